@@ -1,0 +1,58 @@
+// Package providers is the contract between reprise and whoever can say whether an effect exists.
+// A provider only ever reads.
+package providers
+
+import (
+	"context"
+	"time"
+
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// Question asks about one dossier.
+type Question struct {
+	Reference string
+	// Account is a connected account to ask instead of the pinned one, or "".
+	Account string
+	// ExternalID is the id that the application stored, or "". The answer must then hold that
+	// object, whatever its reference, or set UnknownID.
+	ExternalID string
+	// The look-up must cover from FirstTry to now. Tries took place up to LastTry.
+	FirstTry, LastTry time.Time
+}
+
+// Provider is one configured provider. It is safe for concurrent use, and paces all its sessions together.
+type Provider interface {
+	Info() Info
+	// Session starts with no knowledge. Each run, or scheduled pass, has its own.
+	Session() Session
+}
+
+// Session remembers what it has covered, so that asking again costs only the time since.
+// It is used by one goroutine at a time.
+type Session interface {
+	// Ask gets all the questions at once, chooses between scanning and asking, and returns one
+	// answer for each, in order. A failure is an answer. Every answer is as of this call: effects
+	// that could have changed since an earlier call are read again.
+	Ask(ctx context.Context, questions []Question) []dossier.Answer
+	// Requests counts what the session has spent.
+	Requests() int
+}
+
+// Info is what classification and reports need to know about a provider.
+type Info struct {
+	Title string // such as "Stripe acct_123 (live)"
+	// KeyLifetime is how long the provider recognises an idempotency key; 0 when unknown.
+	KeyLifetime time.Duration
+	// Indeterminate lists patterns of errors after which an effect can still appear.
+	Indeterminate []string
+}
+
+// Hooks lets the caller watch and share a provider's requests. Nil functions are skipped.
+type Hooks struct {
+	// Pace is called before each request with the configured requests a second. It returns when
+	// the request may go, so that several processes can share one rate.
+	Pace func(ctx context.Context, perSecond float64) error
+	// Observe is called after each request.
+	Observe func(elapsed time.Duration, failed bool)
+}

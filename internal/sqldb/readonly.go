@@ -1,0 +1,29 @@
+package sqldb
+
+import "context"
+
+// readOnly is all that a looking command is given: the server itself refuses its writes.
+type readOnly struct {
+	dialect Dialect
+	begin   func(context.Context) (Tx, error)
+}
+
+func (r readOnly) Dialect() Dialect { return r.dialect }
+
+func (r readOnly) Query(ctx context.Context, statement string, args Args, visit func(Row) error) error {
+	tx, err := r.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback(ctx)
+	return tx.Query(ctx, statement, args, visit)
+}
+
+func (r readOnly) Describe(ctx context.Context, statement string) ([]Column, error) {
+	tx, err := r.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer tx.Rollback(ctx)
+	return tx.Describe(ctx, statement)
+}
