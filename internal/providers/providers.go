@@ -48,6 +48,15 @@ type Info struct {
 	Indeterminate []string
 }
 
+// Env is what an adapter gets besides its own block.
+type Env struct {
+	// Dir is the configuration's folder, against which relative paths are read.
+	Dir string
+	// Zone is the configuration's time zone. It may be nil.
+	Zone  *time.Location
+	Hooks Hooks
+}
+
 // Hooks lets the caller watch and share a provider's requests. Nil functions are skipped.
 type Hooks struct {
 	// Pace is called before each request with the configured requests a second. It returns when
