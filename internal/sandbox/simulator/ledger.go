@@ -1,0 +1,224 @@
+package simulator
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Kind is a type of Stripe object.
+type Kind uint8
+
+// The kinds. A PaymentIntent that was tried also shows as a Charge; the two are one effect.
+const (
+	PaymentIntent Kind = iota
+	Charge
+	Refund
+)
+
+var kinds = [...]struct{ name, prefix string }{
+	PaymentIntent: {"payment_intent", "pi_"}, Charge: {"charge", "ch_"}, Refund: {"refund", "re_"},
+}
+
+// Status is what became of an object. Each face and kind has its own word for it.
+type Status uint8
+
+// The statuses.
+const (
+	Paid       Status = iota
+	Pending           // still processing
+	Authorized        // not captured yet
+	Declined          // a PaymentIntent can still be paid
+	Canceled          // final
+)
+
+// Object is one entry of the ledger. The zero value of each field is the common case.
+type Object struct {
+	// ID is given by the simulator.
+	ID string
+	// Reference shows as the description, and in metadata under MetadataKey.
+	Reference string
+	// MetadataKey overrides the package's MetadataKey.
+	MetadataKey string
+	// Account is a connected account, or "" for the simulator's own.
+	Account  string
+	Currency string // default "eur"
+	Amount   int64  // in Stripe's minor units
+	Refunded int64
+	// Of is the id of the payment that a refund gives back.
+	Of       string
+	Created  time.Time // default now
+	Kind     Kind
+	Status   Status
+	Disputed bool
+
+	serial int
+}
+
+// IsEffect reports whether money moved, or still can.
+func (o Object) IsEffect() bool { return o.Status != Declined && o.Status != Canceled }
+
+// shows reports whether the object is visible under a kind's URLs.
+func (o *Object) shows(kind Kind) bool {
+	return o.Kind == kind || kind == Charge && o.Kind == PaymentIntent && o.Status != Canceled
+}
+
+func (o *Object) idAs(kind Kind) string { return kinds[kind].prefix + o.ID[3:] }
+
+func compareAge(a, b *Object) int {
+	return cmp.Or(cmp.Compare(a.Created.Unix(), b.Created.Unix()), cmp.Compare(a.serial, b.serial))
+}
+
+type shelfName struct {
+	account string
+	kind    Kind
+}
+
+// A shelf holds what one list URL shows. It is sorted when read, so that seeding stays linear.
+type shelf struct {
+	objects  []*Object
+	unsorted bool
+}
+
+type ledger struct {
+	objects     []*Object
+	shelves     map[shelfName]*shelf
+	byReference map[string][]*Object // in lower case, as search ignores case
+	accounts    map[string]bool
+}
+
+func newLedger() ledger {
+	return ledger{shelves: map[shelfName]*shelf{}, byReference: map[string][]*Object{}, accounts: map[string]bool{}}
+}
+
+func (l *ledger) add(o Object) *Object {
+	o.serial = len(l.objects)
+	o.ID = fmt.Sprintf("%ssim%08d", kinds[o.Kind].prefix, o.serial+1)
+	o.Currency = strings.ToLower(cmp.Or(o.Currency, "eur"))
+	o.MetadataKey = cmp.Or(o.MetadataKey, MetadataKey)
+	if o.Created.IsZero() {
+		o.Created = time.Now()
+	}
+	l.objects = append(l.objects, &o)
+	l.accounts[o.Account] = true
+	folded := strings.ToLower(o.Reference)
+	l.byReference[folded] = append(l.byReference[folded], &o)
+	l.shelve(&o, o.Kind)
+	if o.Kind == PaymentIntent {
+		l.shelve(&o, Charge)
+	}
+	return &o
+}
+
+func (l *ledger) shelve(o *Object, kind Kind) {
+	name := shelfName{o.Account, kind}
+	s := l.shelves[name]
+	if s == nil {
+		s = &shelf{}
+		l.shelves[name] = s
+	}
+	if n := len(s.objects); n > 0 && compareAge(s.objects[n-1], o) > 0 {
+		s.unsorted = true
+	}
+	s.objects = append(s.objects, o)
+}
+
+// oldestFirst returns a shelf's objects.
+func (l *ledger) oldestFirst(account string, kind Kind) []*Object {
+	s := l.shelves[shelfName{account, kind}]
+	if s == nil {
+		return nil
+	}
+	if s.unsorted {
+		slices.SortFunc(s.objects, compareAge)
+		s.unsorted = false
+	}
+	return s.objects
+}
+
+// find returns the object that has this id under any kind, or nil.
+func (l *ledger) find(id string) *Object {
+	_, digits, _ := strings.Cut(id, "_sim")
+	n, err := strconv.Atoi(digits)
+	if err != nil || n < 1 || n > len(l.objects) {
+		return nil
+	}
+	o := l.objects[n-1]
+	if id != o.ID && (o.Kind != PaymentIntent || id != o.idAs(Charge)) {
+		return nil
+	}
+	return o
+}
+
+// Seed adds an object, as if it had been created at its date, and returns its id.
+func (s *Simulator) Seed(o Object) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.add(o).ID
+}
+
+// SetStatus ends, or reopens, the object with this id. It panics on an id that it never gave.
+func (s *Simulator) SetStatus(id string, status Status) {
+	s.locked(func() { s.find(id).Status = status })
+}
+
+// Dispute marks a payment as disputed.
+func (s *Simulator) Dispute(id string) { s.locked(func() { s.find(id).Disputed = true }) }
+
+// Refund gives back part of a payment, as a person would in the dashboard, and returns the refund's id.
+func (s *Simulator) Refund(id string, amount int64) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	payment := s.find(id)
+	payment.Refunded += amount
+	return s.add(Object{Kind: Refund, Of: payment.ID, Account: payment.Account, Amount: amount, Currency: payment.Currency}).ID
+}
+
+// Objects lists all that carries a reference, refusals too, in the order of creation.
+func (s *Simulator) Objects(reference string) []Object {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var found []Object
+	for _, o := range s.byReference[strings.ToLower(reference)] {
+		if o.Reference == reference {
+			found = append(found, *o)
+		}
+	}
+	return found
+}
+
+// Effects counts the objects with this reference that moved money, or still can.
+func (s *Simulator) Effects(reference string) int {
+	return len(slices.DeleteFunc(s.Objects(reference), func(o Object) bool { return !o.IsEffect() }))
+}
+
+// Tally is the ledger's judgement. Objects that carry no reference are left out.
+type Tally struct {
+	Effects int
+	// Seconds counts the effects beyond the first of each reference. Payments and refunds count apart.
+	Seconds int
+}
+
+// Tally counts the whole ledger.
+func (s *Simulator) Tally() Tally {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	type effect struct {
+		account, reference string
+		refund             bool
+	}
+	var tally Tally
+	seen := map[effect]bool{}
+	for _, o := range s.objects {
+		if o.Reference == "" || !o.IsEffect() {
+			continue
+		}
+		tally.Effects++
+		seen[effect{o.Account, o.Reference, o.Kind == Refund}] = true
+	}
+	tally.Seconds = tally.Effects - len(seen)
+	return tally
+}
