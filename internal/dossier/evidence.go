@@ -55,3 +55,6 @@ type Answer struct {
 	// UnknownID means that the provider does not know the stored external id.
 	UnknownID bool
 }
+
+// Reached reports whether the provider gave an answer that was understood.
+func (a Answer) Reached() bool { return a.Coverage != nil && a.Coverage.Failure == "" }

@@ -21,20 +21,20 @@ var Outcomes = []Outcome{OutcomeSucceeded, OutcomePending, OutcomeFailed, Outcom
 type History struct {
 	// HeldBy names the run, and its author, that has an open attempt.
 	HeldBy  string
-	HeldRun int64
 	Replays int
-	// FirstSend and LastSend date reprise's own tries.
-	FirstSend, LastSend time.Time
+	// LastSend is the latest moment of reprise's own tries.
+	LastSend time.Time
 	// Unfinished means that the last send did not end succeeded, and nothing has converged since.
 	Unfinished bool
 	// EndedUnknown means that some send ended unknown.
 	EndedUnknown bool
+	// Indeterminate means that the application's reply to some send matched errors.indeterminate.
+	Indeterminate bool
 	// ConvergedAt is when reprise last found the effect done and wrote so.
 	ConvergedAt time.Time
-	// Sent is the effect that the last send asked for, and SentFirstTry the first try then known.
-	// They stand in for a message that a worker has since deleted.
-	Sent         Params
-	SentFirstTry time.Time
+	// Params, FirstTry and LastTry are as the last attempt saw them. They stand in for messages that are gone.
+	Params            Params
+	FirstTry, LastTry time.Time
 	// Archived describes the last message sent, if the archive still holds it under ArchiveHash.
 	Archived    *Message
 	ArchiveHash string
@@ -72,10 +72,4 @@ type Decision struct {
 	Reason     string    `json:"reason,omitempty"`
 	At         time.Time `json:"at,omitzero"`
 	Facts      Facts     `json:"facts,omitzero"`
-}
-
-// Facts are digests of what a dossier showed at one moment.
-type Facts struct {
-	Local    string `json:"local"`
-	Provider string `json:"provider"`
 }

@@ -34,5 +34,6 @@ type Intention struct {
 	CreatedAt, TouchedAt time.Time
 	HasUpdatedAt         bool
 	HasCommand           bool
+	ExternalIDNull       bool   // NULL rather than empty, which a rollback must restore
 	Invalid              string // which value is missing or senseless
 }

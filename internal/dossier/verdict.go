@@ -31,3 +31,36 @@ type Verdict struct {
 
 // Waiting reports whether time alone may settle the verdict.
 func (v Verdict) Waiting() bool { return !v.RetryAt.IsZero() }
+
+// The codes, in the order of the classification table.
+const (
+	ClosedByDecision    Code = "closed-by-decision"
+	Undecodable         Code = "undecodable"
+	InvalidRecord       Code = "invalid-record"
+	InFlight            Code = "in-flight"
+	ParameterCollision  Code = "parameter-collision"
+	ProviderUnreachable Code = "provider-unreachable"
+	DuplicateEffect     Code = "duplicate-effect"
+	SharedReference     Code = "shared-reference"
+	AmountMismatch      Code = "amount-mismatch"
+	EffectReversed      Code = "effect-reversed"
+	StateConflict       Code = "state-conflict"
+	OrphanEffect        Code = "orphan-effect"
+	PartlyHandled       Code = "partly-handled"
+	EffectConfirmed     Code = "effect-confirmed"
+	ProviderPending     Code = "provider-pending"
+	AlreadySucceeded    Code = "already-succeeded"
+	Superseded          Code = "superseded"
+	TooRecent           Code = "too-recent"
+	IndeterminateError  Code = "indeterminate-error"
+	ProviderRefused     Code = "provider-refused"
+	FinalError          Code = "final-error"
+	Unverifiable        Code = "unverifiable"
+	Blocked             Code = "blocked"
+	ReplayExhausted     Code = "replay-exhausted"
+	NoCommand           Code = "no-command"
+	CannotRequeue       Code = "cannot-requeue"
+	KeyProtected        Code = "key-protected"
+	EffectAbsent        Code = "effect-absent"
+	ResumeDecided       Code = "resume-decided"
+)

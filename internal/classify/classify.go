@@ -1,0 +1,99 @@
+// Package classify gives a dossier its verdict. It does no I/O and reads no clock.
+package classify
+
+import (
+	"regexp"
+	"time"
+
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// Policy is what classification needs to know about a flow.
+type Policy struct {
+	Local, HasIntentions, SendsKey          bool
+	QuietPeriod, StaleAfter, ConvergeWithin time.Duration
+	KeyLifetime                             time.Duration // the provider's
+	Retention                               time.Duration // the intentions'
+	Final, Indeterminate                    []*regexp.Regexp
+	// Replays says that the flow has a "replay". With neither ViaQueue nor ViaHTTP, it is by command.
+	Replays, ViaQueue, ViaHTTP bool
+	MaxReplays                 int
+}
+
+// Neighbours is what the rest of a dossier's aggregate shows.
+type Neighbours struct {
+	// Blocker names an earlier open dossier that is neither replayable nor converged.
+	Blocker string
+	// Applied means that the aggregate has applied this sequence or a later one.
+	Applied bool
+	// LaterApplied means that something that comes after this dossier has been applied.
+	LaterApplied bool
+}
+
+// askAgainAfter is the retry_at of a verdict that has no date of its own.
+const askAgainAfter = time.Minute
+
+// Classify returns the verdict of the first row of the table that matches, for a look-up that started at at.
+func Classify(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) dossier.Verdict {
+	f := gather(d, n, p, at)
+	for _, row := range table {
+		why := row.when(f)
+		if why == "" {
+			continue
+		}
+		verdict := dossier.Verdict{Class: row.Class, Code: row.Code, Evidence: f.evidence, Why: why}
+		if row.Waits && at.Sub(d.LastTry) < p.ConvergeWithin {
+			verdict.RetryAt = f.retryAt(row.Code)
+		}
+		return verdict
+	}
+	// Doubt is never replayable.
+	return dossier.Verdict{Class: dossier.ToArbitrate, Code: dossier.Unverifiable, Evidence: f.evidence,
+		Why: "The facts fit no rule."}
+}
+
+func (f *facts) retryAt(code dossier.Code) time.Time {
+	switch {
+	case code == dossier.TooRecent:
+		return f.quietUntil()
+	case code == dossier.InFlight && len(f.Live) == 0 && f.past.HeldBy == "":
+		return f.Intention.TouchedAt.Add(f.policy.StaleAfter)
+	}
+	return f.at.Add(askAgainAfter)
+}
+
+// Open reports whether a dossier still needs something done.
+func Open(d *dossier.Dossier, p *Policy, at time.Time) bool {
+	switch {
+	case d.Ruling().Closes():
+		return false
+	case len(d.Failed) > 0 || d.History != nil && (d.History.Unfinished || d.History.HeldBy != ""):
+		return true
+	case d.Intention == nil:
+		return false
+	case d.State() == dossier.InProgress:
+		return d.Invalid != "" || !fresh(d, p, at)
+	}
+	return !d.State().Final()
+}
+
+func fresh(d *dossier.Dossier, p *Policy, at time.Time) bool {
+	return d.State() == dossier.InProgress && at.Before(d.Intention.TouchedAt.Add(p.StaleAfter))
+}
+
+// ToSend picks the one message that a replay would use: the latest that suits the flow's way of
+// sending, or else the archived one. It is nil when there is none.
+func ToSend(d *dossier.Dossier, p *Policy) *dossier.Message {
+	suits := func(m *dossier.Message) bool {
+		return m != nil && (!p.ViaQueue || m.CannotRequeue == "") && (!p.ViaHTTP || m.HasCommand)
+	}
+	for i := len(d.Failed) - 1; i >= 0; i-- {
+		if suits(d.Failed[i]) {
+			return d.Failed[i]
+		}
+	}
+	if archived := d.Past().Archived; len(d.Failed) == 0 && suits(archived) {
+		return archived
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package classify
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// The rows that stand between an effect that was not found and a replay.
+
+func tooRecent(f *facts) string {
+	return because(f.at.Before(f.quietUntil()), "The last try is so recent that it may still land.")
+}
+
+func indeterminateError(f *facts) string {
+	if f.ruling == dossier.RulingAbsent {
+		return ""
+	}
+	matched := slices.ContainsFunc(f.Errors(), func(text string) bool { return Matches(f.policy.Indeterminate, text) })
+	return cmp.Or(
+		because(matched || f.past.Indeterminate, "A try ended in an error after which the effect can still appear."),
+		because(f.past.EndedUnknown && !f.policy.SendsKey, "An earlier replay has no known result, and the provider is given no key."))
+}
+
+func finalError(f *facts) string {
+	last := f.LastError()
+	return cmp.Or(
+		because(f.State() == dossier.FailedFinal, "The application recorded a final failure."),
+		because(last != "" && Matches(f.policy.Final, last), "The last error is one that a replay would only repeat."))
+}
+
+// Matches reports whether an error matches one of a policy's patterns.
+func Matches(patterns []*regexp.Regexp, text string) bool {
+	return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+}
+
+func unverifiable(f *facts) string {
+	switch {
+	case f.ruling == dossier.RulingAbsent:
+		return ""
+	case f.evidence == dossier.Inconclusive && !f.keyProtected():
+		gap := cmp.Or(f.Answer.Coverage.Gap, "the look-up does not cover the period of the tries")
+		return "Absence cannot be proven (" + gap + "), and the provider may not recognise the key."
+	case f.policy.Local && f.Intention == nil && f.at.Sub(f.FirstTry) > f.policy.Retention:
+		return "There is no intention, but one may have been purged since."
+	}
+	return because(!f.policy.Local && f.State() == dossier.InProgress && !f.Intention.HasUpdatedAt,
+		"It is in progress with no updated_at, so a try may be running now.")
+}
+
+func blocked(f *facts) string {
+	if f.Blocker != "" {
+		return "Earlier dossier " + f.Blocker + " of its aggregate is not settled."
+	}
+	return because(f.LaterApplied, "A later step of its aggregate has already been applied.")
+}
+
+func replayExhausted(f *facts) string {
+	if f.past.Replays < f.policy.MaxReplays || !f.policy.Replays {
+		return ""
+	}
+	return fmt.Sprintf("It has been replayed %d times, and max_replays is %d.", f.past.Replays, f.policy.MaxReplays)
+}
+
+func noCommand(f *facts) string {
+	switch {
+	case !f.policy.Replays:
+		return `The flow has no "replay", so reprise has no way to send it.`
+	case f.policy.ViaHTTP:
+		return because(ToSend(f.Dossier, f.policy) == nil && (f.Intention == nil || !f.Intention.HasCommand),
+			"No command is stored or archived that could be the body of a request.")
+	}
+	return because(len(f.Failed) == 0 && f.past.Archived == nil, "No message is stored or archived for this key.")
+}
+
+func cannotRequeue(f *facts) string {
+	if !f.policy.ViaQueue || ToSend(f.Dossier, f.policy) != nil {
+		return ""
+	}
+	last := f.past.Archived
+	if len(f.Failed) > 0 {
+		last = f.Failed[len(f.Failed)-1]
+	}
+	return "The message cannot be handed back intact: " + last.CannotRequeue + "."
+}
+
+func keyProtected(f *facts) string {
+	return because(f.evidence == dossier.Inconclusive && f.keyProtected(),
+		"Absence cannot be proven, but the provider will recognise the key.")
+}
+
+func effectAbsent(f *facts) string {
+	return cmp.Or(
+		because(f.evidence == dossier.Absent && f.ruling == dossier.RulingAbsent, "A person checked that the effect did not happen."),
+		because(f.evidence == dossier.Absent, "A complete look-up found no effect."),
+		because(f.policy.Local, "The application has no record of a success."))
+}
