@@ -20,6 +20,9 @@ type Config struct {
 	Timezone  Zone             `yaml:"timezone"`
 	Providers map[string]Block `yaml:"providers"`
 
+	Outbox   *Outbox             `yaml:"outbox"`
+	Webhooks map[string]*Webhook `yaml:"webhooks"`
+
 	// Flows are in the order of the file.
 	Flows []*Flow `yaml:"-"`
 	// Dir is the file's folder, against which relative paths are read.
@@ -88,6 +91,9 @@ func Parse(data []byte) (*Config, error) {
 		if err := config.checkFlow(flow); err != nil {
 			return nil, err
 		}
+	}
+	if err := config.completeRelay(); err != nil {
+		return nil, err
 	}
 	return config, nil
 }

@@ -1,0 +1,142 @@
+package kit
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// QueueType is the type of the queue that holds what the relay has not delivered.
+const QueueType = "outbox"
+
+const appliedQuery = "SELECT aggregate, sequence FROM reprise_kit.aggregates"
+
+// Used reports whether the configuration needs the schema.
+func Used(c *config.Config) bool {
+	return c.Outbox != nil || len(c.Webhooks) > 0 || len(kitFlows(c)) > 0
+}
+
+// Expand turns the kit into ordinary configuration, so that nothing else needs to know of it. Each
+// "kit: true" becomes a table mapping, which keeps Kit set, and the relay's failures get their flows.
+// A second call changes nothing.
+func Expand(c *config.Config) {
+	for _, flow := range kitFlows(c) {
+		if flow.Intentions.Table != "" {
+			continue
+		}
+		flow.Intentions = Intentions(c, flow)
+		if flow.Ordering.Applied == "" {
+			flow.Ordering.Applied = appliedQuery
+		}
+	}
+	if c.Outbox != nil && c.Flow(config.OutboxFlow) == nil {
+		c.Flows = append(c.Flows, relayFlow(config.OutboxFlow, "one delivery of each published event", c.Outbox.Owner, c.Source.At("outbox")))
+	}
+	if c.DeliversWebhooks() && c.Flow(config.WebhooksFlow) == nil {
+		c.Flows = append(c.Flows, relayFlow(config.WebhooksFlow, "one delivery of each stored webhook", "", c.Source.At("webhooks")))
+	}
+}
+
+// Intentions is the table mapping that "kit: true" stands for in this flow.
+func Intentions(c *config.Config, flow *config.Flow) *config.Intentions {
+	in := &config.Intentions{
+		Kit: true, Table: "reprise_kit.intentions", Where: Belongs(c, flow), Retention: flow.Intentions.Retention,
+		Columns: map[string]string{},
+		States:  map[dossier.State]config.Strings{},
+		Writes:  map[dossier.State]config.Strings{dossier.Succeeded: {}, dossier.FailedRetryable: {}, dossier.FailedFinal: {}},
+	}
+	for _, name := range config.IntentionColumns {
+		if name != "match" && name != "amount_decimal" {
+			in.Columns[name] = name
+		}
+	}
+	for _, state := range dossier.States {
+		in.States[state] = config.Strings{string(state)}
+	}
+	maps.Copy(in.Writes, flow.Intentions.Writes)
+	return in
+}
+
+// Belongs is the condition that a row of reprise_kit.intentions is this flow's. A row that names no
+// flow goes to the only flow that uses the kit or, among several, to the one named like its scope.
+func Belongs(c *config.Config, flow *config.Flow) string {
+	name := sqldb.Postgres.Literal(flow.Name)
+	if len(kitFlows(c)) == 1 {
+		return "coalesce(flow, " + name + ") = " + name
+	}
+	return "coalesce(flow, scope) = " + name
+}
+
+// Stray counts unresolved intentions that no flow takes, by the flow or the scope that they name.
+type Stray struct {
+	Name  string
+	Count int
+}
+
+// Strays finds what no preview of a flow would show. It is empty when the kit is not installed.
+func Strays(ctx context.Context, db sqldb.Querier, c *config.Config) ([]Stray, error) {
+	if db.Dialect() != sqldb.Postgres {
+		return nil, nil
+	}
+	readable, err := sqldb.Value(ctx, db, `SELECT 1 FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
+		WHERE nspname = 'reprise_kit' AND relname = 'intentions'
+		AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(t.oid, 'SELECT')`, nil)
+	if err != nil || readable == "" {
+		return nil, err
+	}
+	taken := []string{"false"}
+	for _, flow := range kitFlows(c) {
+		taken = append(taken, Belongs(c, flow))
+	}
+	var strays []Stray
+	err = db.Query(ctx, `SELECT coalesce(flow, scope), count(*) FROM reprise_kit.intentions
+		WHERE state NOT IN ('succeeded', 'failed_final') AND NOT (`+strings.Join(taken, " OR ")+`)
+		GROUP BY 1 ORDER BY 1`, nil, func(row sqldb.Row) error {
+		count, err := strconv.Atoi(string(row.Values[1]))
+		strays = append(strays, Stray{Name: string(row.Values[0]), Count: count})
+		return err
+	})
+	return strays, err
+}
+
+func kitFlows(c *config.Config) []*config.Flow {
+	return slices.DeleteFunc(slices.Clone(c.Flows), func(f *config.Flow) bool { return f.Intentions == nil || !f.Intentions.Kit })
+}
+
+// relayFlow reads a row of the outbox twice: as the intention to deliver, and as the message. It is
+// local, and always safe to replay, because the receiver was promised a stable id and not a single request.
+func relayFlow(name, effect, owner string, source config.Block) *config.Flow {
+	columns := map[string]string{"key": "id"}
+	for _, column := range []string{"state", "created_at", "updated_at", "correlation_id", "traceparent", "aggregate", "sequence"} {
+		columns[column] = column
+	}
+	return &config.Flow{
+		Name: name, Effect: effect, Owner: owner, Source: source, Provider: config.NoProvider, SendsKey: true,
+		StaleAfter: config.Duration(15 * time.Minute), Lookback: config.Duration(30 * 24 * time.Hour),
+		ConvergeWithin: config.Duration(24 * time.Hour),
+		Intentions: &config.Intentions{
+			Table: "reprise_kit.outbox", Where: relayRows(name), Columns: columns, Retention: config.Forever,
+			States: map[dossier.State]config.Strings{
+				dossier.InProgress: {"pending"}, dossier.Succeeded: {"delivered"},
+				dossier.FailedRetryable: {"failed"}, dossier.FailedFinal: {"abandoned"},
+			},
+		},
+		Queues: []config.Queue{{Type: QueueType, Source: source, Messages: config.Strings{name}, Fields: map[string]string{"key": "id"}}},
+		Replay: &config.Replay{Via: config.ViaQueue, Timeout: config.Duration(30 * time.Second), MaxLimit: 100_000, MaxReplays: 10},
+	}
+}
+
+// relayRows is the condition that a row of the outbox is this flow's.
+func relayRows(flow string) string {
+	if flow == config.WebhooksFlow {
+		return "source <> ''"
+	}
+	return "source = ''"
+}
