@@ -31,16 +31,16 @@ func (c call) reference() (key, value string) {
 
 // create confirms at once, as Stripe does with confirm=true and a saved card.
 func (s *Simulator) create(c call, kind Kind) reply {
-	o := Object{Kind: kind, Account: c.account, Currency: c.PostForm.Get("currency")}
+	o := Object{Kind: kind, Account: c.account, Created: s.now(), Currency: c.PostForm.Get("currency")}
 	o.MetadataKey, o.Reference = c.reference()
-	s.writesByID[o.Reference]++
+	s.creates[o.Reference]++
 	behaviour := s.nextBehaviour(o.Reference)
 	if behaviour == Unavailable {
 		return apiError{Type: "service_unavailable", Message: "The service is unavailable."}.reply(http.StatusServiceUnavailable)
 	}
 	name := keyName{c.account, c.Header.Get("Idempotency-Key")}
 	request := c.URL.Path + "?" + c.PostForm.Encode()
-	if stored := s.keys[name]; stored != nil && !s.noDedup && time.Since(stored.at) < s.options.KeyLifetime {
+	if stored := s.keys[name]; stored != nil && !s.noDedup && s.now().Sub(stored.at) < s.options.KeyLifetime {
 		if stored.request != request {
 			return apiError{Type: "idempotency_error", Message: "This key was first used with other parameters."}.reply(http.StatusBadRequest)
 		}
@@ -53,7 +53,7 @@ func (s *Simulator) create(c call, kind Kind) reply {
 	}
 	answer := s.execute(c, o, behaviour)
 	if name.key != "" {
-		s.keys[name] = &storedReply{request, time.Now(), answer}
+		s.keys[name] = &storedReply{request, s.now(), answer}
 	}
 	answer.drop = behaviour == DropReply
 	return answer

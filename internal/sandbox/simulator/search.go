@@ -58,7 +58,7 @@ func parseQuery(text string) (query, bool) {
 }
 
 // indexed reports whether search has caught up with an object.
-func (s *Simulator) indexed(o *Object) bool { return time.Since(o.Created) >= s.searchLag }
+func (s *Simulator) indexed(o *Object) bool { return s.now().Sub(o.Created) >= s.searchLag }
 
 // candidates narrows a search down without a scan, oldest first.
 func (s *Simulator) candidates(account string, kind Kind, q query) []*Object {

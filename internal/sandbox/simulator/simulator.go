@@ -39,16 +39,17 @@ type Simulator struct {
 
 	mu sync.Mutex
 	ledger
-	keys       map[keyName]*storedReply
-	noDedup    bool
-	searchLag  time.Duration
-	limiter    *rate.Limiter
-	readFault  ReadFault
-	writes     Behaviour
-	scripts    map[string][]Behaviour
-	counts     Counts
-	writesByID map[string]int
-	watch      func(*http.Request)
+	keys      map[keyName]*storedReply
+	noDedup   bool
+	behind    time.Duration
+	searchLag time.Duration
+	limiter   *rate.Limiter
+	readFault ReadFault
+	writes    Behaviour
+	scripts   map[string][]Behaviour
+	counts    Counts
+	creates   map[string]int
+	watch     func(*http.Request)
 }
 
 // Start listens on a free port of 127.0.0.1.
@@ -61,7 +62,7 @@ func Start(options Options) (*Simulator, error) {
 	options.KeyLifetime = cmp.Or(options.KeyLifetime, 24*time.Hour)
 	s := &Simulator{
 		URL: "http://" + listener.Addr().String(), options: options, ledger: newLedger(),
-		keys: map[keyName]*storedReply{}, scripts: map[string][]Behaviour{}, writesByID: map[string]int{},
+		keys: map[keyName]*storedReply{}, scripts: map[string][]Behaviour{}, creates: map[string]int{},
 	}
 	for _, account := range options.Connected {
 		s.accounts[account] = true
@@ -80,6 +81,11 @@ func (s *Simulator) locked(change func()) {
 	defer s.mu.Unlock()
 	change()
 }
+
+// Rewind sets the clock so far behind the real one, to stage what happened in the past. 0 ends that.
+func (s *Simulator) Rewind(behind time.Duration) { s.locked(func() { s.behind = behind }) }
+
+func (s *Simulator) now() time.Time { return time.Now().Add(-s.behind) }
 
 // ForgetKeys expires every idempotency key, as a day's wait would.
 func (s *Simulator) ForgetKeys() { s.locked(func() { clear(s.keys) }) }
@@ -124,5 +130,5 @@ func (s *Simulator) Requests() Counts {
 func (s *Simulator) Writes(reference string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.writesByID[reference]
+	return s.creates[reference]
 }
