@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -16,6 +17,8 @@ import (
 type mySQL struct {
 	db   *sql.DB
 	name string
+	// checked holds the statements whose tables have passed CheckEngine.
+	checked *sync.Map
 }
 
 func openMySQL(rawURL string) (DB, error) {
@@ -47,7 +50,7 @@ func openMySQL(rawURL string) (DB, error) {
 	db.SetMaxIdleConns(maxConnections)
 	// MySQL has no timeout for idle transactions alone, so idle connections must go before it ends them.
 	db.SetConnMaxIdleTime(TxPatience / 2)
-	return mySQL{db: db, name: config.DBName + " on " + config.Addr}, nil
+	return mySQL{db: db, name: config.DBName + " on " + config.Addr, checked: new(sync.Map)}, nil
 }
 
 func (m mySQL) Name() string      { return m.name }
@@ -83,16 +86,27 @@ func (m mySQL) begin(ctx context.Context, options *sql.TxOptions) (Tx, error) {
 	if err != nil {
 		return nil, cannotConnect(m.name, err.Error())
 	}
-	return mySQLTx{tx}, nil
+	return mySQLTx{tx, m.checked}, nil
 }
 
-type mySQLTx struct{ tx *sql.Tx }
+type mySQLTx struct {
+	tx      *sql.Tx
+	checked *sync.Map
+}
 
 func (t mySQLTx) Dialect() Dialect             { return MySQL }
 func (t mySQLTx) Commit(context.Context) error { return t.tx.Commit() }
 func (t mySQLTx) Rollback(context.Context)     { _ = t.tx.Rollback() }
 
 func (t mySQLTx) Exec(ctx context.Context, statement string, args Args) (int64, error) {
+	if _, checked := t.checked.Load(statement); !checked {
+		for _, table := range writtenTables(statement) {
+			if err := CheckEngine(ctx, t, table); err != nil {
+				return 0, err
+			}
+		}
+		t.checked.Store(statement, true)
+	}
 	statement, values, err := MySQL.bind(statement, args)
 	if err != nil {
 		return 0, err

@@ -1,0 +1,197 @@
+package sqlqueue
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// loadBatch is how many ids go in one statement.
+const loadBatch = 1000
+
+// Decoder fills a row, whose Ref is set, from its columns. A bad row is never an error; a wrong
+// configuration is. The row's Payload may share memory with the next call's.
+type Decoder func(row *queues.Row, original queues.Original) error
+
+// Reader is a queues.Reader over one or two sources.
+type Reader struct {
+	DB    sqldb.Querier
+	Label string
+	// Failed may hold live rows too. Live is nil when there is no other source.
+	Failed, Live *Source
+	// NewDecoder is called once for each stream of rows.
+	NewDecoder func() Decoder
+}
+
+// Name is the table.
+func (r *Reader) Name() string { return r.Label }
+
+// sources puts the live one first, so that a message that fails meanwhile is met again rather than missed.
+func (r *Reader) sources() []*Source {
+	if r.Live == nil {
+		return []*Source{r.Failed}
+	}
+	return []*Source{r.Live, r.Failed}
+}
+
+// Scan streams every message, and copies no payload.
+func (r *Reader) Scan(ctx context.Context, visit func(*queues.Row) error) error {
+	if _, err := r.Failed.describe(ctx, r.DB); err != nil {
+		return err
+	}
+	for _, source := range r.sources() {
+		err := r.stream(ctx, source, "", nil, func(row *queues.Row, _ queues.Original) error { return visit(row) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// List reads all sources in one statement, hence in one snapshot.
+func (r *Reader) List(ctx context.Context, visit func(queues.Ref)) error {
+	var selects []string
+	for _, source := range slices.Backward(r.sources()) {
+		columns, err := source.describe(ctx, r.DB)
+		if err != nil {
+			return err
+		}
+		selects = append(selects, source.listing(r.DB.Dialect(), columns))
+	}
+	return r.DB.Query(ctx, strings.Join(selects, " UNION ALL "), nil, func(row sqldb.Row) error {
+		visit(queues.Ref{ID: string(row.Values[0]), Place: placeOf(row.Values[1])})
+		return nil
+	})
+}
+
+// Load reads rows by their ids.
+func (r *Reader) Load(ctx context.Context, ids []string, visit func(*queues.Row, queues.Original) error) error {
+	wanted := map[*Source][]string{}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		source := r.Failed
+		if r.Live != nil && strings.HasPrefix(id, r.Live.Prefix) {
+			source = r.Live
+		}
+		wanted[source] = append(wanted[source], id[len(source.Prefix):])
+	}
+	for _, source := range r.sources() {
+		err := r.load(ctx, source, wanted[source], func(row *queues.Row, original queues.Original) error {
+			return visit(row, clone(original))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) load(ctx context.Context, s *Source, ids []string, visit func(*queues.Row, queues.Original) error) error {
+	columns, err := s.describe(ctx, r.DB)
+	if err != nil {
+		return err
+	}
+	d := r.DB.Dialect()
+	if s.binaryID(columns) {
+		for _, id := range ids {
+			value, _ := hex.DecodeString(id)
+			if err := r.stream(ctx, s, d.Quote(s.ID)+" = @id", sqldb.Args{"id": sqldb.Raw(value, true)}, visit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for batch := range slices.Chunk(ids, loadBatch) {
+		if err := r.stream(ctx, s, d.In(d.Quote(s.ID), "ids"), sqldb.Args{"ids": sqldb.List(batch)}, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) stream(ctx context.Context, s *Source, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error) error {
+	if _, err := s.describe(ctx, r.DB); err != nil {
+		return err
+	}
+	decode := r.NewDecoder()
+	var original queues.Original
+	return r.DB.Query(ctx, s.selecting(r.DB.Dialect(), "*, "+s.Place, condition), args, func(found sqldb.Row) error {
+		last := len(found.Values) - 1
+		original = cells(original[:0], found.Columns[:last], found.Values)
+		row := &queues.Row{Ref: s.ref(original, placeOf(found.Values[last]))}
+		if err := finish(decode, row, original); err != nil {
+			return err
+		}
+		return visit(row, original)
+	})
+}
+
+// Decode reads a failed row.
+func (r *Reader) Decode(original queues.Original) (*queues.Row, error) {
+	if original.Get(r.Failed.ID) == nil {
+		return nil, errors.New("the archived message is not a row of " + r.Label + "; was the queue's configuration changed?")
+	}
+	row := &queues.Row{Ref: r.Failed.ref(original, dossier.InFailureQueue)}
+	return row, finish(r.NewDecoder(), row, original)
+}
+
+// finish decodes a row, and bounds the texts that came from its payload.
+func finish(decode Decoder, row *queues.Row, original queues.Original) error {
+	err := decode(row, original)
+	row.Type, row.CannotRequeue = dossier.CleanError(row.Type), dossier.CleanError(row.CannotRequeue)
+	for i, text := range row.Errors {
+		if row.Errors[i] = dossier.CleanError(text); len(text) > dossier.MaxErrorBytes {
+			row.Errors[i] = strings.Clone(row.Errors[i])
+		}
+	}
+	if row.Undecodable != "" {
+		row.Payload = nil
+		row.CannotRequeue = cmp.Or(row.CannotRequeue, row.Undecodable)
+	}
+	return err
+}
+
+func (s *Source) ref(original queues.Original, place dossier.Place) queues.Ref {
+	id := cell(original, s.ID)
+	return queues.Ref{ID: s.idOf(id.Value, id.Binary), Place: place}
+}
+
+func placeOf(digit []byte) dossier.Place { return dossier.Place(digit[0] - '0') }
+
+// ZoneCheck is a Source's Check that refuses a date column with no zone when none is configured.
+func ZoneCheck(at config.Block, column string, zone *time.Location) func([]sqldb.Column) error {
+	return func(columns []sqldb.Column) error {
+		if zone == nil && slices.Contains(columns, sqldb.Column{Name: column, Kind: sqldb.KindLocalTime}) {
+			return noZone(at, column)
+		}
+		return nil
+	}
+}
+
+func noZone(at config.Block, column string) error {
+	return at.Errorf(`the queue's column %s carries no time zone; set "timezone", here or at the top, to the one in which it is written`, column)
+}
+
+// ReadFailedAt sets a failed row's FailedAt from a column, or its Invalid when that holds no date.
+func ReadFailedAt(row *queues.Row, original queues.Original, column string, zone *time.Location, at config.Block) error {
+	if row.Place != dossier.InFailureQueue {
+		return nil
+	}
+	_, late, err := sqldb.ParseTime(string(original.Get(column)), zone)
+	switch {
+	case errors.Is(err, sqldb.ErrNoZone):
+		return noZone(at, column)
+	case err != nil:
+		row.Invalid = "column " + column + " does not hold a date"
+	}
+	row.FailedAt = late
+	return nil
+}

@@ -1,0 +1,83 @@
+package symfony
+
+import (
+	"context"
+
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/queues/phpser"
+	"github.com/reprise/reprise/internal/queues/sqlqueue"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// edited are the columns that a hand-back changes. available_at stays: only PHP knows its zone for sure.
+var edited = []string{"body", "headers", "queue_name"}
+
+// Close deletes a failed message.
+func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+	return q.failed.Close(ctx, tx, failed)
+}
+
+// handBack is the row as its workers must find it. With the failure stamp still on it, they
+// would delete the message at its next failure.
+func (q *queue) handBack(failed queues.Original) (queues.Original, error) {
+	opened, _, err := open(new(phpser.Document), failed)
+	if err != nil {
+		return nil, err
+	}
+	name, err := q.destination(opened)
+	if err != nil {
+		return nil, err
+	}
+	return opened.withoutFailureStamp(sqlqueue.With(failed, "queue_name", []byte(name)))
+}
+
+// Requeue moves a failed message to its transport's queue, and wakes the workers.
+func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+	live, err := q.handBack(failed)
+	if err != nil {
+		return err
+	}
+	if err := q.failed.Guard(ctx, tx, failed, sqlqueue.Failed); err != nil {
+		return err
+	}
+	if q.live == q.failed {
+		err = q.failed.Update(ctx, tx, live, edited...)
+	} else if err = q.failed.Delete(ctx, tx, failed); err == nil {
+		err = q.live.Insert(ctx, tx, sqlqueue.Pick(live, q.live.Needs...))
+	}
+	if err != nil || tx.Dialect() != sqldb.Postgres {
+		return err
+	}
+	// An idle worker looks at the table only once a minute, and not every table has Symfony's trigger.
+	_, err = tx.Exec(ctx, "SELECT pg_notify(@table, @queue)",
+		sqldb.Args{"table": sqldb.Text(q.LiveTable), "queue": sqlqueue.Arg(live, "queue_name")})
+	return err
+}
+
+// TakeBack undoes Requeue. A worker's retry is a new row with more stamps, so it never passes for the hand-back.
+func (q *queue) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.Original) (bool, error) {
+	expected, _ := q.handBack(failed)
+	if expected == nil || !sqlqueue.Same(expected, live, q.live.Needs...) || q.live == q.failed && !sqlqueue.Same(failed, live, "id") {
+		return false, nil
+	}
+	if waiting, err := q.live.Waiting(ctx, tx, live); !waiting {
+		return false, err
+	}
+	var err error
+	if q.live == q.failed {
+		err = q.failed.Update(ctx, tx, failed, edited...)
+	} else if err = q.live.Delete(ctx, tx, live); err == nil {
+		_, err = q.Restore(ctx, tx, failed)
+	}
+	return err == nil, err
+}
+
+// Restore inserts an archived message, in place of the handled row that MySQL may still hold under its id.
+func (q *queue) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original) (queues.Original, error) {
+	_, err := tx.Exec(ctx, "DELETE FROM "+tx.Dialect().Table(q.Table)+" WHERE id = @id AND delivered_at = '"+handledAt+"'",
+		sqldb.Args{"id": sqlqueue.Arg(failed, "id")})
+	if err != nil {
+		return nil, err
+	}
+	return q.failed.Restore(ctx, tx, failed)
+}

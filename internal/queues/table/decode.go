@@ -1,0 +1,81 @@
+package table
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/queues/jsondoc"
+	"github.com/reprise/reprise/internal/queues/sqlqueue"
+)
+
+const (
+	columnPath = "column:"
+	noRequeue  = `the queue has no "requeue" statement; add one, or use "via: http" or "via: command"`
+)
+
+var firstTable = regexp.MustCompile("(?i)\\bFROM\\s+([\\w.\"`]+)")
+
+// queryName names a query after the first table that it reads.
+func queryName(query string) string {
+	if match := firstTable.FindStringSubmatch(query); match != nil {
+		return strings.NewReplacer(`"`, "", "`", "").Replace(match[1])
+	}
+	return "query"
+}
+
+func (q *queue) decode(row *queues.Row, original queues.Original) error {
+	columns := Columns{ID: "id", Payload: "payload", Type: "type"}
+	if row.Place == dossier.InFailureQueue {
+		columns, row.Tries = q.options.Columns, 1
+		if text := original.Get(columns.Error); len(text) > 0 {
+			row.Errors = []string{string(text[:min(len(text), dossier.MaxErrorBytes)])}
+		}
+		if len(q.options.Requeue) == 0 {
+			row.CannotRequeue = noRequeue
+		}
+	}
+	row.Type = string(original.Get(columns.Type))
+	body := original.Get(columns.Payload)
+	root, err := jsondoc.Parse(body)
+	if err != nil {
+		row.Undecodable = err.Error()
+	}
+	row.Payload = payload{jsondoc.Payload{Root: root, Body: body}, original, columns}
+	return sqlqueue.ReadFailedAt(row, original, columns.FailedAt, q.zone, q.block)
+}
+
+// payload is the JSON document, with the row's other columns as "column:name".
+type payload struct {
+	jsondoc.Payload
+	row     queues.Original
+	columns Columns
+}
+
+func (p payload) Field(path string) (string, bool) {
+	if name, ok := strings.CutPrefix(path, columnPath); ok {
+		value := p.row.Get(name)
+		return string(value), value != nil
+	}
+	return p.Payload.Field(path)
+}
+
+// Fields leaves out the columns that describe the failure rather than the message.
+func (p payload) Fields() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		if !queues.Scalars(p.Root, "", yield) {
+			return
+		}
+		for _, cell := range p.row {
+			switch cell.Name {
+			case p.columns.ID, p.columns.Payload, p.columns.Error, p.columns.FailedAt, p.columns.Type:
+			default:
+				if cell.Value != nil && !cell.Binary && !yield(columnPath+cell.Name, string(cell.Value)) {
+					return
+				}
+			}
+		}
+	}
+}
