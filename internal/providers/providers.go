@@ -19,6 +19,9 @@ type Question struct {
 	ExternalID string
 	// The look-up must cover from FirstTry to now. Tries took place up to LastTry.
 	FirstTry, LastTry time.Time
+	// QuietPeriod is how long after LastTry a request may still land. Providers that scan look at
+	// least 15 minutes past it, so only a longer one matters.
+	QuietPeriod time.Duration
 }
 
 // Provider is one configured provider. It is safe for concurrent use, and paces all its sessions together.
