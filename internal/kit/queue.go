@@ -1,0 +1,178 @@
+package kit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+const (
+	messageColumns = "position, id, source, topic, state, attempts, error, updated_at"
+	bodyColumn     = `, coalesce(convert_to(payload::text, 'UTF8'),
+		(SELECT body FROM reprise_kit.webhooks w WHERE o.source <> '' AND w.id = o.id)) AS body`
+)
+
+// QueueReader shows the outbox as a queue whose worker is the relay: pending events are live
+// messages, and those that it gave up on are failed ones.
+type QueueReader struct {
+	db   sqldb.Querier
+	flow string
+}
+
+// NewQueueReader reads the rows of config.OutboxFlow or config.WebhooksFlow.
+func NewQueueReader(db sqldb.Querier, flow string) QueueReader { return QueueReader{db, flow} }
+
+// Name implements queues.Reader.
+func (QueueReader) Name() string { return "reprise_kit.outbox" }
+
+// Scan implements queues.Reader. It leaves the bodies where they are.
+func (r QueueReader) Scan(ctx context.Context, visit func(*queues.Row) error) error {
+	return r.read(ctx, "", "TRUE", nil, func(row *queues.Row, _ queues.Original) error { return visit(row) })
+}
+
+// List implements queues.Reader.
+func (r QueueReader) List(ctx context.Context, visit func(queues.Ref)) error {
+	return r.Scan(ctx, func(row *queues.Row) error {
+		visit(row.Ref)
+		return nil
+	})
+}
+
+// Load implements queues.Reader.
+func (r QueueReader) Load(ctx context.Context, ids []string, visit func(*queues.Row, queues.Original) error) error {
+	condition, list := sqldb.Postgres.Among(sqldb.Column{Name: "position", Kind: sqldb.KindInteger}, "ids", ids)
+	return r.read(ctx, bodyColumn, condition, sqldb.Args{"ids": list}, visit)
+}
+
+func (r QueueReader) read(ctx context.Context, extra, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error) error {
+	err := r.db.Query(ctx, "SELECT "+messageColumns+extra+" FROM reprise_kit.outbox o WHERE state IN ('pending', 'failed') AND "+
+		relayRows(r.flow)+" AND "+condition, args, func(raw sqldb.Row) error {
+		original := originalOf(raw)
+		row, err := r.Decode(original)
+		if err != nil {
+			return err
+		}
+		return visit(row, original)
+	})
+	if sqldb.Rejected(err) {
+		return fmt.Errorf(`%w; install the outbox with "reprise migrate --kit", or grant SELECT on it`, err)
+	}
+	return err
+}
+
+func originalOf(row sqldb.Row) queues.Original {
+	original := make(queues.Original, len(row.Columns))
+	for i, column := range row.Columns {
+		original[i] = queues.Cell{Name: column.Name, Value: slices.Clone(row.Values[i]), Binary: column.Kind == sqldb.KindBytes}
+	}
+	return original
+}
+
+// Decode implements queues.Reader.
+func (r QueueReader) Decode(original queues.Original) (*queues.Row, error) {
+	attempts, err := strconv.ParseInt(string(original.Get("attempts")), 10, 32)
+	if err != nil {
+		return nil, errors.New("the message is not a row of the outbox")
+	}
+	row := &queues.Row{Ref: queues.Ref{ID: string(original.Get("position"))}, Type: r.flow, Tries: int32(attempts), Payload: message(original)}
+	switch {
+	case string(original.Get("state")) != "pending":
+		row.Errors = []string{dossier.CleanError(string(original.Get("error")))}
+		if row.FailedAt, _, err = sqldb.ParseTime(string(original.Get("updated_at")), nil); err != nil {
+			row.Invalid = "updated_at: " + err.Error()
+		}
+	case attempts == 0:
+		row.Place = dossier.InLiveQueue
+	default:
+		row.Place = dossier.WithWorker
+	}
+	return row, nil
+}
+
+type message queues.Original
+
+var messageFields = []string{"id", "source", "topic"}
+
+func (m message) Field(path string) (string, bool) {
+	if !slices.Contains(messageFields, path) {
+		return "", false
+	}
+	return string(queues.Original(m).Get(path)), true
+}
+
+func (m message) Fields() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, name := range messageFields {
+			if value, _ := m.Field(name); !yield(name, value) {
+				return
+			}
+		}
+	}
+}
+
+func (m message) Command() []byte { return queues.Original(m).Get("body") }
+
+// QueueWriter changes the state of the outbox's rows, and never removes one.
+type QueueWriter struct{}
+
+// Close abandons an event, and lets the next one of its aggregate go.
+func (QueueWriter) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+	if err := leaveFailed(ctx, tx, "state = 'abandoned'", failed); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, wakeNext("done.position = @position"), argsOf(failed))
+	return err
+}
+
+// Requeue gives the event back to the relay, with all its attempts.
+func (QueueWriter) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+	return leaveFailed(ctx, tx, "state = 'pending', attempts = 0, first_attempt_at = NULL, due_at = now(), updated_at = now()", failed)
+}
+
+// TakeBack implements queues.Writer.
+func (QueueWriter) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.Original) (bool, error) {
+	if string(live.Get("position")) != string(failed.Get("position")) {
+		return false, nil
+	}
+	matched, err := tx.Exec(ctx, `UPDATE reprise_kit.outbox SET state = 'failed', attempts = @attempts, updated_at = @updated_at
+		WHERE position = @position AND state = 'pending' AND attempts = 0`, argsOf(failed))
+	return matched == 1, err
+}
+
+// Restore undoes Close.
+func (QueueWriter) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original) (queues.Original, error) {
+	var restored queues.Original
+	err := tx.Query(ctx, "UPDATE reprise_kit.outbox o SET state = 'failed' WHERE position = @position AND state = 'abandoned' RETURNING "+
+		messageColumns+bodyColumn, argsOf(failed), func(row sqldb.Row) error {
+		restored = originalOf(row)
+		return nil
+	})
+	if err == nil && restored == nil {
+		err = queues.ErrChanged
+	}
+	return restored, err
+}
+
+func leaveFailed(ctx context.Context, tx sqldb.Tx, set string, failed queues.Original) error {
+	matched, err := tx.Exec(ctx, "UPDATE reprise_kit.outbox SET "+set+
+		" WHERE position = @position AND state = 'failed' AND updated_at = @updated_at", argsOf(failed))
+	if err == nil && matched != 1 {
+		return queues.ErrChanged
+	}
+	return err
+}
+
+func argsOf(original queues.Original) sqldb.Args {
+	args := sqldb.Args{}
+	for _, name := range []string{"position", "attempts", "updated_at"} {
+		args[name] = sqldb.Raw(original.Get(name), false)
+	}
+	return args
+}
