@@ -32,8 +32,9 @@ type History struct {
 	Indeterminate bool
 	// ConvergedAt is when reprise last found the effect done and wrote so.
 	ConvergedAt time.Time
-	// Params, FirstTry and LastTry are as the last attempt saw them. They stand in for messages that are gone.
+	// Params, ExternalID, FirstTry and LastTry are as the last attempt saw them. They stand in for messages that are gone.
 	Params            Params
+	ExternalID        string
 	FirstTry, LastTry time.Time
 	// Archived describes the last message sent, if the archive still holds it under ArchiveHash.
 	Archived    *Message

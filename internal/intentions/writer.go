@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/sqldb"
@@ -65,12 +64,8 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 		}
 	}
 	for i, statement := range update.Statements {
-		matched, err := tx.Exec(ctx, statement, args)
-		if err != nil {
+		if _, err := tx.Exec(ctx, statement, args); err != nil {
 			return fmt.Errorf("statement %d for %s: %w", i+1, update.State, err)
-		}
-		if matched == 0 && mustMatch(statement) {
-			return fmt.Errorf("statement %d for %s matched no row; restore the row that it expects, or see \"writes\" in the manual", i+1, update.State)
 		}
 	}
 	if s.flow.Intentions.Table != "" {
@@ -81,13 +76,6 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 		err = fmt.Errorf("after its statements, the query does not show %s; nothing was committed", update.State)
 	}
 	return err
-}
-
-// mustMatch reports whether matching no row means that a statement has failed, as when it marks a
-// deleted order as paid. An UPDATE says otherwise with the comment "-- optional".
-func mustMatch(statement string) bool {
-	lower := strings.ToLower(strings.TrimSpace(statement))
-	return strings.HasPrefix(lower, "update") && !strings.Contains(lower, "-- optional")
 }
 
 func (s *source) setColumns(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, values sqldb.Args, setExternalID bool) error {

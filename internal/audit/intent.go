@@ -1,0 +1,46 @@
+package audit
+
+import (
+	"fmt"
+	"strings"
+)
+
+// String says what the change does, for the journal and for a dry run.
+func (i Intent) String() string {
+	var steps []string
+	if i.Decision != nil {
+		steps = append(steps, "record the decision "+string(i.Decision.Ruling))
+	}
+	if i.State != "" && i.State != i.Before.State {
+		steps = append(steps, "set "+string(i.State))
+	}
+	if i.RestoreTo != nil {
+		steps = append(steps, "restore "+string(i.RestoreTo.State))
+	}
+	if i.ExternalID != "" {
+		steps = append(steps, "store "+i.ExternalID)
+	}
+	if i.Statements {
+		steps = append(steps, "run its statements")
+	}
+	if i.Via != "" {
+		steps = append(steps, "send via "+i.Via)
+	}
+	if count := max(len(i.Before.Messages), len(i.Messages)); i.Close && count > 0 {
+		steps = append(steps, "archive and remove "+messages(count))
+	}
+	if len(i.Restore) > 0 {
+		steps = append(steps, "restore "+messages(len(i.Restore)))
+	}
+	if len(steps) == 0 {
+		return "record that it is done"
+	}
+	return strings.Join(steps, ", ")
+}
+
+func messages(count int) string {
+	if count == 1 {
+		return "1 message"
+	}
+	return fmt.Sprintf("%d messages", count)
+}

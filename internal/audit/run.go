@@ -1,0 +1,125 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// ErrLockLost means that the run's session has ended, so others may take it for dead.
+var ErrLockLost = errors.New("the run lost its connection to the journal, so it stopped; run the command again to settle and go on")
+
+// Actor is who runs what, and why.
+type Actor struct {
+	Command string `json:"command"`
+	Author  string `json:"author"`
+	Reason  string `json:"reason"`
+}
+
+// Run is this process's handle on a live run.
+type Run struct {
+	Actor
+	ID   RunID
+	Host string
+
+	journal *Journal
+	release context.CancelFunc
+	ended   chan struct{} // closed when the lock's session is over
+}
+
+// Start records a run, which lives until Close. Its lock is held by a session, not renewed by a
+// heartbeat, so an operator who is paused is never taken for dead.
+func (j *Journal) Start(ctx context.Context, actor Actor) (*Run, error) {
+	actor.Author, actor.Reason = dossier.CleanError(actor.Author), dossier.CleanError(actor.Reason)
+	host, _ := os.Hostname()
+	run := &Run{Actor: actor, Host: host, journal: j, ended: make(chan struct{})}
+	conn, err := pgx.ConnectConfig(ctx, j.pool.Config().ConnConfig)
+	if err != nil {
+		return nil, j.explain(err)
+	}
+	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: beginChain}, func(tx pgx.Tx) error {
+		err := tx.QueryRow(ctx, `INSERT INTO reprise.runs (command, author, host, reason) VALUES ($1, $2, $3, $4) RETURNING id`,
+			actor.Command, actor.Author, host, actor.Reason).Scan((*int32)(&run.ID))
+		if err != nil {
+			return err
+		}
+		// Keepalives free the lock within two minutes of the operator's machine going dark.
+		_, err = tx.Exec(ctx, `SELECT pg_advisory_lock($1, $2), (SELECT count(set_config(name, value, false))
+			FROM (VALUES ('tcp_keepalives_idle', '60'), ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '6'),
+			             ('idle_session_timeout', '0')) AS wanted(name, value) JOIN pg_settings USING (name))`, lockSpace, int32(run.ID))
+		if err != nil {
+			return err
+		}
+		return run.append(ctx, tx, Entry{Event: RunStarted})
+	})
+	if err != nil {
+		_ = conn.Close(ctx)
+		return nil, fmt.Errorf("starting a run in the journal: %w", j.explain(err))
+	}
+	var held context.Context
+	held, run.release = context.WithCancel(context.Background())
+	go run.hold(held, conn)
+	return run, nil
+}
+
+// hold returns when the run is closed or its connection fails: nothing ever notifies it.
+func (r *Run) hold(ctx context.Context, conn *pgx.Conn) {
+	defer close(r.ended)
+	_, _ = conn.WaitForNotification(ctx)
+	leave, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_, _ = conn.Exec(leave, `SELECT pg_advisory_unlock_all()`)
+	_ = conn.Close(leave)
+}
+
+// Alive returns ErrLockLost once the run no longer holds its lock.
+func (r *Run) Alive() error {
+	select {
+	case <-r.ended:
+		return ErrLockLost
+	default:
+		return nil
+	}
+}
+
+// Close frees the run's lock. What it left open is for recovery to settle.
+func (r *Run) Close() {
+	r.release()
+	<-r.ended
+}
+
+// Group counts the dossiers of one flow that have one verdict.
+type Group struct {
+	Flow    string            `json:"flow"`
+	Class   dossier.Class     `json:"class"`
+	Code    dossier.Code      `json:"code"`
+	Waiting bool              `json:"waiting"`
+	Count   int               `json:"count"`
+	Amounts map[string]string `json:"amounts"`
+}
+
+// Report is what a run found, did and left.
+type Report struct {
+	Before   []Group                 `json:"before"`
+	After    []Group                 `json:"after"`
+	Outcomes map[dossier.Outcome]int `json:"outcomes"`
+	// Stopped says why the run ended early, if it did.
+	Stopped string `json:"stopped,omitempty"`
+}
+
+// Finish records the run's report.
+func (r *Run) Finish(ctx context.Context, report Report) error {
+	return r.journal.write(ctx, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `UPDATE reprise.runs SET finished_at = clock_timestamp(), report = $2 WHERE id = $1`, int32(r.ID), report)
+		if err != nil {
+			return err
+		}
+		return r.append(ctx, tx, Entry{Event: RunFinished, Detail: report.Stopped})
+	})
+}

@@ -1,0 +1,88 @@
+package audit
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// Settle closes attempts with their outcome and after-state. It may be repeated after a lost reply.
+func (r *Run) Settle(ctx context.Context, attempts []*Attempt) error {
+	var numbers, finishing []int64
+	var outcomes []string
+	var results []*Result
+	for _, a := range attempts {
+		a.Result.Detail = dossier.CleanError(a.Result.Detail)
+		numbers, outcomes, results = append(numbers, a.Number), append(outcomes, string(a.Outcome)), append(results, &a.Result)
+		if a.finishes() {
+			finishing = append(finishing, a.Number)
+		}
+	}
+	return r.journal.write(ctx, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, `
+			WITH settled AS (
+				UPDATE reprise.attempts a SET outcome = s.outcome, result = s.result, settled_at = clock_timestamp(),
+				       external_id = coalesce(s.result #>> '{after,external_id}', s.result #>> '{after,effects,0,id}', ''),
+				       unfinished = s.result ? 'tried' AND s.outcome <> 'succeeded'
+				FROM unnest($2::bigint[], $3::text[], $4::jsonb[]) AS s(id, outcome, result)
+				WHERE a.id = ANY($2) AND a.id = s.id AND a.holder = $1 AND a.outcome IS NULL RETURNING a.id)
+			SELECT id, true FROM settled
+			UNION ALL SELECT id, false FROM reprise.attempts WHERE id = ANY($2) AND holder <> $1`,
+			int32(r.ID), numbers, outcomes, results)
+		events := map[int64]Event{}
+		var number int64
+		var ours bool
+		_, err := pgx.ForEachRow(rows, []any{&number, &ours}, func() error {
+			if events[number] = Late; ours {
+				events[number] = Settled
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `
+			UPDATE reprise.attempts earlier SET unfinished = false FROM reprise.attempts a
+			WHERE a.id = ANY($1) AND a.outcome = 'succeeded' AND earlier.unfinished AND earlier.id < a.id
+			AND (earlier.flow, earlier.key, earlier.scope) = (a.flow, a.key, a.scope)`, finishing)
+		if err != nil {
+			return err
+		}
+		var entries []Entry
+		for _, a := range attempts {
+			if event, ok := events[a.Number]; ok {
+				entries = append(entries, a.entry(event))
+			}
+		}
+		return r.append(ctx, tx, entries...)
+	})
+}
+
+// finishes reports whether the attempt found the effect done, which ends the doubt left by earlier sends.
+func (a *Attempt) finishes() bool {
+	return a.Outcome == dossier.OutcomeSucceeded && (a.Intent.Action == Converge || a.Intent.Action == Send)
+}
+
+// HasOrphans reports whether a run that is no longer alive has left open attempts in these flows.
+func (r *Reader) HasOrphans(ctx context.Context, flows []string) (bool, error) {
+	var found bool
+	err := r.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM reprise.attempts
+		WHERE outcome IS NULL AND flow = ANY($1) AND holder NOT IN `+liveRuns+`)`, flows).Scan(&found)
+	return found, r.explain(err)
+}
+
+// Adopt takes over the open attempts, in these flows, of runs whose lock is free. From then on their
+// first holder cannot mark a send, should it turn out to be alive.
+func (r *Run) Adopt(ctx context.Context, flows []string) ([]*Attempt, error) {
+	err := r.journal.write(ctx, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `UPDATE reprise.attempts SET holder = $1
+			WHERE outcome IS NULL AND flow = ANY($2) AND holder NOT IN `+liveRuns, int32(r.ID), flows)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.journal.collect(ctx, `a.holder = @run AND a.outcome IS NULL`, pgx.NamedArgs{"run": int32(r.ID)})
+}

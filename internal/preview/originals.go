@@ -1,0 +1,94 @@
+package preview
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/queues"
+)
+
+// Originals reads the bytes of the messages that pick chooses from each case; one that is gone is
+// left out. The view takes in what it read, so that the next look shows any change.
+func (v *View) Originals(ctx context.Context, cases []*Case, pick func(*Case) []*dossier.Message) (map[*dossier.Message]queues.Original, error) {
+	wanted := map[queues.Reader]map[string]*dossier.Message{}
+	ids := map[queues.Reader][]string{}
+	for _, c := range cases {
+		for _, m := range pick(c) {
+			reader := c.Of.Binding(m.Queue).Reader
+			if wanted[reader] == nil {
+				wanted[reader] = map[string]*dossier.Message{}
+			}
+			wanted[reader][m.ID], ids[reader] = m, append(ids[reader], m.ID)
+		}
+	}
+	originals := map[*dossier.Message]queues.Original{}
+	for reader, messages := range wanted {
+		for chunk := range slices.Chunk(ids[reader], loadSize) {
+			err := reader.Load(ctx, chunk, func(row *queues.Row, original queues.Original) error {
+				if m := messages[row.ID]; (m.Place == dossier.InFailureQueue) == (row.Place == dossier.InFailureQueue) {
+					originals[m] = original
+				}
+				return v.shelves[reader].put(row)
+			})
+			if err != nil {
+				return nil, fmt.Errorf("reading queue %s: %w", reader.Name(), err)
+			}
+		}
+	}
+	return originals, nil
+}
+
+// Forget makes the next look read a row again. In some queues a message can run and fail
+// again under the same id, between two listings.
+func (v *View) Forget(flow *Flow, queue, id string) {
+	if binding := flow.Binding(queue); binding != nil && v.shelves[binding.Reader] != nil {
+		delete(v.shelves[binding.Reader].slots, id)
+	}
+}
+
+// InFlight reports, from the queues alone, which of the cases have a live message.
+func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool, error) {
+	flows := flowsOf(cases)
+	if err := v.readQueues(ctx, flows); err != nil {
+		return nil, err
+	}
+	type name struct {
+		flow       *Flow
+		key, match string
+	}
+	scopes := map[name][]string{}
+	for _, flow := range flows {
+		for r := range v.records(flow) {
+			if r.Place != dossier.InFailureQueue {
+				n := name{flow: flow, key: r.key}
+				if r.key == "" {
+					n.match = r.match
+				}
+				scopes[n] = append(scopes[n], r.scope)
+			}
+		}
+	}
+	busy := map[dossier.ID]bool{}
+	for _, c := range cases {
+		found := scopes[name{flow: c.Of, key: c.Key}]
+		if c.Intention != nil && c.Intention.Match != "" {
+			found = slices.Concat(found, scopes[name{flow: c.Of, match: c.Intention.Match}])
+		}
+		if slices.Contains(found, "") || slices.Contains(found, c.Scope) {
+			busy[c.ID] = true
+		}
+	}
+	return busy, nil
+}
+
+func flowsOf(cases []*Case) []*Flow {
+	var flows []*Flow
+	for _, c := range cases {
+		if !slices.Contains(flows, c.Of) {
+			flows = append(flows, c.Of)
+		}
+	}
+	return flows
+}

@@ -1,0 +1,105 @@
+// Package preview joins a flow's sources into dossiers and judges them. It holds nothing that can write.
+package preview
+
+import (
+	"time"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// Sources is everything that can be looked at. It is safe for concurrent use.
+type Sources struct {
+	// Database names the application's database, without credentials.
+	Database string
+	DB       sqldb.Querier
+	Journal  *audit.Reader
+	Flows    []*Flow
+}
+
+// Flow returns the flow with this name, or nil.
+func (s *Sources) Flow(name string) *Flow {
+	for _, flow := range s.Flows {
+		if flow.Name == name {
+			return flow
+		}
+	}
+	return nil
+}
+
+// Flow is a configured flow with its readers.
+type Flow struct {
+	*config.Flow
+	Policy   classify.Policy
+	Records  *intentions.Reader // nil without intentions
+	Asked    providers.Provider // nil in a local flow
+	Bindings []*Binding
+}
+
+// Binding returns the flow's queue that messages call name, or nil.
+func (f *Flow) Binding(name string) *Binding {
+	for _, binding := range f.Bindings {
+		if binding.Name == name {
+			return binding
+		}
+	}
+	return nil
+}
+
+// Binding ties a queue to a flow. Flows that share a queue share its Reader, which is then scanned once.
+type Binding struct {
+	config.Queue
+	Name   string // unique within the flow
+	Flow   *Flow
+	Reader queues.Reader
+	DB     sqldb.Querier
+}
+
+// Case is a dossier with its verdict.
+type Case struct {
+	dossier.Dossier
+	Verdict dossier.Verdict
+	Of      *Flow
+	// At is when the look-up started.
+	At   time.Time
+	Open bool
+	// order is nil for a dossier that has no aggregate.
+	order *order
+}
+
+// View is one command's sight of the sources. It remembers the queues' rows and what providers
+// have covered, so that looking again costs only what is new. One goroutine uses it at a time.
+type View struct {
+	*Sources
+	// Own is the run whose open attempts do not count as another's.
+	Own audit.RunID
+	// Warn, if set, lets the view go on without the journal when its role may not read it.
+	// Only commands that change nothing set it.
+	Warn func(string)
+
+	shelves  map[queues.Reader]*shelf
+	sessions map[providers.Provider]providers.Session
+	// ordered keeps the last judgement of dossiers that have an aggregate, for their neighbours' sake.
+	ordered map[dossier.ID]*Case
+	blind   bool // the journal cannot be read
+}
+
+// View starts with no knowledge.
+func (s *Sources) View() *View {
+	return &View{Sources: s, shelves: map[queues.Reader]*shelf{},
+		sessions: map[providers.Provider]providers.Session{}, ordered: map[dossier.ID]*Case{}}
+}
+
+// Requests counts what the view has spent at a flow's provider.
+func (v *View) Requests(flow *Flow) int {
+	if session := v.sessions[flow.Asked]; session != nil {
+		return session.Requests()
+	}
+	return 0
+}

@@ -1,0 +1,52 @@
+package preview
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// Selection narrows what is reported. It never hides a neighbour from classification.
+// Zero fields match everything.
+type Selection struct {
+	Flows, Scopes, Keys []string
+	Classes             []dossier.Class
+	Codes               []dossier.Code
+	Error               *regexp.Regexp
+	Since, Until        time.Time // on the last try
+	// All takes in closed dossiers.
+	All bool
+	// ID is a key, row, reference, external id or correlation id. It takes in closed dossiers.
+	ID string
+	// Only, if set, is a further filter, applied before the provider is asked.
+	Only func(*Case) bool
+}
+
+func (s Selection) wantsClosed(flow *Flow) bool {
+	return (s.All || s.ID != "") && among(s.Flows, flow.Name)
+}
+
+func among[T comparable](wanted []T, value T) bool {
+	return len(wanted) == 0 || slices.Contains(wanted, value)
+}
+
+// local applies the filters that need no look-up.
+func (s Selection) local(c *Case) bool {
+	return among(s.Flows, c.Flow) && among(s.Scopes, c.Scope) && among(s.Keys, c.Name()) &&
+		(s.ID == "" || c.answersTo(s.ID)) &&
+		!c.LastTry.Before(s.Since) && (s.Until.IsZero() || !c.LastTry.After(s.Until)) &&
+		(s.Error == nil || slices.ContainsFunc(c.Errors(), s.Error.MatchString)) &&
+		(s.Only == nil || s.Only(c))
+}
+
+func (s Selection) judged(c *Case) bool {
+	return (c.Open || s.wantsClosed(c.Of)) && among(s.Classes, c.Verdict.Class) && among(s.Codes, c.Verdict.Code)
+}
+
+func (c *Case) answersTo(name string) bool {
+	return name == c.Name() || name == c.Reference || name == c.CorrelationID ||
+		c.Intention != nil && name == c.Intention.ExternalID || name == c.Past().ExternalID ||
+		slices.ContainsFunc(c.Failed, func(m *dossier.Message) bool { return name == m.Row() || name == m.CorrelationID })
+}
