@@ -15,7 +15,7 @@ import (
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
-// loadBatch is how many ids go in one statement.
+// loadBatch is how many ids go in one statement: few enough that the planner keeps to the primary key.
 const loadBatch = 1000
 
 // Decoder fills a row, whose Ref is set, from its columns. A bad row is never an error; a wrong
@@ -109,8 +109,10 @@ func (r *Reader) load(ctx context.Context, s *Source, ids []string, visit func(*
 		}
 		return nil
 	}
+	column := columns[slices.IndexFunc(columns, func(c sqldb.Column) bool { return c.Name == s.ID })]
 	for batch := range slices.Chunk(ids, loadBatch) {
-		if err := r.stream(ctx, s, d.In(d.Quote(s.ID), "ids"), sqldb.Args{"ids": sqldb.List(batch)}, visit); err != nil {
+		condition, list := d.Among(column, "ids", batch)
+		if err := r.stream(ctx, s, condition, sqldb.Args{"ids": list}, visit); err != nil {
 			return err
 		}
 	}

@@ -56,8 +56,8 @@ func (s *Source) describe(ctx context.Context, q sqldb.Querier) ([]sqldb.Column,
 		return known, nil
 	}
 	columns, err := q.Describe(ctx, s.selecting(q.Dialect(), "*", ""))
-	if cause, refused := sqldb.Refusal(err); refused {
-		return nil, s.At.Errorf("cannot read %s: %s; %s", s, cause, s.Fix)
+	if sqldb.Rejected(err) {
+		return nil, s.At.Errorf("cannot read %s: %v; %s", s, err, s.Fix)
 	}
 	if err != nil {
 		return nil, err

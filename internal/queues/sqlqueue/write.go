@@ -38,8 +38,8 @@ func (s *Source) Current(ctx context.Context, tx sqldb.Tx, row queues.Original) 
 		current, place = clone(cells(nil, found.Columns[:last], found.Values)), string(found.Values[last])
 		return nil
 	})
-	if cause, refused := sqldb.Refusal(err); refused && s.Query != "" && s.Lock == "" {
-		err = s.At.Errorf(`cannot lock a row of %s: %s; add "lock", such as: SELECT 1 FROM t WHERE id = @id FOR UPDATE`, s, cause)
+	if sqldb.Rejected(err) && s.Query != "" && s.Lock == "" {
+		err = s.At.Errorf(`cannot lock a row of %s: %v; add "lock", such as: SELECT 1 FROM t WHERE id = @id FOR UPDATE`, s, err)
 	}
 	return current, place, err
 }

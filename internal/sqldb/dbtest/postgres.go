@@ -38,6 +38,12 @@ func Postgres(t testing.TB) string {
 // Script runs statements, separated by semicolons, that have no arguments.
 func Script(t testing.TB, url, statements string) {
 	t.Helper()
+	if sqldb.DialectOf(url) == sqldb.MySQL {
+		if err := mySQLScript(url, statements); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
 	ctx := context.Background()
 	conn, err := pgconn.Connect(ctx, url)
 	if err != nil {

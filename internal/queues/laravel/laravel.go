@@ -1,0 +1,126 @@
+// Package laravel reads and changes the failed_jobs and jobs tables of Laravel's queue.
+package laravel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/queues/sqlqueue"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// Options are the keys of a "type: laravel" queue.
+type Options struct {
+	// Table holds the failed jobs. Default failed_jobs.
+	Table string `yaml:"table"`
+	// LiveTable is the database driver's table. Default jobs.
+	LiveTable string `yaml:"live_table"`
+	// Connections names the queue connections that read LiveTable. Default database. Only their jobs
+	// can be handed back. An empty list says that there is no such table.
+	Connections config.Strings `yaml:"connections"`
+	// AppKey is APP_KEY, or a list with the previous keys too. Only encrypted jobs need it.
+	AppKey config.Strings `yaml:"app_key"`
+}
+
+type queue struct {
+	Options
+	keys         [][]byte
+	zone         *time.Location
+	block        config.Block
+	failed, live *sqlqueue.Source
+}
+
+// New prepares a queue. It does not connect.
+func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
+	q := &queue{zone: zone, block: options}
+	if err := options.Decode(&q.Options); err != nil {
+		return nil, nil, err
+	}
+	q.Table, q.LiveTable = cmp.Or(q.Table, "failed_jobs"), cmp.Or(q.LiveTable, "jobs")
+	if options.At("connections").IsZero() {
+		q.Connections = config.Strings{"database"}
+	}
+	for _, text := range q.AppKey {
+		key, err := parseKey(text)
+		if err != nil {
+			return nil, nil, options.At("app_key").Errorf("%v", err)
+		}
+		q.keys = append(q.keys, key)
+	}
+	q.failed = &sqlqueue.Source{
+		Table: q.Table, ID: "id", Place: sqlqueue.Failed, Needs: []string{"connection", "queue", "payload", "exception", "failed_at"},
+		Check: sqlqueue.ZoneCheck(options, "failed_at", zone),
+		At:    options.At("table"), Fix: `set "table" to the failed jobs' table in config/queue.php, and let this role read it`,
+	}
+	if len(q.Connections) > 0 {
+		q.live = &sqlqueue.Source{
+			Table: q.LiveTable, ID: "id", Prefix: sqlqueue.LivePrefix,
+			Needs: []string{"queue", "payload", "attempts", "reserved_at", "available_at", "created_at"},
+			Place: "CASE WHEN reserved_at IS NULL THEN " + sqlqueue.Live + " ELSE " + sqlqueue.Held + " END",
+			At:    options.At("live_table"),
+			Fix:   `set "live_table" to the database driver's table in config/queue.php, or write "connections: []" if no queue uses that driver`,
+		}
+	}
+	return &sqlqueue.Reader{DB: db, Label: q.Table, Failed: q.failed, Live: q.live, NewDecoder: q.newDecoder}, q, nil
+}
+
+// obstacle says why a failed job cannot be handed back, or is nil.
+func (q *queue) obstacle(failed queues.Original, j *job) error {
+	if connection := string(failed.Get("connection")); !slices.Contains(q.Connections, connection) {
+		return fmt.Errorf(`connection %.100q is not under "connections"; add it if it uses the database driver, or use "via: command"`, connection)
+	}
+	if j.retryUntil > 0 && j.retryUntil < time.Now().Unix() {
+		return errors.New(`the job's retryUntil has passed, so a worker would fail it unhandled; "via: command" with queue:retry renews it`)
+	}
+	return nil
+}
+
+// Close deletes a failed job.
+func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+	return q.failed.Close(ctx, tx, failed)
+}
+
+// Requeue moves a failed job's payload, unchanged, to the live table.
+func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+	j, err := readJob(failed.Get("payload"))
+	if err == nil {
+		err = q.obstacle(failed, j)
+	}
+	if err == nil {
+		err = q.failed.Close(ctx, tx, failed)
+	}
+	if err != nil {
+		return err
+	}
+	now := strconv.AppendInt(nil, time.Now().Unix(), 10)
+	return q.live.Insert(ctx, tx, append(sqlqueue.Pick(failed, "queue", "payload"),
+		queues.Cell{Name: "attempts", Value: []byte("0")},
+		queues.Cell{Name: "available_at", Value: now}, queues.Cell{Name: "created_at", Value: now}))
+}
+
+// TakeBack undoes Requeue. A worker that releases a job keeps its count of attempts.
+func (q *queue) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.Original) (bool, error) {
+	if q.live == nil || !sqlqueue.Same(failed, live, "queue", "payload") || string(live.Get("attempts")) != "0" {
+		return false, nil
+	}
+	if waiting, err := q.live.Waiting(ctx, tx, live); !waiting {
+		return false, err
+	}
+	if err := q.live.Delete(ctx, tx, live); err != nil {
+		return false, err
+	}
+	_, err := q.failed.Restore(ctx, tx, failed)
+	return err == nil, err
+}
+
+// Restore inserts an archived job. The table's unique uuid refuses it if the job has failed again meanwhile.
+func (q *queue) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original) (queues.Original, error) {
+	return q.failed.Restore(ctx, tx, failed)
+}
