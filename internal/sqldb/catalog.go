@@ -49,16 +49,29 @@ func CheckEngine(ctx context.Context, q Querier, table string) error {
 	return err
 }
 
-const mySQLName = "(?:`[^`]+`|[\\pL\\pN_$]+)"
+const (
+	mySQLWord = "(?:`[^`]+`|[\\pL\\pN_$]+)"
+	mySQLName = mySQLWord + `(?:\.` + mySQLWord + `)?`
+)
 
-var writtenTable = regexp.MustCompile(`(?i)\b(?:UPDATE|INSERT|REPLACE|DELETE(?:\s+` + mySQLName + `)*?\s+FROM|JOIN)` +
-	`(?:\s+(?:LOW_PRIORITY|IGNORE|INTO)\b)*\s*(` + mySQLName + `(?:\.` + mySQLName + `)?)`)
+var (
+	// targets matches the part of a statement that names what it writes, up to its values or its condition.
+	targets = regexp.MustCompile(`(?is)\b(?:UPDATE|INSERT|REPLACE|DELETE)\b(.*?)(?:\b(?:SET|VALUES?|SELECT|WHERE)\b|$)`)
+	// columnList is what follows the table in an INSERT.
+	columnList = regexp.MustCompile(`(?s)\([^()]*\)\s*$`)
+	identifier = regexp.MustCompile(mySQLName)
+)
 
-// writtenTables lists the tables that a MySQL statement may write. A joined table counts, since it can be written.
+// writtenTables lists the names among which are the tables that a MySQL statement writes. The others,
+// keywords and aliases, name no table.
 func writtenTables(statement string) []string {
-	var tables []string
-	for _, match := range writtenTable.FindAllStringSubmatch(statement, -1) {
-		tables = append(tables, strings.ReplaceAll(match[1], "`", ""))
+	match := targets.FindStringSubmatch(statement)
+	if match == nil {
+		return nil
+	}
+	tables := identifier.FindAllString(columnList.ReplaceAllString(match[1], ""), -1)
+	for i := range tables {
+		tables[i] = strings.ReplaceAll(tables[i], "`", "")
 	}
 	return tables
 }

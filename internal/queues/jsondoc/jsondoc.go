@@ -56,9 +56,6 @@ func tooDeep(data []byte) bool {
 // Exists reports whether there is a value other than null.
 func (v Value) Exists() bool { return v.result.Type != gjson.Null }
 
-// IsObject reports whether the value is an object.
-func (v Value) IsObject() bool { return v.result.IsObject() }
-
 // Get returns the last member with this name, as PHP's and Go's decoders do, or a list's item by its index.
 func (v Value) Get(name string) (found Value) {
 	for key, member := range v.Members() {
