@@ -70,6 +70,7 @@ func (s *Simulator) routes() http.Handler {
 		}
 	}
 	route("GET /payments", s.listGeneric)
+	s.mollieRoutes(route)
 	route("/", func(call) reply { return invalid("", "", "Unrecognized request URL.").reply(http.StatusNotFound) })
 	return mux
 }

@@ -1,0 +1,98 @@
+// Package mollie looks up Mollie payments. Mollie has neither a search nor a date filter, so its
+// list is read from the newest payment back to the oldest first try.
+package mollie
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/providers/fetch"
+	"github.com/reprise/reprise/internal/providers/scan"
+)
+
+// Options is the provider's block.
+type Options struct {
+	// APIKey is a profile's key (live_… or test_…), or an access token (access_…) with payments.read.
+	APIKey string `yaml:"api_key"`
+	// Profile and Mode pin what the key must lead to, since any other profile's list looks empty.
+	Profile string `yaml:"profile"`
+	Mode    string `yaml:"mode"` // live or test
+	// Account is another name for Profile, as Stripe's block has it.
+	Account string `yaml:"account"`
+	// Reference is metadata.PATH, metadata (when that is the bare reference) or description.
+	Reference string `yaml:"reference"`
+	// BaseURL replaces Mollie with a simulator.
+	BaseURL string `yaml:"base_url"`
+	// KeyLifetime is how long an idempotency key is remembered. Default 1h.
+	KeyLifetime  config.Duration `yaml:"key_lifetime"`
+	fetch.Limits `yaml:",inline"`
+}
+
+var (
+	profileID = regexp.MustCompile(`^pfl_[\w-]{1,250}$`)
+	apiKey    = regexp.MustCompile(`^(live|test|access)_[!-~]+$`)
+	reference = regexp.MustCompile(`^(?:description|metadata(?:\.[^.]+)*)$`)
+)
+
+type provider struct {
+	Options
+	// token says that the key belongs to an organisation, and must be told the profile and the mode.
+	token  bool
+	client *fetch.Client
+}
+
+// New checks the block. It does no I/O.
+func New(block config.Block, env providers.Env) (providers.Provider, error) {
+	p := &provider{}
+	if err := block.Decode(&p.Options); err != nil {
+		return nil, err
+	}
+	p.APIKey, p.Mode, p.Profile = strings.TrimSpace(p.APIKey), strings.ToLower(p.Mode), cmp.Or(p.Profile, p.Account)
+	kind, _, _ := strings.Cut(p.APIKey, "_")
+	p.token = kind == "access"
+	base, valid := fetch.ParseURL(p.BaseURL)
+	switch {
+	case !apiKey.MatchString(p.APIKey):
+		return nil, block.At("api_key").Errorf(`a Mollie provider needs "api_key: ${MOLLIE_API_KEY}"; it starts with live_, test_ or access_`)
+	case !profileID.MatchString(p.Profile) || p.Account != "" && p.Account != p.Profile:
+		return nil, block.At("profile").Errorf(`a Mollie provider needs one "profile", the id (pfl_…) of the profile that the application charges on`)
+	case p.Mode != "live" && p.Mode != "test":
+		return nil, block.At("mode").Errorf(`a Mollie provider needs "mode: live" or "mode: test"`)
+	case !p.token && kind != p.Mode:
+		return nil, block.At("mode").Errorf(`"mode" is %s, but "api_key" is a %s key, which would find none of those payments; use a %[1]s key`, p.Mode, kind)
+	case !reference.MatchString(p.Reference):
+		return nil, block.At("reference").Errorf(`a Mollie provider needs "reference", the place where a payment carries it: metadata.KEY, metadata or description`)
+	case p.BaseURL != "" && (!valid || base.RawQuery != "" || base.Fragment != ""):
+		return nil, block.At("base_url").Errorf(`"base_url" is an address such as http://127.0.0.1:12111; leave it out for Mollie itself`)
+	}
+	p.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(p.BaseURL, "https://api.mollie.com"), "/"), "/v2")
+	var err error
+	if p.client, err = fetch.NewClient(p.Limits, block, env.Hooks); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *provider) Info() providers.Info {
+	return providers.Info{
+		Title:       fmt.Sprintf("Mollie %s (%s)", p.Profile, p.Mode),
+		KeyLifetime: cmp.Or(time.Duration(p.KeyLifetime), time.Hour),
+	}
+}
+
+func (p *provider) Session() providers.Session {
+	link := p.client.Link()
+	open := func(account string) (scan.Source, error) {
+		if account != "" && account != p.Profile {
+			return nil, errors.New("the dossier names another account than the provider's profile; give that profile a flow of its own")
+		}
+		return &source{provider: p, link: link}, nil
+	}
+	return scan.NewSession(scan.Provider{Open: open, Field: p.Reference, PageSize: pageSize}, link)
+}

@@ -1,0 +1,94 @@
+package statement
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/bojanz/currency"
+)
+
+// amount is a cell's amount in minor units, by each reading of its doubt. A reading that gives
+// a fraction of a minor unit is fractional.
+type amount struct {
+	clue
+	minor    [2]int64
+	negative bool
+}
+
+const fractional = -1
+
+// grouped is a whole number with or without marks between its thousands (or, in India, its lakhs).
+var grouped = regexp.MustCompile(`^(?:\d*|[1-9]\d{0,2}(?:[., ']\d{2,3})*[., ']\d{3})$`)
+
+// readAmount reads an amount in the currency with that code. The mark is "" unless it is configured.
+func readAmount(text, code, mark string, inMinorUnits bool) (amount, error) {
+	digits, _ := currency.GetDigits(code)
+	if inMinorUnits {
+		digits = 0
+	}
+	bare, negative := strip(text, code)
+	a := amount{negative: negative}
+	point, pointOK := scale(bare, ".", int(digits))
+	comma, commaOK := scale(bare, ",", int(digits))
+	// Whole units leave "1.000" no other sense than a thousand.
+	if pointOK && commaOK && digits == 0 && mark == "" {
+		point, comma = max(point, comma), max(point, comma)
+	}
+	switch pointOK, commaOK = pointOK && mark != ",", commaOK && mark != "."; {
+	case pointOK && commaOK:
+		if a.minor = [2]int64{point, comma}; point != comma {
+			a.doubt = decimalMark
+		}
+	case pointOK:
+		a.minor, a.settles = [2]int64{point, point}, decimalMark
+	case commaOK:
+		a.minor, a.settles, a.reading = [2]int64{comma, comma}, decimalMark, 1
+	default:
+		return amount{}, fmt.Errorf("amount %.40q is not a number%s", text, map[bool]string{true: " with the configured decimal mark"}[mark != ""])
+	}
+	if a.minor == [2]int64{fractional, fractional} {
+		return amount{}, fmt.Errorf("amount %.40q is not a whole number of minor units", text)
+	}
+	return a, nil
+}
+
+// strip drops the currency's code or symbol and the sign, however it is written.
+func strip(text, code string) (bare string, negative bool) {
+	bare = strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.Is(unicode.Sc, r):
+			return -1
+		case r == '’':
+			return '\''
+		case r == '−' || r == '–':
+			return '-'
+		}
+		return unicode.ToUpper(r)
+	}, text)
+	bare = strings.TrimSpace(strings.Replace(bare, code, "", 1))
+	for _, sign := range [][2]string{{"-", ""}, {"", "-"}, {"(", ")"}, {"+", ""}} {
+		if strings.HasPrefix(bare, sign[0]) && strings.HasSuffix(bare, sign[1]) {
+			return strings.TrimSpace(bare[len(sign[0]) : len(bare)-len(sign[1])]), sign[0] != "+"
+		}
+	}
+	return bare, false
+}
+
+// scale reads a number with this decimal mark, in units of so many decimals.
+func scale(text, mark string, digits int) (int64, bool) {
+	whole, fraction, _ := strings.Cut(text, mark)
+	if whole+fraction == "" || strings.Trim(fraction, "0123456789") != "" || !grouped.MatchString(whole) {
+		return 0, false
+	}
+	if fraction = strings.TrimRight(fraction, "0"); len(fraction) > digits {
+		return fractional, true
+	}
+	whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' }), "")
+	minor, err := strconv.ParseInt("0"+whole+fraction+strings.Repeat("0", digits-len(fraction)), 10, 64)
+	return minor, err == nil
+}
