@@ -1,23 +1,21 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strconv"
 
+	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
-const (
-	messageColumns = "position, id, source, topic, state, attempts, error, updated_at"
-	bodyColumn     = `, coalesce(convert_to(payload::text, 'UTF8'),
-		(SELECT body FROM reprise_kit.webhooks w WHERE o.source <> '' AND w.id = o.id)) AS body`
-)
+const messageColumns = `position, id, source, topic, state, attempts, error, updated_at,
+	coalesce(convert_to(payload::text, 'UTF8'), (SELECT body FROM reprise_kit.webhooks w WHERE o.source <> '' AND w.id = o.id)) AS body`
 
 // QueueReader shows the outbox as a queue whose worker is the relay: pending events are live
 // messages, and those that it gave up on are failed ones.
@@ -32,15 +30,15 @@ func NewQueueReader(db sqldb.Querier, flow string) QueueReader { return QueueRea
 // Name implements queues.Reader.
 func (QueueReader) Name() string { return "reprise_kit.outbox" }
 
-// Scan implements queues.Reader. It leaves the bodies where they are.
+// Scan implements queues.Reader.
 func (r QueueReader) Scan(ctx context.Context, visit func(*queues.Row) error) error {
-	return r.read(ctx, "", "TRUE", nil, func(row *queues.Row, _ queues.Original) error { return visit(row) })
+	return r.read(ctx, "TRUE", nil, func(row *queues.Row, _ queues.Original) error { return visit(row) })
 }
 
 // List implements queues.Reader.
 func (r QueueReader) List(ctx context.Context, visit func(queues.Ref)) error {
-	return r.Scan(ctx, func(row *queues.Row) error {
-		visit(row.Ref)
+	return r.query(ctx, "position, state, attempts", "TRUE", nil, func(row sqldb.Row) error {
+		visit(refOf(originalOf(row)))
 		return nil
 	})
 }
@@ -48,12 +46,11 @@ func (r QueueReader) List(ctx context.Context, visit func(queues.Ref)) error {
 // Load implements queues.Reader.
 func (r QueueReader) Load(ctx context.Context, ids []string, visit func(*queues.Row, queues.Original) error) error {
 	condition, list := sqldb.Postgres.Among(sqldb.Column{Name: "position", Kind: sqldb.KindInteger}, "ids", ids)
-	return r.read(ctx, bodyColumn, condition, sqldb.Args{"ids": list}, visit)
+	return r.read(ctx, condition, sqldb.Args{"ids": list}, visit)
 }
 
-func (r QueueReader) read(ctx context.Context, extra, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error) error {
-	err := r.db.Query(ctx, "SELECT "+messageColumns+extra+" FROM reprise_kit.outbox o WHERE state IN ('pending', 'failed') AND "+
-		relayRows(r.flow)+" AND "+condition, args, func(raw sqldb.Row) error {
+func (r QueueReader) read(ctx context.Context, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error) error {
+	return r.query(ctx, messageColumns, condition, args, func(raw sqldb.Row) error {
 		original := originalOf(raw)
 		row, err := r.Decode(original)
 		if err != nil {
@@ -61,10 +58,28 @@ func (r QueueReader) read(ctx context.Context, extra, condition string, args sql
 		}
 		return visit(row, original)
 	})
+}
+
+func (r QueueReader) query(ctx context.Context, columns, condition string, args sqldb.Args, visit func(sqldb.Row) error) error {
+	err := r.db.Query(ctx, "SELECT "+columns+" FROM reprise_kit.outbox o WHERE state IN ('pending', 'failed') AND "+
+		relayRows(r.flow)+" AND "+condition, args, visit)
 	if sqldb.Rejected(err) {
-		return fmt.Errorf(`%w; install the outbox with "reprise migrate --kit", or grant SELECT on it`, err)
+		return config.Block{}.Errorf(`the outbox cannot be read: %v; install it with "reprise migrate --kit", or grant SELECT`, err)
 	}
 	return err
+}
+
+func refOf(original queues.Original) queues.Ref {
+	ref := queues.Ref{ID: string(original.Get("position"))}
+	switch {
+	case string(original.Get("state")) != "pending":
+		ref.Place = dossier.InFailureQueue
+	case string(original.Get("attempts")) == "0":
+		ref.Place = dossier.InLiveQueue
+	default:
+		ref.Place = dossier.WithWorker
+	}
+	return ref
 }
 
 func originalOf(row sqldb.Row) queues.Original {
@@ -81,17 +96,15 @@ func (r QueueReader) Decode(original queues.Original) (*queues.Row, error) {
 	if err != nil {
 		return nil, errors.New("the message is not a row of the outbox")
 	}
-	row := &queues.Row{Ref: queues.Ref{ID: string(original.Get("position"))}, Type: r.flow, Tries: int32(attempts), Payload: message(original)}
-	switch {
-	case string(original.Get("state")) != "pending":
+	row := &queues.Row{Ref: refOf(original), Type: r.flow, Tries: int32(attempts), Payload: message(original)}
+	if row.Place == dossier.InFailureQueue {
 		row.Errors = []string{dossier.CleanError(string(original.Get("error")))}
 		if row.FailedAt, _, err = sqldb.ParseTime(string(original.Get("updated_at")), nil); err != nil {
 			row.Invalid = "updated_at: " + err.Error()
 		}
-	case attempts == 0:
-		row.Place = dossier.InLiveQueue
-	default:
-		row.Place = dossier.WithWorker
+	}
+	if original.Get("body") == nil {
+		row.Undecodable, row.Payload = "its body has been erased", nil
 	}
 	return row, nil
 }
@@ -150,7 +163,7 @@ func (QueueWriter) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queue
 func (QueueWriter) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original) (queues.Original, error) {
 	var restored queues.Original
 	err := tx.Query(ctx, "UPDATE reprise_kit.outbox o SET state = 'failed' WHERE position = @position AND state = 'abandoned' RETURNING "+
-		messageColumns+bodyColumn, argsOf(failed), func(row sqldb.Row) error {
+		messageColumns, argsOf(failed), func(row sqldb.Row) error {
 		restored = originalOf(row)
 		return nil
 	})
@@ -161,11 +174,16 @@ func (QueueWriter) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Origi
 }
 
 func leaveFailed(ctx context.Context, tx sqldb.Tx, set string, failed queues.Original) error {
-	matched, err := tx.Exec(ctx, "UPDATE reprise_kit.outbox SET "+set+
-		" WHERE position = @position AND state = 'failed' AND updated_at = @updated_at", argsOf(failed))
-	if err == nil && matched != 1 {
-		return queues.ErrChanged
+	unchanged := false
+	err := tx.Query(ctx, "SELECT "+messageColumns+" FROM reprise_kit.outbox o WHERE position = @position AND state = 'failed' FOR NO KEY UPDATE",
+		argsOf(failed), func(row sqldb.Row) error {
+			unchanged = originalOf(row).Equal(failed)
+			return nil
+		})
+	if err != nil || !unchanged {
+		return cmp.Or(err, queues.ErrChanged)
 	}
+	_, err = tx.Exec(ctx, "UPDATE reprise_kit.outbox SET "+set+" WHERE position = @position", argsOf(failed))
 	return err
 }
 

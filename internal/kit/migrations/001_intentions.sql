@@ -33,8 +33,10 @@ CREATE TABLE reprise_kit.intentions (
 );
 
 -- One index finds the unresolved intentions, and allows only one of them in an aggregate.
+-- Its condition is the one with which reprise reads any table, or the planner would not match it.
 CREATE UNIQUE INDEX intentions_one_unresolved_per_aggregate ON reprise_kit.intentions (aggregate)
-    WHERE state NOT IN ('succeeded', 'failed_final');
+    WHERE state IS NULL OR state NOT IN ('succeeded', 'failed_final');
+CREATE INDEX intentions_succeeded ON reprise_kit.intentions (aggregate) WHERE aggregate IS NOT NULL AND state = 'succeeded';
 CREATE INDEX intentions_reference ON reprise_kit.intentions (reference);
 CREATE INDEX intentions_external_id ON reprise_kit.intentions (external_id) WHERE external_id IS NOT NULL;
 CREATE INDEX intentions_correlation_id ON reprise_kit.intentions (correlation_id) WHERE correlation_id IS NOT NULL;

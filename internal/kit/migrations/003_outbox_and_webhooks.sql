@@ -24,7 +24,9 @@ CREATE TABLE reprise_kit.outbox (
 );
 
 CREATE INDEX outbox_due ON reprise_kit.outbox (source, topic, due_at, position) WHERE state = 'pending' AND due_at IS NOT NULL;
-CREATE INDEX outbox_unresolved ON reprise_kit.outbox (aggregate, source, sequence) WHERE state IN ('pending', 'failed');
+CREATE INDEX outbox_unresolved ON reprise_kit.outbox (aggregate, source, sequence)
+    WHERE state IS NULL OR state NOT IN ('delivered', 'abandoned');
+CREATE INDEX outbox_delivered ON reprise_kit.outbox (aggregate) WHERE aggregate IS NOT NULL AND state = 'delivered';
 CREATE INDEX outbox_correlation_id ON reprise_kit.outbox (correlation_id) WHERE correlation_id IS NOT NULL;
 
 CREATE TABLE reprise_kit.outbox_sequences (
