@@ -26,6 +26,8 @@ type Update struct {
 	SetExternalID bool
 	// Statements run after the state is written.
 	Statements []string
+	// Undo keeps the id that is being removed in @external_id, where statements expect to find it.
+	Undo bool
 }
 
 // Guard returns ErrChanged unless the dossier's intention, or its lack of one, is as it was read.
@@ -49,9 +51,11 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 	if err != nil {
 		return err
 	}
-	update.Stored = cmp.Or(update.Stored, Spellings(s.flow.Intentions, update.State)[0])
+	if spellings := Spellings(s.flow.Intentions, update.State); len(spellings) > 0 {
+		update.Stored = cmp.Or(update.Stored, spellings[0])
+	}
 	args["state"], args["previous_state"] = sqldb.Text(update.Stored), sqldb.Text(d.Intention.Stored)
-	args["previous_external_id"] = args["external_id"]
+	held := args["external_id"]
 	if update.SetExternalID {
 		args["external_id"] = sqldb.Arg{}
 		if update.ExternalID != nil {
@@ -62,6 +66,9 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 		if err := s.setColumns(ctx, tx, d, args, update.SetExternalID); err != nil {
 			return err
 		}
+	}
+	if update.Undo {
+		args["external_id"] = held
 	}
 	for i, statement := range update.Statements {
 		if _, err := tx.Exec(ctx, statement, args); err != nil {

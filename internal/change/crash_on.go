@@ -1,0 +1,44 @@
+//go:build crashpoints
+
+package change
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+var (
+	passesLock sync.Mutex
+	passes     = map[string]int{}
+)
+
+// crashPoint kills the process at the point that REPRISE_CRASH_AT names, and stops it at the one
+// that REPRISE_PAUSE_AT names. Each is "name" or "name:nth".
+func crashPoint(name string) {
+	passesLock.Lock()
+	defer passesLock.Unlock()
+	passes[name]++
+	reached := func(variable string) bool {
+		point, nth, counted := strings.Cut(os.Getenv(variable), ":")
+		return point == name && (nth == strconv.Itoa(passes[name]) || !counted && passes[name] == 1)
+	}
+	if reached("REPRISE_CRASH_AT") {
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		select {}
+	}
+	if reached("REPRISE_PAUSE_AT") {
+		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+		time.Sleep(50 * time.Millisecond) // the signal may reach another thread first
+	}
+}
+
+func actWithin() time.Duration {
+	if within, err := time.ParseDuration(os.Getenv("REPRISE_ACT_WITHIN")); err == nil {
+		return within
+	}
+	return ActWithin
+}

@@ -1,0 +1,148 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// Rulings lists the decisions that a person can record.
+var Rulings = []dossier.Ruling{
+	dossier.RulingProduced, dossier.RulingAbsent, dossier.RulingAbandon, dossier.RulingReplace,
+	dossier.RulingCompensated, dossier.RulingResume, dossier.RulingNote, dossier.RulingReopen,
+}
+
+// Objection says why a ruling cannot apply to a case, or returns "".
+func Objection(c *preview.Case, ruling dossier.Ruling) string {
+	evidence := classify.Evidence(&c.Dossier, &c.Of.Policy)
+	effects := classify.Effects(&c.Dossier)
+	switch {
+	case ruling == dossier.RulingNote:
+		return ""
+	case len(c.Live) > 0 || c.Past().HeldBy != "":
+		return "it is in flight, so its facts are about to change: " + c.Verdict.Why
+	case ruling == dossier.RulingReopen && (c.Standing() == nil || c.Ruling() == dossier.RulingReopen):
+		return "no decision stands on it"
+	case ruling == dossier.RulingReopen:
+		return ""
+	case c.Ruling().Closes():
+		return `a decision has closed it; record "reopen" first`
+	}
+	switch ruling {
+	case dossier.RulingProduced, dossier.RulingAbsent:
+		if c.Key == "" || c.Invalid != "" {
+			return "its record must be fixed first: " + c.Verdict.Why
+		}
+		if ruling == dossier.RulingAbsent && len(effects) > 0 {
+			return fmt.Sprintf("the provider shows effect %s as %s", effects[0].ID, effects[0].Evidence)
+		}
+		if ruling == dossier.RulingAbsent && c.State() == dossier.Succeeded {
+			return "the application has recorded a success; correct its row first"
+		}
+	case dossier.RulingResume:
+		if c.Verdict.Code != dossier.PartlyHandled {
+			return "resume is only for partly-handled, and it is " + string(c.Verdict.Code)
+		}
+		if c.Of.Replay == nil || classify.ToSend(&c.Dossier, &c.Of.Policy) == nil {
+			return "it has no message that this flow can send"
+		}
+	case dossier.RulingReplace:
+		if evidence == dossier.Produced || evidence == dossier.Pending || evidence == dossier.Unreachable {
+			return "the evidence is " + string(evidence) + ", so a new intention could cause a second effect"
+		}
+	case dossier.RulingCompensated:
+		if evidence == dossier.Absent || evidence == dossier.Refused {
+			return "the evidence is " + string(evidence) + ", so there is no effect to compensate"
+		}
+	}
+	return ""
+}
+
+// Arbitrate lists the changes that record a decision on the cases. A refusal is a failed result.
+func Arbitrate(ctx context.Context, view *preview.View, cases []*preview.Case, decision dossier.Decision) (Work, error) {
+	var work Work
+	for _, c := range cases {
+		why := Objection(c, decision.Ruling)
+		if why == "" && decision.Ruling == dossier.RulingProduced && !c.Of.Local() {
+			why = contradiction(ctx, view, c, decision.ExternalID)
+		}
+		if why == "" && decision.By == c.Key && c.Key != "" {
+			why = "a key cannot replace itself"
+		}
+		if why != "" {
+			work.leave(c, audit.Decide, dossier.OutcomeFailed, "refused: "+why)
+			continue
+		}
+		ch := decide(c, decision)
+		if decision.Ruling == dossier.RulingReopen {
+			if err := reopen(ctx, view.Journal, &ch); err != nil {
+				return work, err
+			}
+		}
+		work.Changes = append(work.Changes, ch)
+		if decision.Ruling == dossier.RulingReplace {
+			successor, err := view.Again(ctx, []*preview.Case{c.Of.Seed(dossier.ID{Flow: c.Flow, Scope: c.Scope, Key: decision.By})}, nil)
+			if err != nil {
+				return work, err
+			}
+			work.Changes = append(work.Changes, decide(successor[0], dossier.Decision{Ruling: dossier.RulingNote, Replaces: c.Name()}))
+		}
+	}
+	return work, nil
+}
+
+// contradiction puts the id that a person gives to the provider. An effect that only this id
+// reveals becomes part of the case, so that the decision is bound to it.
+func contradiction(ctx context.Context, view *preview.View, c *preview.Case, externalID string) string {
+	probe := c.Dossier
+	probe.Answer = view.AskAbout(ctx, c, externalID)
+	evidence, effects := classify.Evidence(&probe, &c.Of.Policy), classify.Effects(&probe)
+	switch {
+	case evidence == dossier.Inconclusive || evidence == dossier.Unreachable:
+		return ""
+	case evidence != dossier.Produced:
+		return "the provider's evidence is " + string(evidence)
+	case !slices.ContainsFunc(effects, func(e dossier.Effect) bool { return e.ID == externalID }):
+		return "the provider shows effect " + effects[0].ID + ", not " + externalID
+	}
+	c.Answer = probe.Answer
+	return ""
+}
+
+func decide(c *preview.Case, decision dossier.Decision) change.Change {
+	ch := change.New(c, audit.Decide)
+	ch.Intent.Decision, ch.Intent.Close = &decision, decision.Ruling.Closes()
+	// A failure is written only where no effect is in sight; otherwise the decision alone closes the dossier.
+	unproduced := len(classify.Effects(&c.Dossier)) == 0 && c.Verdict.Evidence != dossier.Unreachable && c.Verdict.Evidence != dossier.Produced
+	if ch.Intent.Close && decision.Ruling != dossier.RulingCompensated && unproduced && c.Invalid == "" && c.State() != dossier.Succeeded {
+		ch.Set(dossier.FailedFinal)
+	}
+	return ch
+}
+
+// reopen adds the undoing of what a closing decision did.
+func reopen(ctx context.Context, journal *audit.Reader, ch *change.Change) error {
+	if !ch.Case.Ruling().Closes() {
+		return nil
+	}
+	attempts, err := journal.AttemptsOn(ctx, ch.Case.ID)
+	if err != nil {
+		return err
+	}
+	for _, a := range slices.Backward(attempts) {
+		if a.Outcome == dossier.OutcomeSucceeded && a.Intent.Decision != nil && a.Intent.Decision.Ruling.Closes() {
+			if why := undo(ch, a); why != "" {
+				return errors.New("cannot reopen " + ch.Case.Name() + ": " + why)
+			}
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+// Package reconcile chooses changes that send nothing: converging, a person's decisions, and rollbacks.
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// waveSize trades the journal's commits against the payloads held in memory.
+const waveSize = 500
+
+// Work is a list of local changes, and what had to be left out of it.
+type Work struct {
+	Changes []change.Change
+	Left    []change.Result
+}
+
+func (w *Work) leave(c *preview.Case, action audit.Action, outcome dossier.Outcome, why string) {
+	w.Left = append(w.Left, change.Result{Before: c, After: c, Action: action, Outcome: outcome, Detail: why})
+}
+
+// Cases lists the dossiers that would change.
+func (w Work) Cases() []*preview.Case {
+	cases := make([]*preview.Case, len(w.Changes))
+	for i, ch := range w.Changes {
+		cases[i] = ch.Case
+	}
+	return cases
+}
+
+// Choose lists what reconcile does. What a person rolled back is redone only when named, that is by --key.
+func Choose(cases []*preview.Case, named bool) Work {
+	var work Work
+	for _, c := range cases {
+		if !c.Open {
+			continue
+		}
+		ch, needed, allowed := localChange(c)
+		switch {
+		case !needed:
+		case !allowed:
+			work.leave(c, audit.Converge, dossier.OutcomeSkipped, `"writes" does not list succeeded, so the dossier stays as it is`)
+		case c.Ruling() == dossier.RulingRolledBack && !named:
+			work.leave(c, ch.Intent.Action, dossier.OutcomeSkipped, c.History.Decision.Author+" rolled it back; name it with --key to redo it")
+		default:
+			work.Changes = append(work.Changes, ch)
+		}
+	}
+	// Statements run in the order of their aggregate.
+	slices.SortStableFunc(work.Changes, func(a, b change.Change) int { return cmp.Compare(a.Case.Sequence, b.Case.Sequence) })
+	return work
+}
+
+func localChange(c *preview.Case) (ch change.Change, needed, allowed bool) {
+	switch {
+	case c.Verdict.Class == dossier.Converged:
+		ch, allowed = change.Converge(c)
+		return ch, true, allowed
+	case c.Verdict.Code == dossier.ProviderRefused && classify.FinallyRefused(&c.Dossier, &c.Of.Policy):
+		ch = change.New(c, audit.Finalise)
+		ch.Set(dossier.FailedFinal)
+	case provenAbsent(c) && (c.State() == dossier.Unknown || c.State() == dossier.InProgress):
+		ch = change.New(c, audit.Release)
+		ch.Set(dossier.FailedRetryable)
+	}
+	return ch, ch.Intent.State != "", true
+}
+
+// provenAbsent reports whether the application may safely try again. These codes come after every
+// row that doubts the absence, and say only that reprise itself cannot send.
+func provenAbsent(c *preview.Case) bool {
+	codes := []dossier.Code{dossier.EffectAbsent, dossier.NoCommand, dossier.CannotRequeue, dossier.ReplayExhausted}
+	return slices.Contains(codes, c.Verdict.Code) && (c.Verdict.Evidence == dossier.Absent || c.Of.Local())
+}
+
+// Apply makes the changes, and returns why it stopped early, or nil.
+func Apply(ctx context.Context, run *change.Run, work Work) error {
+	for _, left := range work.Left {
+		run.Record(left)
+	}
+	for changes := work.Changes; len(changes) > 0; {
+		wave := changes[:min(waveSize, len(changes))]
+		changes = changes[len(wave):]
+		results, stop := run.Apply(ctx, wave, change.Limits{})
+		if stop != nil {
+			return stop
+		}
+		late := make([]change.Change, 0, len(wave))
+		for i, result := range results {
+			if result.Again {
+				late = append(late, wave[i])
+			}
+		}
+		// Late ones go again as long as their wave gets somewhere.
+		if len(late) < len(wave) {
+			changes = append(late, changes...)
+			continue
+		}
+		for _, result := range results {
+			run.Record(result)
+		}
+	}
+	return nil
+}
+
+// Pass is one unattended reconciliation of a selection. When there is nothing to change, it
+// adds nothing to the journal. The caller runs recovery first.
+func Pass(ctx context.Context, engine *change.Engine, actor audit.Actor, selection preview.Selection, progress func(change.Result)) (change.Report, error) {
+	view := engine.Sources.View()
+	result, err := view.Judge(ctx, selection)
+	if err != nil {
+		return change.Report{}, err
+	}
+	work := Choose(result.Cases, false)
+	if len(work.Changes) == 0 {
+		return change.Untouched(result.Cases), nil
+	}
+	run, err := engine.Start(ctx, actor, view, result.Cases)
+	if err != nil {
+		return change.Report{}, err
+	}
+	run.Progress = progress
+	report := run.Finish(ctx, Apply(ctx, run, work))
+	return report, report.Stop
+}

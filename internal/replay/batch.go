@@ -1,0 +1,112 @@
+// Package replay sends bounded batches of replayable dossiers, in waves, under a threshold.
+package replay
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// Bounds limit a batch.
+type Bounds struct {
+	Limit int
+	// MaxAmount, if not empty, holds a ceiling for each currency that may be sent.
+	MaxAmount []dossier.Money
+}
+
+// Refusal is a request that the configuration or the flags do not allow.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Batch is the list that a replay works on, frozen at its start.
+type Batch struct {
+	Cases []*preview.Case
+	// Held says why replayable dossiers were left out, other than by the limit, with how many.
+	Held map[string]int
+}
+
+// CheckLimit refuses a limit above the max_limit of a flow that the selection could send in.
+func CheckLimit(flows []*preview.Flow, limit int) error {
+	for _, flow := range flows {
+		if flow.Replay != nil && limit > int(flow.Replay.MaxLimit) {
+			return Refusal(fmt.Sprintf("--limit %d is above the max_limit of flow %s, which is %d; replay in several batches, or name another --flow",
+				limit, flow.Name, flow.Replay.MaxLimit))
+		}
+	}
+	return nil
+}
+
+// Choose picks replayable dossiers, oldest first and in order within an aggregate, up to the bounds.
+func Choose(cases []*preview.Case, bounds Bounds) Batch {
+	candidates := preview.Filter(cases, func(c *preview.Case) bool { return c.Is(dossier.Replayable) })
+	slices.SortStableFunc(candidates, func(a, b *preview.Case) int { return a.FirstTry.Compare(b.FirstTry) })
+	ch := chooser{Batch: Batch{Held: map[string]int{}}, limit: bounds.Limit, chosen: map[*preview.Case]bool{}, unseen: map[*preview.Case]bool{}}
+	if len(bounds.MaxAmount) > 0 {
+		ch.budget = map[string]int64{}
+		for _, ceiling := range bounds.MaxAmount {
+			ch.budget[ceiling.Currency] = ceiling.Minor
+		}
+	}
+	for _, c := range candidates {
+		ch.unseen[c] = true
+	}
+	for _, c := range candidates {
+		ch.consider(c)
+	}
+	return ch.Batch
+}
+
+type chooser struct {
+	Batch
+	limit          int
+	budget         map[string]int64 // what is left, or -1 once a dossier did not fit
+	chosen, unseen map[*preview.Case]bool
+}
+
+// consider reports whether c is in the batch, having first considered what it waits on.
+func (ch *chooser) consider(c *preview.Case) bool {
+	if !ch.unseen[c] || len(ch.Cases) >= ch.limit {
+		return ch.chosen[c]
+	}
+	delete(ch.unseen, c)
+	for _, earlier := range c.WaitsOn() {
+		if !ch.consider(earlier) {
+			if len(ch.Cases) < ch.limit {
+				ch.Held["an earlier dossier of its aggregate is not in this batch"]++
+			}
+			return false
+		}
+	}
+	if len(ch.Cases) >= ch.limit {
+		return false
+	}
+	if why := ch.spend(c.Amount); why != "" {
+		ch.Held[why]++
+		return false
+	}
+	ch.chosen[c], ch.Cases = true, append(ch.Cases, c)
+	return true
+}
+
+// spend stops a currency at the first dossier that does not fit, which keeps the order oldest first.
+func (ch *chooser) spend(amount dossier.Money) string {
+	if ch.budget == nil {
+		return ""
+	}
+	left, bounded := ch.budget[amount.Currency]
+	size := max(amount.Minor, -amount.Minor)
+	switch {
+	case !amount.Known || amount.Currency == "":
+		return "its amount is not known, so --max-amount cannot bound it"
+	case !bounded:
+		return "no --max-amount is given for " + amount.Currency
+	case size > left:
+		ch.budget[amount.Currency] = -1
+		return "it is past the --max-amount for " + amount.Currency
+	}
+	ch.budget[amount.Currency] -= size
+	return ""
+}

@@ -1,0 +1,101 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// MaxWave is the largest --max-wave.
+const MaxWave = 1000
+
+// ErrThreshold means that the run stopped itself.
+var ErrThreshold = errors.New("stopped by the threshold")
+
+// Options set the pace of a replay.
+type Options struct {
+	MaxWave, MaxFailures int
+	Rate                 float64 // sends a second; 0 is no limit
+	Wait                 time.Duration
+}
+
+// Send replays a batch in waves: one dossier first, twice as many after each clean wave, and one
+// again after a failure. It returns why it stopped early, or nil.
+func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options) error {
+	limits := change.Limits{Wait: o.Wait}
+	if o.Rate > 0 {
+		limits.Pace = rate.NewLimiter(rate.Limit(o.Rate), 1)
+		// A wave must be sent while its evidence is fresh.
+		o.MaxWave = min(o.MaxWave, max(1, int(o.Rate*change.ActWithin.Seconds()/2)))
+	}
+	failures, size := 0, 1
+	for len(cases) > 0 {
+		wave := nextWave(cases, size)
+		cases = cases[len(wave):]
+		awaitTurn(ctx, limits.Pace)
+		limits.Failures = o.MaxFailures - failures
+		results, stop := run.Apply(ctx, wave, limits)
+
+		var again []*preview.Case
+		before := failures
+		for _, result := range results {
+			switch {
+			case result.Again && len(wave) > 1:
+				again = append(again, result.Before)
+			case result.Again:
+				run.Record(result) // alone in its wave, it would be late again
+			case result.Outcome == dossier.OutcomeFailed, result.Outcome == dossier.OutcomeUnknown:
+				failures++
+			}
+			if result.After.Verdict.Code == dossier.DuplicateEffect && stop == nil {
+				stop = fmt.Errorf("%w: %s has a duplicate effect", ErrThreshold, result.Before.Name())
+			}
+		}
+		if stop == nil && failures >= o.MaxFailures {
+			stop = fmt.Errorf("%w: %d failed or unknown, and --max-failures is %d", ErrThreshold, failures, o.MaxFailures)
+		}
+		if stop != nil {
+			return stop
+		}
+		cases = append(again, cases...)
+		// Only sends earn a larger wave: one that was all skipped has proven nothing.
+		if failures > before || len(again) > 0 {
+			size = 1
+		} else if slices.ContainsFunc(results, func(r change.Result) bool { return r.Sent }) {
+			size = min(2*size, o.MaxWave)
+		}
+	}
+	return nil
+}
+
+// nextWave takes up to size dossiers, and ends before one that waits on another of the wave.
+func nextWave(cases []*preview.Case, size int) []change.Change {
+	var wave []change.Change
+	taken := map[*preview.Case]bool{}
+	for _, c := range cases[:min(size, len(cases))] {
+		if slices.ContainsFunc(c.WaitsOn(), func(earlier *preview.Case) bool { return taken[earlier] }) {
+			break
+		}
+		taken[c], wave = true, append(wave, change.Send(c))
+	}
+	return wave
+}
+
+// awaitTurn waits, before the claim, until a send is allowed, so that a slow rate does not age the evidence.
+func awaitTurn(ctx context.Context, pace *rate.Limiter) {
+	if pace == nil {
+		return
+	}
+	select {
+	case <-time.After(time.Duration((1 - pace.Tokens()) / float64(pace.Limit()) * float64(time.Second))):
+	case <-ctx.Done():
+	}
+}
