@@ -1,0 +1,7 @@
+<?php
+
+return [
+    'default' => 'database',
+    'connections' => ['database' => ['driver' => 'database', 'table' => 'jobs', 'queue' => 'default', 'retry_after' => 600]],
+    'failed' => ['driver' => 'database-uuids', 'database' => env('DB_DRIVER'), 'table' => 'failed_jobs'],
+];
