@@ -106,7 +106,7 @@ func (s *session) load(ctx context.Context, questions []providers.Question) erro
 	if unchanged && !slices.ContainsFunc(questions, s.last.lacks) {
 		return nil
 	}
-	next := &pass{provider: s.provider, references: map[string]*findings{}, ids: map[string]*findings{}, near: map[string][]*findings{}}
+	next := newPass(s.provider)
 	if s.last != nil {
 		for reference := range s.last.references {
 			next.want(reference, "")
@@ -131,6 +131,10 @@ func (s *session) load(ctx context.Context, questions []providers.Question) erro
 	}
 	s.last, s.files = next, files
 	return nil
+}
+
+func newPass(p *provider) *pass {
+	return &pass{provider: p, references: map[string]*findings{}, ids: map[string]*findings{}, near: map[string][]*findings{}}
 }
 
 func (p *pass) want(reference, id string) {
