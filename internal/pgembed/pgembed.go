@@ -1,4 +1,5 @@
-// Package pgembed runs a private PostgreSQL on a Unix socket, for the demo and the tests.
+// Package pgembed runs a private PostgreSQL on a Unix socket: a passing one for the demo and the tests,
+// or a lasting one for "journal: embedded".
 package pgembed
 
 import (
