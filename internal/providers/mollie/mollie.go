@@ -18,7 +18,8 @@ import (
 
 // Options is the provider's block.
 type Options struct {
-	// APIKey is a profile's key (live_… or test_…), or an access token (access_…) with payments.read.
+	// APIKey is a profile's key (live_… or test_…), or an access token (access_…) that may read
+	// payments and profiles.
 	APIKey string `yaml:"api_key"`
 	// Profile and Mode pin what the key must lead to, since any other profile's list looks empty.
 	Profile string `yaml:"profile"`

@@ -24,6 +24,8 @@ statuses: {produced: [Settled], pending: [Authorised], refused: [Refused], rever
 
 const header = "Id,Order Ref,Status,Amount,Currency,Date\n"
 
+const otherRow = "Z1,Z,Settled,5,EUR,2020-03-03\n"
+
 // open returns the provider and the path of its file.
 func open(t testing.TB, block, content string) (*provider, string) {
 	t.Helper()
@@ -53,7 +55,7 @@ func triedOn(reference string, month time.Month, day int) providers.Question {
 
 func TestConformance(t *testing.T) {
 	providertest.Run(t, func(t *testing.T) providertest.World {
-		p, path := open(t, strings.Replace(settings, "2020-12-31", "2999-12-31", 1), header)
+		p, path := open(t, strings.Replace(settings, "2020-12-31", "2999-12-31", 1), header+otherRow)
 		payments := map[string]providertest.Payment{}
 		add := func(id string, payment providertest.Payment) {
 			payments[id] = payment
@@ -162,6 +164,7 @@ func TestWhatProvesNoAbsence(t *testing.T) {
 		{paid + "P1,42,Settled,5,EUR,2020-03-04", dossier.Unverifiable, `line 4 has "42"`},
 		{paid + "P1,order 0042 paid,Settled,5,EUR,2020-03-04", dossier.Unverifiable, `"reference_pattern"`},
 		{"0042,P1,Settled,5,EUR,2020-03-04", dossier.Unverifiable, `in column "Id"`},
+		{"", dossier.Unverifiable, "no rows"},
 		{"P1,,Settled,5,EUR,2020-03-04", dossier.Unverifiable, "no row has a reference"},
 		{"P1,B,Settled,5,EUR,2019-03-04", dossier.Unverifiable, "the right export"},
 		{paid + "P1,0042,Held,5,EUR,2020-03-04", dossier.ProviderUnreachable, `line 4: status "Held"`},
@@ -192,7 +195,7 @@ func TestWhatProvesNoAbsence(t *testing.T) {
 }
 
 func TestOnlyTheDeclaredPeriodProvesAbsence(t *testing.T) {
-	p, path := open(t, strings.Replace(settings, "from: 2020-01-01, to: 2020-12-31", "from: 2020-03-02, to: 2020-03-04 11:02", 1), header)
+	p, path := open(t, strings.Replace(settings, "from: 2020-01-01, to: 2020-12-31", "from: 2020-03-02, to: 2020-03-04 11:02", 1), header+otherRow)
 	for day, want := range map[int]dossier.Code{1: dossier.Unverifiable, 2: dossier.EffectAbsent, 3: dossier.EffectAbsent, 4: dossier.Unverifiable} {
 		providertest.Expect(t, p.Session(), triedOn("A", 3, day), want)
 	}
@@ -200,7 +203,7 @@ func TestOnlyTheDeclaredPeriodProvesAbsence(t *testing.T) {
 		t.Fatal("the file cannot be dated")
 	}
 	providertest.Expect(t, p.Session(), triedOn("A", 3, 3), dossier.Unverifiable)
-	p, _ = open(t, strings.Replace(settings, "covers:", "#", 1), header)
+	p, _ = open(t, strings.Replace(settings, "covers:", "#", 1), header+otherRow)
 	providertest.Expect(t, p.Session(), triedOn("A", 3, 3), dossier.Unverifiable)
 }
 
