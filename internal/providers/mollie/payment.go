@@ -103,7 +103,7 @@ func (p *provider) read(o *payment) (dossier.Effect, error) {
 	}
 	effect.Final = effect.Evidence == dossier.Refused
 	if effect.Amount, err = dossier.ParseDecimal(paid.Value, paid.Currency); err != nil {
-		return scan.Unreadable(effect, "%.40q %.10q is not an amount in a known currency", paid.Value, paid.Currency), nil
+		effect = scan.Unreadable(effect, "%.200v", err)
 	}
 	return effect, nil
 }

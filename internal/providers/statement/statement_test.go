@@ -47,9 +47,9 @@ func write(t testing.TB, path, content string) {
 	}
 }
 
-// triedOn asks about a try at 10:00 UTC on a day of 2020.
-func triedOn(reference string, month time.Month, day int) providers.Question {
-	at := time.Date(2020, month, day, 10, 0, 0, 0, time.UTC)
+// triedOn asks about a try at 10:00 UTC on a day of March 2020.
+func triedOn(reference string, day int) providers.Question {
+	at := time.Date(2020, time.March, day, 10, 0, 0, 0, time.UTC)
 	return providers.Question{Reference: reference, FirstTry: at, LastTry: at, QuietPeriod: 5 * time.Minute}
 }
 
@@ -108,11 +108,11 @@ func TestExportsAsTheyCome(t *testing.T) {
 		"life of a payment": header + "P1,A,Settled,1234.50,EUR,2020-03-06\nP1,A,Fee,x,,\n,,Payout,x,,\nP1,A,Authorised,,EUR,2020-03-04 11:00\n",
 	} {
 		p, _ := open(t, settings, content)
-		got := providertest.Expect(t, p.Session(), triedOn("A", 3, 4), dossier.EffectConfirmed).Effects
-		if len(got) != 1 || got[0].ID != "P1" || got[0].Amount.String() != "1234.50 EUR" || !got[0].CreatedAt.Equal(triedOn("", 3, 4).FirstTry) {
+		got := providertest.Expect(t, p.Session(), triedOn("A", 4), dossier.EffectConfirmed).Effects
+		if len(got) != 1 || got[0].ID != "P1" || got[0].Amount.String() != "1234.50 EUR" || !got[0].CreatedAt.Equal(triedOn("", 4).FirstTry) {
 			t.Errorf("%s: got %+v", name, got)
 		}
-		providertest.Expect(t, p.Session(), triedOn("B", 3, 4), dossier.EffectAbsent)
+		providertest.Expect(t, p.Session(), triedOn("B", 4), dossier.EffectAbsent)
 	}
 }
 
@@ -129,7 +129,7 @@ func TestRowsOfOnePayment(t *testing.T) {
 	} {
 		t.Run(rows, func(t *testing.T) {
 			p, _ := open(t, settings, header+rows)
-			providertest.Expect(t, p.Session(), triedOn("A", 3, 4), want)
+			providertest.Expect(t, p.Session(), triedOn("A", 4), want)
 		})
 	}
 }
@@ -138,11 +138,11 @@ func TestBankStatement(t *testing.T) {
 	const block = `{file: export.csv, covers: {from: 2020-01-01, to: 2020-12-31}, currency: EUR, encoding: windows-1252, sign: negative, date_order: dmy,
   decimal: ",", reference_pattern: 'CMD-\d+', columns: {reference: Libellé, amount_decimal: Montant, created_at: Date, time: Heure}}`
 	p, _ := open(t, block, "Date;Heure;Libell\xe9;Montant\n04/03/20;11:00;VIR CMD-12 TV 32\" \xe9cran;-1.234\n04/03/20;;VIR cmd-13;-1\n")
-	if got := providertest.Expect(t, p.Session(), triedOn("CMD-12", 3, 4), dossier.EffectConfirmed).Effects; len(got) != 1 || got[0].Amount.Minor != 123400 {
+	if got := providertest.Expect(t, p.Session(), triedOn("CMD-12", 4), dossier.EffectConfirmed).Effects; len(got) != 1 || got[0].Amount.Minor != 123400 {
 		t.Errorf("got %+v", got)
 	}
-	providertest.Expect(t, p.Session(), triedOn("CMD-1", 3, 4), dossier.EffectAbsent)
-	providertest.Expect(t, p.Session(), triedOn("CMD-13", 3, 4), dossier.Unverifiable)
+	providertest.Expect(t, p.Session(), triedOn("CMD-1", 4), dossier.EffectAbsent)
+	providertest.Expect(t, p.Session(), triedOn("CMD-13", 4), dossier.Unverifiable)
 }
 
 func TestWhatProvesNoAbsence(t *testing.T) {
@@ -176,19 +176,19 @@ func TestWhatProvesNoAbsence(t *testing.T) {
 		{paid + "P1,\"" + strings.Repeat("x", 2*maxRowBytes), dossier.ProviderUnreachable, "line 4: the row is longer"},
 	} {
 		p, _ := open(t, settings, "Title\n"+header+c.rows)
-		coverage := providertest.Expect(t, p.Session(), triedOn("0042", 3, 4), c.code).Coverage
+		coverage := providertest.Expect(t, p.Session(), triedOn("0042", 4), c.code).Coverage
 		if why := coverage.Failure + coverage.Gap; !strings.Contains(why, c.why) {
 			t.Errorf("%.80q: the cause is %q, want %q", c.rows, why, c.why)
 		}
 		if c.code == dossier.Unverifiable && strings.HasPrefix(c.rows, paid) {
-			providertest.Expect(t, p.Session(), triedOn("Z", 3, 4), dossier.EffectConfirmed)
+			providertest.Expect(t, p.Session(), triedOn("Z", 4), dossier.EffectConfirmed)
 		}
 	}
 	for content, why := range map[string]string{
 		"": "empty", "<html>": "CSV file", strings.Replace(header, "Order Ref", "Ref", 1): `no column "Order Ref"`, "Date," + header: "two columns",
 	} {
 		p, _ := open(t, settings, content)
-		if got := providertest.Expect(t, p.Session(), triedOn("A", 3, 4), dossier.ProviderUnreachable).Coverage.Failure; !strings.Contains(got, why) {
+		if got := providertest.Expect(t, p.Session(), triedOn("A", 4), dossier.ProviderUnreachable).Coverage.Failure; !strings.Contains(got, why) {
 			t.Errorf("%q: the cause is %q, want %q", content, got, why)
 		}
 	}
@@ -197,14 +197,14 @@ func TestWhatProvesNoAbsence(t *testing.T) {
 func TestOnlyTheDeclaredPeriodProvesAbsence(t *testing.T) {
 	p, path := open(t, strings.Replace(settings, "from: 2020-01-01, to: 2020-12-31", "from: 2020-03-02, to: 2020-03-04 11:02", 1), header+otherRow)
 	for day, want := range map[int]dossier.Code{1: dossier.Unverifiable, 2: dossier.EffectAbsent, 3: dossier.EffectAbsent, 4: dossier.Unverifiable} {
-		providertest.Expect(t, p.Session(), triedOn("A", 3, day), want)
+		providertest.Expect(t, p.Session(), triedOn("A", day), want)
 	}
-	if written := triedOn("", 3, 3).FirstTry; os.Chtimes(path, written, written) != nil {
+	if written := triedOn("", 3).FirstTry; os.Chtimes(path, written, written) != nil {
 		t.Fatal("the file cannot be dated")
 	}
-	providertest.Expect(t, p.Session(), triedOn("A", 3, 3), dossier.Unverifiable)
+	providertest.Expect(t, p.Session(), triedOn("A", 3), dossier.Unverifiable)
 	p, _ = open(t, strings.Replace(settings, "covers:", "#", 1), header+otherRow)
-	providertest.Expect(t, p.Session(), triedOn("A", 3, 3), dossier.Unverifiable)
+	providertest.Expect(t, p.Session(), triedOn("A", 3), dossier.Unverifiable)
 }
 
 func FuzzStatement(f *testing.F) {
@@ -249,7 +249,7 @@ func BenchmarkMillionRows(b *testing.B) {
 	for i := range 1_000_000 {
 		fmt.Fprintf(out, "P%016d;CMD-%d;Settled;%d,90;EUR;%02d/03/2020 11:%02d:%02d;Customer number %[1]d\n", i, i, i%500, 4+i/40_000, i/60%60, i%60)
 		if i%10 == 0 {
-			questions = append(questions, triedOn(fmt.Sprint("CMD-", i), 3, 4))
+			questions = append(questions, triedOn(fmt.Sprint("CMD-", i), 4))
 		}
 	}
 	if out.Flush() != nil || file.Close() != nil {
