@@ -1,14 +1,17 @@
 package sqldb
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -49,6 +52,10 @@ func OpenPool(rawURL string) (*pgxpool.Pool, error) {
 	}
 	conn.RuntimeParams["DateStyle"] = "ISO"
 	conn.RuntimeParams["client_encoding"] = "UTF8"
+	// The driver's own 8 KiB would cost several system calls for each failed message.
+	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 256<<10), w)
+	}
 	return pgxpool.NewWithConfig(context.Background(), config)
 }
 

@@ -45,12 +45,14 @@ type Document struct {
 	// certain is the last slot whose number is known, or 0 for all. A "C:" body takes an unknown number of slots.
 	certain int32
 	scratch []byte
+	memos   [memoDepths]memo
 }
 
 // Parse checks and indexes data, which must not change while the document is in use.
 // Its errors never quote the data.
 func (d *Document) Parse(data []byte, form Form) error {
-	*d = Document{data: data, form: form, nodes: d.nodes[:0], slots: d.slots[:0], references: d.references[:0], scratch: d.scratch}
+	d.data, d.form, d.certain = data, form, 0
+	d.nodes, d.slots, d.references = d.nodes[:0], d.slots[:0], d.references[:0]
 	if len(data) > queues.MaxPayloadBytes {
 		return queues.ErrTooLarge
 	}
@@ -78,12 +80,16 @@ func (p *parser) value(key span, depth int) bool {
 		return false
 	}
 	index, kind := int32(len(p.nodes)), p.data[p.at]
+	if kind == 'a' && p.recall(key, depth) {
+		return true
+	}
+	start, references := p.at, len(p.references)
 	p.at++
 	p.nodes = append(p.nodes, node{kind: kind, key: key})
 	if kind != 'R' {
 		p.slots = append(p.slots, index)
 	}
-	var text span
+	text := span{int32(start), int32(start)}
 	ok := kind == 'N' || p.take(':')
 	switch kind {
 	case 'N':
@@ -107,6 +113,10 @@ func (p *parser) value(key span, depth int) bool {
 	}
 	n := &p.nodes[index]
 	n.text, n.end, n.next = text, int32(p.at), int32(len(p.nodes))
+	// What a reference means depends on what comes before it.
+	if ok && kind == 'a' && references == len(p.references) && p.certain == 0 {
+		p.remember(start, index, depth)
+	}
 	return ok
 }
 

@@ -151,3 +151,30 @@ func FuzzWithout(f *testing.F) {
 		}
 	})
 }
+
+// FuzzReuse checks that a document reads the same whatever was parsed before it.
+func FuzzReuse(f *testing.F) {
+	f.Add(`i:1;`, `s:5:"other";`, `i:7;`, `i:7;`)
+	f.Add(`i:1;`, `i:1;`, `i:7;`, `i:8;`)
+	f.Add(`O:1:"A":0:{}`, `a:1:{i:0;N;}`, `r:2;`, `r:2;`)
+	f.Add(`N;`, `N;`, `C:1:"C":0:{}`, `C:1:"C":0:{}`)
+	f.Fuzz(func(t *testing.T, head1, head2, inner1, inner2 string) {
+		build := func(head, inner string) []byte {
+			return fmt.Appendf(nil, `a:3:{i:0;%ss:1:"x";a:2:{i:0;s:2000:"%2000s";i:1;%s}i:1;R:4;}`, head, "", inner)
+		}
+		var reused, fresh Document
+		_ = reused.Parse(build(head1, inner1), Plain)
+		err, want := reused.Parse(build(head2, inner2), Plain), fresh.Parse(build(head2, inner2), Plain)
+		if fmt.Sprint(err) != fmt.Sprint(want) || err == nil && index(&reused) != index(&fresh) {
+			t.Fatalf("reused: %v %s\nfresh: %v %s", err, index(&reused), want, index(&fresh))
+		}
+	})
+}
+
+func index(d *Document) string {
+	text := fmt.Sprint(d.slots, d.references, d.certain)
+	for _, n := range d.nodes {
+		text += fmt.Sprintf(" %c %q %q %d %d", n.kind, d.raw(n.key), d.raw(n.text), n.end, n.next)
+	}
+	return text
+}

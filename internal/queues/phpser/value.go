@@ -86,12 +86,15 @@ func (v Value) members(yield func(int32) bool) {
 
 // member finds the last member with this name, which is the one that PHP would use, or 0.
 func (v Value) member(name string) (found int32) {
+	// Most keys differ in their last letters, which need no unescaping.
+	plain := len(name)
+	for plain > 0 && name[plain-1] > '\'' && name[plain-1] != '\\' {
+		plain--
+	}
+	tail := name[plain:]
 	for member := range v.members {
-		// Most keys differ in their last byte, which needs no unescaping.
-		if key := v.doc.raw(v.doc.nodes[member].key); name != "" && len(key) > 0 && key[len(key)-1] != name[len(name)-1] {
-			continue
-		}
-		if string(v.doc.name(member)) == name {
+		key := v.doc.raw(v.doc.nodes[member].key)
+		if len(key) >= len(name) && string(key[len(key)-len(tail):]) == tail && string(v.doc.name(member)) == name {
 			found = member
 		}
 	}

@@ -184,13 +184,16 @@ func TestMyISAMIsReadButNotWritten(t *testing.T) {
 }
 
 // BenchmarkScan reports Scan's time as a multiple of that of streaming the same rows through pgx.
+// As in an outage, the rows differ in their keys and stamps, and share a stack trace.
 func BenchmarkScan(b *testing.B) {
 	for _, dump := range []string{"symfony72-php-pgsql", "symfony72-json-pgsql"} {
 		b.Run(dump, func(b *testing.B) {
 			q := open(b, dump)
 			q.SQL(`INSERT INTO messenger_messages (body, headers, queue_name, created_at, available_at)
-				SELECT body, headers, queue_name, created_at, available_at
-				FROM (SELECT * FROM messenger_messages ORDER BY id LIMIT 1) m, generate_series(1, 100000); SELECT count(body) FROM messenger_messages`)
+				SELECT REPLACE(REPLACE(body, 'plain-0001', lpad(n::text, 10, '0')), 'id\";i:1;', 'id\";i:' || n || ';'),
+					REPLACE(headers, '"id\":1}', '"id\":' || n || '}'), queue_name, created_at, available_at
+				FROM (SELECT * FROM messenger_messages ORDER BY id LIMIT 1) m, generate_series(1, 100000) n;
+				SELECT count(body) FROM messenger_messages`)
 			conn, err := pgx.Connect(b.Context(), q.URL)
 			if err != nil {
 				b.Fatal(err)
