@@ -2,6 +2,8 @@ package table_test
 
 import (
 	"errors"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -29,26 +31,24 @@ requeue: INSERT INTO todo (id, body) VALUES (@n, @payload)
 take_back: DELETE FROM todo WHERE id = @live_id AND tries = 0`
 )
 
-// A job and its state in separate tables, as Solid Queue has them.
-const (
-	joinedSchema = `
-		CREATE TABLE jobs (id bigint PRIMARY KEY, class_name text, arguments text);
-		CREATE TABLE failures (job_id bigint PRIMARY KEY, error text, created_at timestamp NULL, FOREIGN KEY (job_id) REFERENCES jobs (id) ON DELETE CASCADE);
-		CREATE TABLE ready (job_id bigint PRIMARY KEY);
-		INSERT INTO jobs VALUES (1, 'Charge', '{"key": "pay-1"}'), (2, 'Charge', '{"key": "pay-2"}'), (3, 'Charge', '{"key": "pay-3"}');
-		INSERT INTO failures VALUES (1, 'timeout', '2026-03-29 01:30:00'), (2, 'timeout', '2026-03-29 01:30:00')`
-	joinedQuery = `
-query: |
-  SELECT j.id, j.arguments AS payload, j.class_name AS type, f.error, f.created_at AS failed_at
-  FROM failures f JOIN jobs j ON j.id = f.job_id;
-`
-	joined = joinedQuery + `
-live: SELECT id, arguments AS payload, class_name AS type FROM jobs WHERE id NOT IN (SELECT job_id FROM failures)
-close: DELETE FROM jobs WHERE id = @id
-requeue: ["DELETE FROM failures WHERE job_id = @id", "INSERT INTO ready VALUES (@id)"]
-take_back: ["DELETE FROM ready WHERE job_id = @live_id", "INSERT INTO failures VALUES (@id, @error, @failed_at)"]
-restore: ["INSERT INTO jobs VALUES (@id, @type, @payload)", "INSERT INTO failures VALUES (@id, @error, @failed_at)"]`
-)
+const solidQueueSchema = `
+	CREATE TABLE solid_queue_jobs (id bigint PRIMARY KEY, queue_name text, class_name text, arguments text, priority int,
+		active_job_id text, finished_at timestamp NULL, created_at timestamp NULL, updated_at timestamp NULL);
+	CREATE TABLE solid_queue_failed_executions (job_id bigint PRIMARY KEY, error text, created_at timestamp NULL,
+		FOREIGN KEY (job_id) REFERENCES solid_queue_jobs (id) ON DELETE CASCADE);
+	CREATE TABLE solid_queue_ready_executions (job_id bigint PRIMARY KEY, queue_name text, priority int, created_at timestamp NULL);
+	INSERT INTO solid_queue_jobs (id, class_name, arguments) VALUES
+		(1, 'Charge', '{"arguments": ["pay-1"]}'), (2, 'Charge', '{"arguments": ["pay-2"]}'), (3, 'Charge', '{"arguments": ["pay-3"]}');
+	INSERT INTO solid_queue_failed_executions VALUES (1, 'timeout', '2026-03-29 01:30:00'), (2, 'timeout', '2026-03-29 01:30:00')`
+
+// solidQueueRecipe is the manual's recipe, from its "query" on.
+func solidQueueRecipe(t *testing.T) string {
+	manual, err := os.ReadFile("../../../docs/queues.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return regexp.MustCompile("(?s)### Solid Queue.*?\n( +query:.*?)```").FindStringSubmatch(string(manual))[1]
+}
 
 func TestConformance(t *testing.T) {
 	for server, create := range dbtest.Servers {
@@ -69,10 +69,10 @@ func TestConformance(t *testing.T) {
 		})
 		t.Run(server+"/query", func(t *testing.T) {
 			queuetest.Run(t, queuetest.Subject{
-				New: table.New, Options: joined, Stage: stage(joinedSchema), Key: "key",
-				Edit:    "UPDATE jobs SET arguments = REPLACE(arguments, 'pay', 'PAY')",
-				Damage:  "UPDATE jobs SET arguments = NULL WHERE id = %s",
-				Deliver: "DELETE FROM ready",
+				New: table.New, Options: solidQueueRecipe(t), Stage: stage(solidQueueSchema), Key: "arguments.0",
+				Edit:    "UPDATE solid_queue_jobs SET arguments = REPLACE(arguments, 'pay', 'PAY')",
+				Damage:  "UPDATE solid_queue_jobs SET arguments = NULL WHERE id = %s",
+				Deliver: "DELETE FROM solid_queue_ready_executions",
 			})
 		})
 	}
@@ -114,11 +114,11 @@ func TestBinaryIDsAndPayloads(t *testing.T) {
 
 func TestStatementsThatWouldLoseAMessage(t *testing.T) {
 	dbtest.OnEachServer(t, func(t *testing.T, url string) {
-		dbtest.Script(t, url, movingSchema+";"+joinedSchema)
+		dbtest.Script(t, url, movingSchema)
 		for options, want := range map[string]string{
-			plain + "requeue: INSERT INTO todo (id) SELECT n FROM dead WHERE n = @id AND n < 0": "matched no row",
-			plain + "requeue: UPDATE dead SET tenant = tenant WHERE n = @id":                    "still shows as failed",
-			joinedQuery + "requeue: INSERT INTO ready VALUES (@id)":                             "still shows as failed",
+			plain + "requeue: INSERT INTO todo (id) SELECT n FROM dead WHERE n = @id AND n < 0":                                 "matched no row",
+			plain + "requeue: UPDATE dead SET tenant = tenant WHERE n = @id":                                                    "still shows as failed",
+			"query: SELECT n AS id, body AS payload, died AS failed_at FROM dead;\nrequeue: INSERT INTO todo (id) VALUES (@id)": "still shows as failed",
 		} {
 			q := queuetest.Open(t, table.New, url, options)
 			err := q.Change(q.Requeue, q.Messages()["1"].Original)

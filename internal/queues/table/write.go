@@ -33,15 +33,15 @@ func (q *queue) arguments(failed queues.Original) sqldb.Args {
 	return args
 }
 
-// run executes the statements under a key. Of those that change rows, the first and every INSERT must match one:
-// otherwise the rest could remove a message that went nowhere.
+// run executes the statements under a key. In a hand-back, every INSERT and a leading UPDATE or DELETE must
+// match a row: otherwise the rest could remove a message that went nowhere.
 func run(ctx context.Context, tx sqldb.Tx, key string, statements []string, args sqldb.Args) error {
 	for i, statement := range statements {
 		count, err := tx.Exec(ctx, statement, args)
 		if err != nil {
-			return fmt.Errorf("statement %d under %q: %w", i+1, key, err)
+			return fmt.Errorf("a statement under %q failed: %w", key, err)
 		}
-		if count == 0 && (i == 0 && changesRows.MatchString(statement) || insertsRows.MatchString(statement)) {
+		if key == "requeue" && count == 0 && (i == 0 && changesRows.MatchString(statement) || insertsRows.MatchString(statement)) {
 			return fmt.Errorf("statement %d under %q matched no row; check its condition", i+1, key)
 		}
 	}
@@ -100,10 +100,8 @@ func (q *queue) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.O
 	if count, err := tx.Exec(ctx, statements[0], args); err != nil || count == 0 {
 		return false, err
 	}
-	for _, statement := range statements[1:] {
-		if _, err := tx.Exec(ctx, statement, args); err != nil {
-			return false, err
-		}
+	if err := run(ctx, tx, "take_back", statements[1:], args); err != nil {
+		return false, err
 	}
 	current, _, err := q.failed.Current(ctx, tx, failed)
 	if err == nil && current == nil {
