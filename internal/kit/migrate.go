@@ -27,6 +27,9 @@ var migrations embed.FS
 // ErrNotInstalled means that the schema is missing, or older than this program needs.
 var ErrNotInstalled = errors.New("schema reprise_kit is missing or out of date; run: reprise migrate --kit")
 
+// ErrTooNew means that a later release has upgraded the schema.
+var ErrTooNew = errors.New("schema reprise_kit is newer than this reprise")
+
 // ErrNotPostgres is returned for an application on another database.
 var ErrNotPostgres = errors.New(`the kit needs PostgreSQL, and "database" names another server; map the application's own table instead`)
 
@@ -134,5 +137,5 @@ func Check(ctx context.Context, db sqldb.Querier) error {
 }
 
 func tooNew(version int64) error {
-	return fmt.Errorf("schema reprise_kit is at version %d, and this reprise knows only up to %d; upgrade reprise", version, Version)
+	return fmt.Errorf("%w (version %d, against %d); upgrade reprise", ErrTooNew, version, Version)
 }

@@ -1,0 +1,195 @@
+package daemon
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/kit"
+)
+
+const (
+	relayLock = "relay"
+	// shiftLength ends a job, so that River can tell a dead one from a long one.
+	shiftLength = 30 * time.Minute
+	// relayPoll is the most that a new event waits. NOTIFY would be quicker, but makes the
+	// application's transactions commit one at a time.
+	relayPoll   = 100 * time.Millisecond
+	sweepEvery  = 30 * time.Second
+	maxUnderWay = 512
+)
+
+// relayJob is one shift of the relay. A job for each event would be simpler, but River knows no
+// order between jobs, and takes minutes to rescue those of a killed process.
+type relayJob struct{}
+
+func (relayJob) Kind() string { return "relay" }
+
+// addRelay starts a shift, on whichever replica takes the job, whenever none is at work.
+func addRelay(d *Daemon) error {
+	if d.config.Outbox == nil && !d.config.DeliversWebhooks() {
+		return nil
+	}
+	client := newRelayClient()
+	work(d, 1, func(ctx context.Context, _ relayJob) error {
+		return exclusively(ctx, d.app, relayLock, func(conn *pgx.Conn) error {
+			// A shift never rests for long. If this process is frozen, the server frees the lock for another.
+			_, err := conn.Exec(ctx, "SELECT set_config(name, '30s', false) FROM pg_settings WHERE name = 'idle_session_timeout'")
+			if err != nil {
+				return err
+			}
+			feed, err := kit.NewFeed(ctx, conn)
+			if err != nil {
+				return err
+			}
+			// Once the lock is lost, another replica sends the same events: stop these requests.
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			s := shift{Daemon: d, client: client, feed: feed, underWay: map[int64]kit.Lane{}, ended: make(chan kit.Delivery, maxUnderWay)}
+			return s.run(ctx)
+		})
+	})
+	d.every(time.Second, func(ctx context.Context) ([]river.JobArgs, error) {
+		if held, err := isHeld(ctx, d.app, relayLock); err != nil || held {
+			return nil, err
+		}
+		return []river.JobArgs{relayJob{}}, nil
+	})
+	return nil
+}
+
+// shift is the relay at work. One goroutine talks to the database; each request has its own.
+type shift struct {
+	*Daemon
+	client    *http.Client
+	feed      kit.Feed
+	underWay  map[int64]kit.Lane
+	ended     chan kit.Delivery
+	wasHalted bool
+}
+
+func (s *shift) run(ctx context.Context) error {
+	poll := time.NewTicker(relayPoll)
+	defer poll.Stop()
+	var swept time.Time
+	for start := time.Now(); ; {
+		if time.Since(swept) > sweepEvery {
+			if err := s.feed.Sweep(ctx); err != nil {
+				return err
+			}
+			swept = time.Now()
+		}
+		more, err := false, error(nil)
+		if s.stopping() || time.Since(start) > shiftLength {
+			if len(s.underWay) == 0 {
+				return nil
+			}
+		} else if more, err = s.dispatch(ctx); err != nil {
+			return err
+		}
+		var ended []kit.Delivery
+		if !more {
+			select {
+			case delivery := <-s.ended:
+				ended = append(ended, delivery)
+			case <-poll.C:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		for len(s.ended) > 0 {
+			ended = append(ended, <-s.ended)
+		}
+		// An aggregate's next event is claimed only after this commit, so a crash repeats at most its last one.
+		if err := s.feed.Record(ctx, ended); err != nil {
+			return err
+		}
+		for _, delivery := range ended {
+			delete(s.underWay, delivery.Position)
+		}
+	}
+}
+
+// dispatch fills each lane's free places. It reports whether asking again at once could find more.
+func (s *shift) dispatch(ctx context.Context) (more bool, err error) {
+	lanes, err := s.feed.Lanes(ctx)
+	if err != nil {
+		return false, err
+	}
+	busy := map[kit.Lane]int{}
+	for _, lane := range s.underWay {
+		busy[lane]++
+	}
+	for _, lane := range lanes {
+		flow, endpoint := s.route(lane)
+		places := 16
+		if endpoint != nil {
+			places = int(endpoint.Concurrency)
+		}
+		// With no flow to show its failure, an event is better left pending.
+		if places = min(places-busy[lane], maxUnderWay-len(s.underWay)); places <= 0 || s.config.Flow(flow) == nil {
+			continue
+		}
+		if halted, err := s.halted(ctx); err != nil || halted {
+			return false, err
+		}
+		events, parked, err := s.feed.Claim(ctx, lane, slices.Collect(maps.Keys(s.underWay)), places)
+		if err != nil {
+			return false, err
+		}
+		more = more || parked
+		for _, event := range events {
+			s.underWay[event.Position] = lane
+			go func() { s.ended <- s.attempt(ctx, flow, endpoint, event) }()
+		}
+	}
+	return more, nil
+}
+
+func (s *shift) route(lane kit.Lane) (flow string, endpoint *config.Endpoint) {
+	if source := s.config.Webhooks[lane.Source]; source != nil {
+		endpoint = source.Deliver
+	}
+	if lane.Source != "" {
+		return config.WebhooksFlow, endpoint
+	}
+	if s.config.Outbox != nil {
+		endpoint = s.config.Outbox.For(lane.Topic)
+	}
+	return config.OutboxFlow, endpoint
+}
+
+func (s *shift) halted(ctx context.Context) (bool, error) {
+	halt, err := s.engine.Journal.Halted(ctx)
+	switch {
+	case err != nil:
+		return false, err
+	case halt != nil && !s.wasHalted:
+		s.log.Warn("relay halted; allow it again with: reprise unhalt", "author", halt.Author, "reason", halt.Reason)
+	case halt == nil && s.wasHalted:
+		s.log.Info("relay resumed")
+	}
+	s.wasHalted = halt != nil
+	return s.wasHalted, nil
+}
+
+func (s *shift) attempt(ctx context.Context, flow string, endpoint *config.Endpoint, e kit.Event) kit.Delivery {
+	delivery := deliver(ctx, s.client, endpoint, e)
+	attrs := append(about(flow, e.ID, e.Reference, e.CorrelationID), "topic", e.Topic, "attempt", e.Attempt)
+	switch {
+	case ctx.Err() != nil: // the shift is over, and records nothing more
+	case delivery.Error == "":
+		s.log.Info("delivered", attrs...)
+	case delivery.RetryIn > 0:
+		s.log.Warn("delivery failed", append(attrs, "error", delivery.Error, "retry_in", delivery.RetryIn.Round(time.Millisecond).String())...)
+	default:
+		s.log.Error("not delivered; see: reprise preview --flow "+flow, append(attrs, "error", delivery.Error)...)
+	}
+	return delivery
+}
