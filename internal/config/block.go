@@ -72,6 +72,20 @@ func (b Block) Text() string {
 	return text
 }
 
+// Canonical spells the block's content the same way, however the file does. It may hold secrets.
+func (b Block) Canonical() string {
+	var parts []string
+	if sequence, ok := b.node.(*ast.SequenceNode); ok {
+		for _, item := range sequence.Values {
+			parts = append(parts, Block{node: item}.Canonical())
+		}
+	}
+	for _, key := range slices.Sorted(slices.Values(b.Keys())) {
+		parts = append(parts, key+":"+b.At(key).Canonical())
+	}
+	return fmt.Sprintf("%q%s", b.Text(), parts)
+}
+
 // Errorf reports a fault on the block's line.
 func (b Block) Errorf(format string, args ...any) error {
 	return &Error{Line: b.line, Message: fmt.Sprintf(format, args...)}

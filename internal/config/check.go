@@ -13,7 +13,10 @@ import (
 // checkFlow refuses what can be seen to be wrong without a connection.
 func (c *Config) checkFlow(f *Flow) error {
 	at := f.Source
-	_, declared := c.Providers[f.Provider]
+	block, declared := c.Providers[f.Provider]
+	if block.At("type").Text() == NoProvider {
+		f.Provider = NoProvider
+	}
 	switch {
 	case f.Provider == "":
 		return at.Errorf(`flow %s needs "provider": a name from "providers", or "none" if its intention commits with its effect`, f.Name)

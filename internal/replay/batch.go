@@ -28,15 +28,20 @@ type Batch struct {
 	Held map[string]int
 }
 
-// CheckLimit refuses a limit above the max_limit of a flow that the selection could send in.
-func CheckLimit(flows []*preview.Flow, limit int) error {
-	for _, flow := range flows {
-		if flow.Replay != nil && limit > int(flow.Replay.MaxLimit) {
-			return Refusal(fmt.Sprintf("--limit %d is above the max_limit of flow %s, which is %d; replay in several batches, or name another --flow",
-				limit, flow.Name, flow.Replay.MaxLimit))
+// CheckLimit holds a limit to the max_limit of each flow that has dossiers here. A limit that
+// was asked for is refused; the default is lowered.
+func CheckLimit(cases []*preview.Case, limit int, asked bool) (int, error) {
+	for _, c := range cases {
+		if c.Of.Replay == nil || limit <= int(c.Of.Replay.MaxLimit) {
+			continue
 		}
+		if asked {
+			return 0, Refusal(fmt.Sprintf("a batch of %d is above the max_limit of flow %s, which is %d; lower --limit, and replay in several batches",
+				limit, c.Flow, c.Of.Replay.MaxLimit))
+		}
+		limit = int(c.Of.Replay.MaxLimit)
 	}
-	return nil
+	return limit, nil
 }
 
 // Choose picks replayable dossiers, oldest first and in order within an aggregate, up to the bounds.

@@ -28,7 +28,6 @@ type Plan struct {
 	Identity  string    `json:"database_id"` // what binds the plan
 	CreatedAt time.Time `json:"created_at"`
 	Author    string    `json:"author"`
-	Role      string    `json:"role"`
 	Dossiers  []Planned `json:"dossiers"`
 	// Digest covers everything above. Approvals name it.
 	Digest string `json:"digest"`
@@ -143,4 +142,14 @@ func (p *Plan) Shrink(cases []*preview.Case) (kept []*preview.Case, dropped []Dr
 		}
 	}
 	return kept, dropped
+}
+
+// Total counts the plan's dossiers and sums their money.
+func (p *Plan) Total() dossier.Totals {
+	var total dossier.Totals
+	for _, d := range p.Dossiers {
+		amount, _ := dossier.ParseMoney(d.Amount) // a dossier with no amount adds none
+		total.Add(amount)
+	}
+	return total
 }

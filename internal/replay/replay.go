@@ -78,15 +78,23 @@ func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options
 
 // nextWave takes up to size dossiers, and ends before one that waits on another of the wave.
 func nextWave(cases []*preview.Case, size int) []change.Change {
-	var wave []change.Change
 	taken := map[*preview.Case]bool{}
 	for _, c := range cases[:min(size, len(cases))] {
 		if slices.ContainsFunc(c.WaitsOn(), func(earlier *preview.Case) bool { return taken[earlier] }) {
 			break
 		}
-		taken[c], wave = true, append(wave, change.Send(c))
+		taken[c] = true
 	}
-	return wave
+	return Changes(cases[:len(taken)])
+}
+
+// Changes gives the send of each case.
+func Changes(cases []*preview.Case) []change.Change {
+	changes := make([]change.Change, len(cases))
+	for i, c := range cases {
+		changes[i] = change.Send(c)
+	}
+	return changes
 }
 
 // awaitTurn waits, before the claim, until a send is allowed, so that a slow rate does not age the evidence.

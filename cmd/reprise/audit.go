@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/audit"
+)
+
+func (c *cli) auditCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "audit", GroupID: groupLook, Args: cobra.NoArgs,
+		Short: "List, export or verify the journal",
+		Example: `  reprise audit list --key pay-1042
+  reprise audit verify`,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(c.auditListCommand(), c.auditExportCommand(), c.auditVerifyCommand())
+	return cmd
+}
+
+// journalFlags narrow a reading of the journal.
+type journalFlags struct {
+	filter            audit.Filter
+	run, since, until string
+}
+
+func (f *journalFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.run, "run", "", "only this `run`")
+	flags.StringSliceVar(&f.filter.Flows, "flow", nil, "only this `flow` (repeatable)")
+	flags.StringArrayVar(&f.filter.Keys, "key", nil, "only this idempotency `key` (repeatable)")
+	flags.StringVar(&f.since, "since", "", "written at or after this `time`: 2h, 7d or a date")
+	flags.StringVar(&f.until, "until", "", "written at or before this `time`")
+}
+
+func (c *cli) entries(ctx context.Context, f *journalFlags, visit func(audit.Entry) error) error {
+	journal, err := c.journal()
+	if err != nil {
+		return err
+	}
+	var errs [3]error
+	f.filter.Since, _, errs[0] = parseMoment("--since", f.since, c.app.Config)
+	_, f.filter.Until, errs[1] = parseMoment("--until", f.until, c.app.Config)
+	if f.run != "" {
+		f.filter.Run, errs[2] = audit.ParseRunID(f.run)
+	}
+	if err := errors.Join(errs[:]...); err != nil {
+		return usageError(err.Error())
+	}
+	return journal.Entries(ctx, f.filter, visit)
+}
+
+func (c *cli) printEntries(ctx context.Context, f *journalFlags) error {
+	count := 0
+	err := c.entries(ctx, f, func(e audit.Entry) error {
+		count++
+		c.out.Entry(e)
+		return nil
+	})
+	if err == nil {
+		c.out.EntrySummary(count)
+	}
+	return err
+}
+
+func (c *cli) auditListCommand() *cobra.Command {
+	var f journalFlags
+	cmd := &cobra.Command{
+		Use: "list", Args: cobra.NoArgs,
+		Short: "Show the latest entries",
+		Example: `  reprise audit list
+  reprise audit list --run 12 --limit 100`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if c.out.JSON {
+				return c.printEntries(cmd.Context(), &f)
+			}
+			var entries []audit.Entry
+			err := c.entries(cmd.Context(), &f, func(e audit.Entry) error { entries = append(entries, e); return nil })
+			if err == nil {
+				c.out.Entries(entries)
+			}
+			return err
+		},
+	}
+	f.add(cmd)
+	cmd.Flags().IntVar(&f.filter.Last, "limit", 50, "latest entries to list; 0 is all")
+	return cmd
+}
+
+func (c *cli) auditExportCommand() *cobra.Command {
+	var f journalFlags
+	cmd := &cobra.Command{
+		Use: "export", Args: cobra.NoArgs,
+		Short:   "Write every matching entry as JSON Lines",
+		Long:    "Write whole entries, oldest first, with their before and after. They hold no payload.",
+		Example: `  reprise audit export --since 30d --json`,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return c.printEntries(cmd.Context(), &f) },
+	}
+	f.add(cmd)
+	return cmd
+}
+
+var hashPattern = regexp.MustCompile(`^([0-9a-f]{64})?$`)
+
+func (c *cli) auditVerifyCommand() *cobra.Command {
+	var head string
+	cmd := &cobra.Command{
+		Use: "verify", Args: cobra.NoArgs,
+		Short: "Check the hash chain and the archive",
+		Long: `Find an edited, removed or reordered entry, or a damaged archive, and name the first.
+Keep the head that it prints somewhere else: given back with --head, it also reveals a cut tail.
+
+Exits 5 when something is wrong.`,
+		Example: `  reprise audit verify
+  reprise audit verify --head "$(cat head.txt)"`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if head = strings.ToLower(strings.TrimSpace(head)); !hashPattern.MatchString(head) {
+				return usageError("--head takes the 64 hexadecimal digits that an earlier verify printed")
+			}
+			journal, err := c.journal()
+			if err != nil {
+				return err
+			}
+			verification, err := journal.Verify(cmd.Context(), head)
+			if err != nil {
+				return err
+			}
+			if c.out.Verification(verification); verification.Fault != "" {
+				return exitWith(exitCheckFailed)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&head, "head", "", "an earlier head's `hash`, which must still be in the chain")
+	return cmd
+}

@@ -1,0 +1,113 @@
+// Command reprise recovers from a payment outage with no second charge.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/replay"
+)
+
+// The exit codes.
+const (
+	exitError       = 1
+	exitUsage       = 2
+	exitTroubled    = 3
+	exitStopped     = 4
+	exitCheckFailed = 5
+	exitInterrupted = 130
+)
+
+// exitWith ends a command that has already said all there is to say.
+type exitWith int
+
+func (e exitWith) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// usageError is a mistake in the command line.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+func main() {
+	c := &cli{out: render.New()}
+	ctx := brakeOnSignals(c.out)
+	command, err := c.root().ExecuteContextC(ctx)
+	if err != nil && !c.started {
+		err = usagef("%s; see \"%s --help\"", oneLine(err.Error()), command.CommandPath())
+	}
+	c.close()
+	if err != nil {
+		os.Exit(c.fail(err))
+	}
+}
+
+// brakeOnSignals cancels the context at the first signal, and exits at the second.
+func brakeOnSignals(out *render.Out) context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	go func() {
+		first := <-signals
+		cancel()
+		// A dying SSH session hangs up twice: once from the shell, once from the kernel.
+		for second := range signals {
+			if first != syscall.SIGHUP || second != syscall.SIGHUP {
+				break
+			}
+		}
+		out.Warn("reprise: stopped at once; the next command that changes something settles what is left")
+		os.Exit(exitInterrupted)
+	}()
+	return ctx
+}
+
+// fail is the one place that turns an error into a message and an exit code.
+func (c *cli) fail(err error) int {
+	if code, ok := errors.AsType[exitWith](err); ok {
+		return int(code)
+	}
+	code, message := exitCode(err), oneLine(err.Error())
+	if code == exitInterrupted {
+		message = "interrupted"
+	}
+	c.out.Warn("reprise: " + message)
+	if c.out.JSON && !c.summarised {
+		render.Line(c.out, struct {
+			Type  string `json:"type"`
+			Error string `json:"error"`
+			Exit  int    `json:"exit_code"`
+		}{"summary", message, code})
+	}
+	return code
+}
+
+func exitCode(err error) int {
+	_, usage := errors.AsType[usageError](err)
+	_, misconfigured := errors.AsType[*config.Error](err)
+	_, refused := errors.AsType[replay.Refusal](err)
+	switch {
+	case errors.Is(err, context.Canceled), errors.Is(err, change.ErrInterrupted):
+		return exitInterrupted
+	case usage, misconfigured, refused:
+		return exitUsage
+	case errors.Is(err, replay.ErrThreshold), errors.Is(err, audit.ErrHalted):
+		return exitStopped
+	}
+	return exitError
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/reconcile"
+)
+
+func (c *cli) reconcileCommand() *cobra.Command {
+	var selection selectionFlags
+	flags := changeFlags{reasonOptional: true}
+	cmd := &cobra.Command{
+		Use: "reconcile", GroupID: groupChange, Args: cobra.NoArgs,
+		Short: "Bring local records in line with the provider; sends nothing",
+		Long: `A converged dossier becomes succeeded, and its messages are archived and removed. One whose effect
+is proven absent becomes failed_retryable, and one refused for good becomes failed_final.
+Only the states under the flow's "writes" are written.
+
+Exits 3 when a change or a look-up failed.`,
+		Example: `  reprise reconcile --dry-run
+  reprise reconcile --flow payments
+  reprise reconcile --yes --json`,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.reconcile(cmd.Context(), &selection, &flags) },
+	}
+	c.addSelection(cmd, &selection)
+	flags.add(cmd)
+	flags.addDryRun(cmd)
+	return cmd
+}
+
+func (c *cli) reconcile(ctx context.Context, chosen *selectionFlags, flags *changeFlags) error {
+	selection, err := c.selection(chosen)
+	if err != nil {
+		return err
+	}
+	engine, view, err := c.begin(ctx, flags)
+	if err != nil {
+		return err
+	}
+	result, err := view.Judge(ctx, selection)
+	if err != nil {
+		return err
+	}
+	return c.applyLocal(ctx, flags, localRun{engine: engine, view: view, selected: result.Cases,
+		work: reconcile.Choose(result.Cases, len(selection.Keys) > 0), verb: "Reconcile", selection: chosen.repeat(true)})
+}

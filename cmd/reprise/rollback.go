@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/reconcile"
+)
+
+func (c *cli) rollbackCommand() *cobra.Command {
+	var flags changeFlags
+	var keys []string
+	cmd := &cobra.Command{
+		Use: "rollback RUN", GroupID: groupChange, Args: cobra.ExactArgs(1),
+		Short: "Undo a run's local changes",
+		Long: `Restore the states, external ids and messages that a run changed, as a journalled run of its own.
+A dossier is refused when something was sent, when its rows have changed since, or when statements
+ran and the flow has no "on_rollback". An effect at the provider is never undone: that needs a
+compensation. Afterwards, reconcile leaves these dossiers alone unless --key names them.
+
+Exits 3 when a dossier is refused.`,
+		Example: `  reprise rollback 12 --dry-run
+  reprise rollback 12 --reason "the reference was mapped to the wrong column"`,
+		RunE: func(cmd *cobra.Command, args []string) error { return c.rollback(cmd.Context(), args[0], keys, &flags) },
+	}
+	flags.add(cmd)
+	flags.addDryRun(cmd)
+	cmd.Flags().StringArrayVar(&keys, "key", nil, "only this idempotency `key` (repeatable)")
+	return cmd
+}
+
+func (c *cli) rollback(ctx context.Context, number string, keys []string, flags *changeFlags) error {
+	id, err := audit.ParseRunID(number)
+	if err != nil {
+		return usageError(err.Error())
+	}
+	engine, view, err := c.begin(ctx, flags)
+	if err != nil {
+		return err
+	}
+	work, cases, err := reconcile.Rollback(ctx, view, id, keys)
+	if err != nil {
+		return err
+	}
+	for _, undone := range work.Cases() {
+		if undone.Verdict.Evidence == dossier.Produced {
+			c.out.Warn("Only local records are restored. A confirmed external effect stays, and needs a compensation, such as a refund, to be undone.")
+			break
+		}
+	}
+	return c.applyLocal(ctx, flags, localRun{engine: engine, view: view, selected: cases, work: work, verb: "Roll back"})
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/wire"
+)
+
+// cli holds the flags that every command has.
+type cli struct {
+	out *render.Out
+	app *wire.App
+	// started is set once the command line is accepted, and summarised once a JSON summary is printed.
+	started, summarised bool
+}
+
+// The groups of commands in --help.
+const (
+	groupLook   = "look"
+	groupChange = "change"
+	groupSetUp  = "setup"
+)
+
+func (c *cli) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "reprise",
+		Short: "Recover from a payment outage with no second charge",
+		Long: `reprise reads your idempotency store and failure queue, asks the provider what really happened,
+and replays only what is proven safe: in small batches, with the original key, into a journal.
+
+Exit codes: 0 done; 1 error; 2 usage or configuration; 3 finished, but something failed, is
+unknown or could not be looked up; 4 stopped by threshold or halt; 5 an alert fires or a check
+fails; 130 interrupted.`,
+		Example: `  reprise demo
+  reprise preview
+  reprise reconcile
+  reprise replay --limit 10 --reason "provider outage is over"`,
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			c.started = err == nil
+			return err
+		},
+	}
+	root.PersistentFlags().StringVar(&c.out.Config, "config", "", "configuration `file` (default $REPRISE_CONFIG, else ./reprise.yaml)")
+	root.PersistentFlags().BoolVar(&c.out.JSON, "json", false, "print JSON Lines, closed by a summary line")
+	root.AddGroup(&cobra.Group{ID: groupLook, Title: "Look (changes nothing):"}, &cobra.Group{ID: groupChange, Title: "Change (journalled):"},
+		&cobra.Group{ID: groupSetUp, Title: "Set up and run:"})
+	root.AddCommand(
+		c.approveCommand(),
+		c.auditCommand(),
+		c.haltCommand(),
+		c.migrateCommand(),
+		c.previewCommand(),
+		c.reconcileCommand(),
+		c.replayCommand(),
+		c.rollbackCommand(),
+		c.runsCommand(),
+		c.unhaltCommand(),
+	)
+	return root
+}
+
+func (c *cli) configPath() string {
+	return cmp.Or(c.out.Config, os.Getenv("REPRISE_CONFIG"), "reprise.yaml")
+}
+
+// open reads the configuration and builds its objects, once.
+func (c *cli) open() (*wire.App, error) {
+	if c.app != nil {
+		return c.app, nil
+	}
+	cfg, err := config.Load(c.configPath())
+	if err != nil {
+		return nil, err
+	}
+	c.app, err = wire.Open(cfg, nil)
+	return c.app, err
+}
+
+// look gives a looking command its view, which holds no writer.
+func (c *cli) look() (*preview.View, error) {
+	app, err := c.open()
+	if err != nil {
+		return nil, err
+	}
+	view := app.Sources.View()
+	view.Warn = c.out.Warn
+	return view, nil
+}
+
+func (c *cli) close() {
+	if c.app != nil {
+		c.app.Close()
+	}
+}

@@ -1,0 +1,63 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+const becauseWhy = ` --reason "…"`
+
+// Next is the command to type next for one dossier, or "" for one that is done.
+func Next(c *preview.Case) string {
+	flow := " --flow " + Quote(c.Flow)
+	if c.Scope != "" {
+		flow += " --scope " + Quote(c.Scope)
+	}
+	key := " --key " + Quote(c.Name())
+	switch {
+	case !c.Open && (c.Verdict.Class == dossier.Converged || c.Verdict.Class == dossier.Replayable):
+		return ""
+	case c.Verdict.Class == dossier.Converged:
+		return "reprise reconcile" + flow + key
+	case c.Verdict.Class == dossier.Replayable:
+		return "reprise replay" + flow + key + becauseWhy
+	case c.Verdict.Waiting():
+		return "reprise preview" + flow + key
+	}
+	return "reprise explain " + string(c.Verdict.Code)
+}
+
+// nextCommands suggests what to do about a set of dossiers. selection repeats the flags that chose them.
+func nextCommands(cases []*preview.Case, selection string) []string {
+	var converged, replayable int
+	var person *preview.Case
+	for _, c := range cases {
+		switch {
+		case c.Is(dossier.Converged):
+			converged++
+		case c.Is(dossier.Replayable):
+			replayable++
+		case c.NeedsPerson() || !c.Open && c.Verdict.Class == dossier.ToArbitrate:
+			if person == nil || c.Verdict.Code == dossier.DuplicateEffect && person.Verdict.Code != dossier.DuplicateEffect {
+				person = c
+			}
+		}
+	}
+	var commands []string
+	if converged > 0 {
+		commands = append(commands, "reprise reconcile"+selection)
+	}
+	if replayable > 0 {
+		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, 10))+becauseWhy)
+	}
+	if person != nil {
+		separator := ""
+		if strings.HasPrefix(person.Name(), "-") {
+			separator = "--key="
+		}
+		commands = append(commands, "reprise show "+separator+Quote(person.Name()), "reprise explain "+string(person.Verdict.Code))
+	}
+	return commands
+}

@@ -1,0 +1,193 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+const commonErrors = 3
+
+// Preview is a judged selection, ready to print.
+type Preview struct {
+	*preview.Result
+	View *preview.View
+	// Limit bounds the dossiers listed, per flow in a table. Totals count everything.
+	Limit int
+	// Selection repeats the selection flags other than --flow, each after a space.
+	Selection string
+	Halt      *audit.Halt
+}
+
+// Preview prints totals and money first, then errors and dossiers, then what to type.
+func (o *Out) Preview(p Preview) {
+	if o.JSON {
+		o.previewJSON(p)
+		return
+	}
+	if len(p.Flows) == 0 {
+		o.Printf("The configuration has no flow.\n")
+	}
+	for i, flow := range p.Flows {
+		if i > 0 {
+			o.Printf("\n")
+		}
+		o.previewFlow(p, flow, preview.Filter(p.Cases, func(c *preview.Case) bool { return c.Of == flow }))
+	}
+	if len(p.Strays) > 0 {
+		var rows [][]string
+		for _, stray := range p.Strays {
+			rows = append(rows, []string{Number(stray.Count), Safe(stray.Type), Safe(stray.Queue)})
+		}
+		o.Printf("\n%s\n", Bold("Failed messages that belong to no flow"))
+		o.Table([]string{">COUNT", "TYPE", "QUEUE"}, rows)
+	}
+	if p.Halt != nil {
+		o.Paragraph(HaltNotice(p.Halt) + ".")
+	}
+}
+
+// HaltNotice says who halted sending.
+func HaltNotice(halt *audit.Halt) string {
+	return fmt.Sprintf("Sending was halted by %s at %s (%s); \"reprise unhalt\" allows it again", halt.Author, Moment(halt.At), halt.Reason)
+}
+
+func (o *Out) previewFlow(p Preview, flow *preview.Flow, cases []*preview.Case) {
+	open := len(preview.Filter(cases, func(c *preview.Case) bool { return c.Open }))
+	title := []string{Bold(Safe(flow.Name)), Count(open, "open dossier")}
+	if closed := len(cases) - open; closed > 0 {
+		title = append(title, Number(closed)+" closed")
+	}
+	if flow.Asked == nil {
+		title = append(title, "no provider")
+	} else {
+		title = append(title, Safe(flow.Asked.Info().Title), Count(p.View.Requests(flow), "request"))
+	}
+	o.Printf("%s\n", strings.Join(title, " · "))
+	if len(cases) == 0 {
+		return
+	}
+	o.groups(preview.Groups(cases))
+	o.warnings(flow, cases)
+	if common := preview.CommonErrors(cases, commonErrors); len(common) > 0 {
+		var rows [][]string
+		for _, e := range common {
+			rows = append(rows, []string{Number(e.Count), clip(e.Error, 86)})
+		}
+		o.Table([]string{">DOSSIERS", "COMMONEST ERRORS"}, rows)
+	}
+	o.dossiers(cases, p.Limit)
+	o.Commands(nextCommands(cases, " --flow "+Quote(flow.Name)+p.Selection)...)
+}
+
+func classCell(g audit.Group) string {
+	if g.Waiting {
+		return "(waiting)"
+	}
+	return coloured(g.Class)
+}
+
+func (o *Out) groups(groups []audit.Group) {
+	var rows [][]string
+	for _, g := range groups {
+		rows = append(rows, []string{classCell(g), string(g.Code), Number(g.Count), strings.Join(Sums(g.Amounts), "\n"), classify.Gist(g.Code)})
+	}
+	o.Table([]string{"CLASS", "CODE", ">DOSSIERS", ">AMOUNT", ""}, rows)
+}
+
+// warnings says what a blind retry would risk, and why a look-up failed.
+func (o *Out) warnings(flow *preview.Flow, cases []*preview.Case) {
+	exposed := preview.Filter(cases, func(c *preview.Case) bool { return len(c.Failed) > 0 && len(classify.Effects(&c.Dossier)) > 0 })
+	if len(exposed) > 0 {
+		text := "A blind retry could repeat an effect that already exists: " + Total(preview.Total(exposed)) + "."
+		forgotten := preview.Filter(exposed, func(c *preview.Case) bool {
+			return c.Intention != nil && flow.Policy.KeyLifetime > 0 && c.At.Sub(c.FirstTry) > flow.Policy.KeyLifetime
+		})
+		if len(forgotten) > 0 {
+			text += " The provider has forgotten " + Number(len(forgotten)) + " of those keys."
+		}
+		o.Paragraph(text)
+	}
+	if i := slices.IndexFunc(cases, (*preview.Case).Unreachable); i >= 0 {
+		o.Paragraph(cases[i].Verdict.Why)
+	}
+}
+
+// dossiers lists those that need a person first: the others need only a command, or time.
+func (o *Out) dossiers(cases []*preview.Case, limit int) {
+	if limit == 0 {
+		return
+	}
+	urgency := func(c *preview.Case) int {
+		if c.Verdict.Class == dossier.ToArbitrate && !c.Verdict.Waiting() {
+			return 0
+		}
+		if c.NeedsPerson() {
+			return 1
+		}
+		return 2
+	}
+	listed := slices.Clone(cases)
+	slices.SortStableFunc(listed, func(a, b *preview.Case) int { return urgency(a) - urgency(b) })
+	listed = listed[:min(limit, len(listed))]
+	header := []string{"KEY", "REFERENCE", ">AMOUNT", "LOCAL STATE", "PROVIDER", "CODE"}
+	ordered := slices.ContainsFunc(listed, func(c *preview.Case) bool { return len(c.Waiters(1)) > 0 })
+	if ordered {
+		header = append(header, "WAITING ON IT")
+	}
+	var rows [][]string
+	for _, c := range listed {
+		row := []string{name(c.ID), orDash(c.Reference), orDash(Amount(c.Amount)), localState(c), orDash(string(c.Verdict.Evidence)), string(c.Verdict.Code)}
+		if waiters := names(c.Waiters(3)); ordered && len(waiters) == 3 {
+			row = append(row, Safe(strings.Join(waiters[:2], ", "))+" and more")
+		} else if ordered {
+			row = append(row, Safe(strings.Join(waiters, ", ")))
+		}
+		rows = append(rows, row)
+	}
+	o.Table(header, rows)
+	if more := len(cases) - len(listed); more > 0 {
+		o.Printf("  %s\n", Faint("and "+Number(more)+" more; --limit lists more, --code picks a group"))
+	}
+	// A broken record is mended from its reason, which no column holds.
+	for _, c := range listed {
+		if code := c.Verdict.Code; code == dossier.Undecodable || code == dossier.InvalidRecord || code == dossier.DuplicateEffect {
+			o.Printf("%s\n", Faint(fold(name(c.ID)+": "+Safe(c.Verdict.Why), "  ", "    ")))
+		}
+	}
+}
+
+func localState(c *preview.Case) string {
+	if c.Intention == nil {
+		return "-"
+	}
+	return orDash(cmp.Or(string(c.State()), c.Intention.Stored))
+}
+
+func (o *Out) previewJSON(p Preview) {
+	for _, c := range p.Cases[:min(p.Limit, len(p.Cases))] {
+		Line(o, Dossier(c))
+	}
+	groups, requests := preview.Groups(p.Cases), map[string]int{}
+	for _, flow := range p.Flows {
+		if flow.Asked != nil {
+			requests[flow.Provider] = p.View.Requests(flow)
+		}
+	}
+	Line(o, struct {
+		Type string `json:"type"`
+		tally
+		Dossiers int                  `json:"dossiers"`
+		Groups   []audit.Group        `json:"groups"`
+		Errors   []preview.ErrorCount `json:"errors"`
+		NoFlow   []preview.Stray      `json:"no_flow"`
+		Requests map[string]int       `json:"requests"`
+		Halt     *audit.Halt          `json:"halt,omitempty"`
+	}{"summary", tallyOf(groups), len(p.Cases), groups, preview.CommonErrors(p.Cases, commonErrors), p.Strays, requests, p.Halt})
+}

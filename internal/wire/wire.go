@@ -1,0 +1,163 @@
+// Package wire turns a configuration into objects. It is the only importer of adapters.
+package wire
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// App is a configuration made ready to use. Nothing connects until it is needed.
+type App struct {
+	Config *config.Config
+	// Sources is all that a looking command is given.
+	Sources *preview.Sources
+
+	engine  *change.Engine
+	journal *pgxpool.Pool // nil when a MySQL application names no journal
+	dbs     map[string]sqldb.DB
+	queues  map[string]builtQueue
+}
+
+// Open builds the objects. hooks, which may be nil, gives each named provider its hooks.
+func Open(cfg *config.Config, hooks func(provider string) providers.Hooks) (*App, error) {
+	kit.Expand(cfg)
+	app := &App{Config: cfg, dbs: map[string]sqldb.DB{}, queues: map[string]builtQueue{}}
+	if err := app.build(hooks); err != nil {
+		app.Close()
+		return nil, err
+	}
+	return app, nil
+}
+
+func (a *App) build(hooks func(string) providers.Hooks) error {
+	cfg := a.Config
+	db, err := a.database(cfg.Database, cfg.Source.At("database"))
+	if err != nil {
+		return err
+	}
+	if url := cmp.Or(cfg.Journal, cfg.Database); sqldb.DialectOf(url) == sqldb.Postgres {
+		if a.journal, err = sqldb.OpenPool(url); err != nil {
+			return cfg.Source.At("journal").Errorf("%v", err)
+		}
+	} else if cfg.Journal != "" {
+		return a.needsJournal()
+	}
+	a.Sources = &preview.Sources{Database: db.Name(), DB: db.ReadOnly(), Journal: audit.NewReader(a.journal)}
+	a.engine = &change.Engine{Sources: a.Sources, Journal: audit.NewJournal(a.Sources.Journal), DB: db, Dir: cfg.Dir,
+		Records: map[*preview.Flow]*intentions.Writer{}, Queues: map[*preview.Binding]change.Queue{}}
+	built := map[string]providers.Provider{}
+	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
+		if name == config.NoProvider {
+			return cfg.Source.At("providers", name).Errorf(`"none" is how a flow says that it has no provider; give this one another name`)
+		}
+		env := providers.Env{Dir: cfg.Dir, Zone: cfg.Timezone.Location}
+		if hooks != nil {
+			env.Hooks = hooks(name)
+		}
+		if built[name], err = newProvider(cfg.Source.At("providers", name), env); err != nil {
+			return err
+		}
+	}
+	for _, configured := range cfg.Flows {
+		flow := &preview.Flow{Flow: configured, Asked: built[configured.Provider]}
+		flow.Policy = policy(flow)
+		if flow.Intentions != nil {
+			flow.Records = intentions.NewReader(a.Sources.DB, configured, cfg.Timezone.Location)
+			a.engine.Records[flow] = intentions.NewWriter(flow.Records)
+		}
+		a.Sources.Flows = append(a.Sources.Flows, flow)
+		for _, queue := range flow.Queues {
+			if err := a.bind(flow, queue); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func newProvider(block config.Block, env providers.Env) (providers.Provider, error) {
+	_, options := block.Split("type")
+	name := block.At("type").Text()
+	if name == config.NoProvider {
+		return nil, options.Decode(&struct{}{})
+	}
+	build := ProviderTypes[name]
+	if build == nil {
+		return nil, block.At("type").Errorf("%s", config.UnknownName(`provider "type"`, name, slices.Collect(maps.Keys(ProviderTypes))))
+	}
+	return build(options, env)
+}
+
+func policy(flow *preview.Flow) classify.Policy {
+	p := classify.Policy{
+		Local: flow.Local(), HasIntentions: flow.Intentions != nil, SendsKey: flow.SendsKey,
+		QuietPeriod: time.Duration(flow.QuietPeriod), StaleAfter: time.Duration(flow.StaleAfter),
+		ConvergeWithin: time.Duration(flow.ConvergeWithin), Final: flow.Errors.Final, Indeterminate: slices.Clone(flow.Errors.Indeterminate),
+	}
+	if flow.Intentions != nil {
+		p.Retention = time.Duration(flow.Intentions.Retention)
+	}
+	if flow.Asked != nil {
+		info := flow.Asked.Info()
+		p.KeyLifetime = info.KeyLifetime
+		for _, pattern := range info.Indeterminate {
+			p.Indeterminate = append(p.Indeterminate, regexp.MustCompile(pattern))
+		}
+	}
+	if r := flow.Replay; r != nil {
+		p.Replays, p.ViaQueue, p.ViaHTTP, p.MaxReplays = true, r.Via == config.ViaQueue, r.Via == config.ViaHTTP, int(r.MaxReplays)
+	}
+	return p
+}
+
+// database shares one pool per URL, so that a queue beside the intentions changes in their transaction.
+func (a *App) database(url string, at config.Block) (sqldb.DB, error) {
+	if a.dbs[url] == nil {
+		db, err := sqldb.Open(url)
+		if err != nil {
+			return nil, at.Errorf("%v", err)
+		}
+		a.dbs[url] = db
+	}
+	return a.dbs[url], nil
+}
+
+// Engine hands out the writers. Only commands that change things call it.
+func (a *App) Engine() (*change.Engine, error) {
+	if a.journal == nil {
+		return nil, a.needsJournal()
+	}
+	return a.engine, nil
+}
+
+// JournalPool is the journal's database, where the daemon also keeps its schedule. It is nil when there is none.
+func (a *App) JournalPool() *pgxpool.Pool { return a.journal }
+
+func (a *App) needsJournal() error {
+	return a.Config.Source.At("journal").Errorf(`the journal needs PostgreSQL: set "journal" to a postgres:// URL, or to "embedded" on a single machine`)
+}
+
+// Close ends every connection.
+func (a *App) Close() {
+	for _, db := range a.dbs {
+		db.Close()
+	}
+	if a.journal != nil {
+		a.journal.Close()
+	}
+}
