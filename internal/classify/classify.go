@@ -15,6 +15,8 @@ type Policy struct {
 	KeyLifetime                             time.Duration // the provider's
 	Retention                               time.Duration // the intentions'
 	Final, Indeterminate                    []*regexp.Regexp
+	// ProviderIndeterminate adds the errors that the provider itself knows to be so. It may be nil.
+	ProviderIndeterminate func(text string) bool
 	// Replays says that the flow has a "replay". With neither ViaQueue nor ViaHTTP, it is by command.
 	Replays, ViaQueue, ViaHTTP bool
 	MaxReplays                 int

@@ -19,7 +19,9 @@ func indeterminateError(f *facts) string {
 	if f.ruling == dossier.RulingAbsent {
 		return ""
 	}
-	matched := slices.ContainsFunc(f.Errors(), func(text string) bool { return Matches(f.policy.Indeterminate, text) })
+	matched := slices.ContainsFunc(f.Errors(), func(text string) bool {
+		return Matches(f.policy.Indeterminate, text) || f.policy.ProviderIndeterminate != nil && f.policy.ProviderIndeterminate(text)
+	})
 	return cmp.Or(
 		because(matched || f.past.Indeterminate, "A try ended in an error after which the effect can still appear."),
 		because(f.past.EndedUnknown && !f.policy.SendsKey, "An earlier replay has no known result, and the provider is given no key."))

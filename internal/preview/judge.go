@@ -148,7 +148,8 @@ func (v *View) ask(ctx context.Context, cases []*Case) {
 }
 
 func (c *Case) question() providers.Question {
-	q := providers.Question{Reference: c.Reference, Account: c.Account, FirstTry: c.FirstTry, LastTry: c.LastTry}
+	q := providers.Question{Reference: c.Reference, Account: c.Account, FirstTry: c.FirstTry, LastTry: c.LastTry,
+		QuietPeriod: c.Of.Policy.QuietPeriod}
 	if c.Intention != nil {
 		q.ExternalID = c.Intention.ExternalID
 	}

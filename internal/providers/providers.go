@@ -47,8 +47,8 @@ type Info struct {
 	Title string // such as "Stripe acct_123 (live)"
 	// KeyLifetime is how long the provider recognises an idempotency key; 0 when unknown.
 	KeyLifetime time.Duration
-	// Indeterminate lists patterns of errors after which an effect can still appear.
-	Indeterminate []string
+	// Indeterminate recognises the errors after which an effect can still appear. It may be nil.
+	Indeterminate func(recordedError string) bool
 }
 
 // Env is what an adapter gets besides its own block.

@@ -4,7 +4,6 @@ package wire
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
 
@@ -107,17 +106,14 @@ func policy(flow *preview.Flow) classify.Policy {
 	p := classify.Policy{
 		Local: flow.Local(), HasIntentions: flow.Intentions != nil, SendsKey: flow.SendsKey,
 		QuietPeriod: time.Duration(flow.QuietPeriod), StaleAfter: time.Duration(flow.StaleAfter),
-		ConvergeWithin: time.Duration(flow.ConvergeWithin), Final: flow.Errors.Final, Indeterminate: slices.Clone(flow.Errors.Indeterminate),
+		ConvergeWithin: time.Duration(flow.ConvergeWithin), Final: flow.Errors.Final, Indeterminate: flow.Errors.Indeterminate,
 	}
 	if flow.Intentions != nil {
 		p.Retention = time.Duration(flow.Intentions.Retention)
 	}
 	if flow.Asked != nil {
 		info := flow.Asked.Info()
-		p.KeyLifetime = info.KeyLifetime
-		for _, pattern := range info.Indeterminate {
-			p.Indeterminate = append(p.Indeterminate, regexp.MustCompile(pattern))
-		}
+		p.KeyLifetime, p.ProviderIndeterminate = info.KeyLifetime, info.Indeterminate
 	}
 	if r := flow.Replay; r != nil {
 		p.Replays, p.ViaQueue, p.ViaHTTP, p.MaxReplays = true, r.Via == config.ViaQueue, r.Via == config.ViaHTTP, int(r.MaxReplays)

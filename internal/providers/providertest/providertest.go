@@ -3,7 +3,6 @@ package providertest
 
 import (
 	"fmt"
-	"regexp"
 	"testing"
 	"time"
 
@@ -53,9 +52,7 @@ func Tried(reference string, ago time.Duration) providers.Question {
 // Judge classifies a dossier that would be replayable if only its effect were proven absent.
 func Judge(q providers.Question, answer dossier.Answer, info providers.Info, errors ...string) dossier.Verdict {
 	policy := &classify.Policy{HasIntentions: true, QuietPeriod: q.QuietPeriod, ConvergeWithin: 24 * time.Hour, Replays: true, ViaQueue: true, MaxReplays: 3}
-	for _, pattern := range info.Indeterminate {
-		policy.Indeterminate = append(policy.Indeterminate, regexp.MustCompile(pattern))
-	}
+	policy.ProviderIndeterminate = info.Indeterminate
 	d := &dossier.Dossier{
 		ID: dossier.ID{Flow: "payments", Key: "key"}, Params: dossier.Params{Reference: q.Reference},
 		Intention: &dossier.Intention{State: dossier.Unknown, ExternalID: q.ExternalID},

@@ -1,21 +1,8 @@
 package stripe
 
-import (
-	"regexp"
-	"slices"
-	"testing"
-)
-
-func compiled() []*regexp.Regexp {
-	patterns := make([]*regexp.Regexp, len(indeterminate))
-	for i, pattern := range indeterminate {
-		patterns[i] = regexp.MustCompile(pattern)
-	}
-	return patterns
-}
+import "testing"
 
 func TestIndeterminateErrors(t *testing.T) {
-	patterns := compiled()
 	for text, want := range map[string]bool{
 		`api_error`: true,
 		`the payment provider answered HTTP 500: api_error`:                                                true,
@@ -46,23 +33,16 @@ func TestIndeterminateErrors(t *testing.T) {
 		`HTTP/1.1 503 Service Unavailable returned for "https://api.stripe.com/v1/charges".`:                    false,
 		`could not charge amount 500 for order CMD-500: timeout`:                                                false,
 		`{"amount":500,"currency":"eur"}: connection refused`:                                                   false,
-		`charged 500 EUR: timeout`:             false,
-		`Error: 500.00 EUR could not be sent`:  false,
+		`charged 500 EUR: timeout`:                                       false,
+		`Error: 500.00 EUR could not be sent`:                            false,
+		`RuntimeException: 503 Service Unavailable (api_error)`:          false,
+		`Stripe answered 503: api_error`:                                 false,
+		`Stripe\Exception\UnknownApiErrorException: Service Unavailable`: false,
 		`status 5000`:                          false,
 		`Your card was declined. (Status 402)`: false,
 	} {
-		if got := slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) }); got != want {
+		if got := indeterminate(text); got != want {
 			t.Errorf("indeterminate(%q) = %t, want %t", text, got, want)
-		}
-	}
-}
-
-func BenchmarkIndeterminate(b *testing.B) {
-	patterns := compiled()
-	text := `Symfony\Component\Messenger\Exception\HandlerFailedException: Handling "App\Message\ChargeOrder" failed: Operation timed out after 5000 milliseconds`
-	for b.Loop() {
-		for _, pattern := range patterns {
-			pattern.MatchString(text)
 		}
 	}
 }
