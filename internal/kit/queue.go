@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
@@ -19,13 +20,13 @@ const messageColumns = `position, id, source, topic, state, attempts, error, upd
 
 // QueueReader shows the outbox as a queue whose worker is the relay: pending events are live
 // messages, and those that it gave up on are failed ones.
-type QueueReader struct {
-	db   sqldb.Querier
-	flow string
-}
+// A message's type is the name of its flow.
+type QueueReader struct{ db sqldb.Querier }
 
-// NewQueueReader reads the rows of config.OutboxFlow or config.WebhooksFlow.
-func NewQueueReader(db sqldb.Querier, flow string) QueueReader { return QueueReader{db, flow} }
+// NewQueue is the adapter for QueueType, which takes no options.
+func NewQueue(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
+	return QueueReader{db}, QueueWriter{}, options.Decode(&struct{}{})
+}
 
 // Name implements queues.Reader.
 func (QueueReader) Name() string { return "reprise_kit.outbox" }
@@ -61,8 +62,7 @@ func (r QueueReader) read(ctx context.Context, condition string, args sqldb.Args
 }
 
 func (r QueueReader) query(ctx context.Context, columns, condition string, args sqldb.Args, visit func(sqldb.Row) error) error {
-	err := r.db.Query(ctx, "SELECT "+columns+" FROM reprise_kit.outbox o WHERE state IN ('pending', 'failed') AND "+
-		relayRows(r.flow)+" AND "+condition, args, visit)
+	err := r.db.Query(ctx, "SELECT "+columns+" FROM reprise_kit.outbox o WHERE state IN ('pending', 'failed') AND "+condition, args, visit)
 	if sqldb.Rejected(err) {
 		return config.Block{}.Errorf(`the outbox cannot be read: %v; install it with "reprise migrate --kit", or grant SELECT`, err)
 	}
@@ -96,7 +96,10 @@ func (r QueueReader) Decode(original queues.Original) (*queues.Row, error) {
 	if err != nil {
 		return nil, errors.New("the message is not a row of the outbox")
 	}
-	row := &queues.Row{Ref: refOf(original), Type: r.flow, Tries: int32(attempts), Payload: message(original)}
+	row := &queues.Row{Ref: refOf(original), Type: config.OutboxFlow, Tries: int32(attempts), Payload: message(original)}
+	if len(original.Get("source")) > 0 {
+		row.Type = config.WebhooksFlow
+	}
 	if row.Place == dossier.InFailureQueue {
 		row.Errors = []string{dossier.CleanError(string(original.Get("error")))}
 		if row.FailedAt, _, err = sqldb.ParseTime(string(original.Get("updated_at")), nil); err != nil {

@@ -3,22 +3,17 @@ package kit_test
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/kit"
-	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/queuetest"
-	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/sqldb/dbtest"
 )
 
 func TestOutboxConformsAsAQueue(t *testing.T) {
 	queuetest.Run(t, queuetest.Subject{
-		New: func(db sqldb.Querier, _ *time.Location, _ config.Block) (queues.Reader, queues.Writer, error) {
-			return kit.NewQueueReader(db, config.OutboxFlow), kit.QueueWriter{}, nil
-		},
+		New: kit.NewQueue,
 		Stage: func(t testing.TB) string {
 			a := install(t)
 			a.exec(`SELECT publish('t', '"word"', 'order-' || n) FROM generate_series(1, 3) n;
