@@ -66,6 +66,9 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 	if err != nil {
 		return err
 	}
+	if err := view.AddKitStrays(ctx, c.app.Config, result); err != nil {
+		return err
+	}
 	halt, err := view.Journal.Halted(ctx)
 	if err != nil && !errors.Is(err, audit.ErrNoAccess) {
 		return err

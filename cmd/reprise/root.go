@@ -62,6 +62,7 @@ fails; 130 interrupted.`,
 		c.replayCommand(),
 		c.rollbackCommand(),
 		c.runsCommand(),
+		c.serveCommand(),
 		c.unhaltCommand(),
 	)
 	return root

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -12,6 +13,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
+	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
@@ -26,6 +28,11 @@ const (
 	stopTimeout = 25 * time.Second
 	dueTimeout  = 30 * time.Second
 )
+
+// HasJobs reports whether a configuration gives the daemon background work, and so needs RiverSchema.
+func HasJobs(c *config.Config) bool {
+	return c.Outbox != nil || len(c.Webhooks) > 0 || slices.ContainsFunc(c.Flows, func(f *config.Flow) bool { return f.ReconcileEvery > 0 })
+}
 
 // work registers the function for one kind of job, in a queue of its own, so that no kind starves another.
 // A job gets one attempt: whatever is still due is found again by its schedule.

@@ -16,6 +16,9 @@ import (
 // QueueType is the type of the queue that holds what the relay has not delivered.
 const QueueType = "outbox"
 
+// IntentionsTable is where reserve writes.
+const IntentionsTable = "reprise_kit.intentions"
+
 const appliedQuery = "SELECT aggregate, sequence FROM reprise_kit.aggregates"
 
 // Used reports whether the configuration needs the schema.
@@ -47,7 +50,7 @@ func Expand(c *config.Config) {
 // Intentions is the table mapping that "kit: true" stands for in this flow.
 func Intentions(c *config.Config, flow *config.Flow) *config.Intentions {
 	in := &config.Intentions{
-		Kit: true, Table: "reprise_kit.intentions", Where: Belongs(c, flow), Retention: flow.Intentions.Retention,
+		Kit: true, Table: IntentionsTable, Where: Belongs(c, flow), Retention: flow.Intentions.Retention,
 		Columns: map[string]string{},
 		States:  map[dossier.State]config.Strings{},
 		Writes:  map[dossier.State]config.Strings{dossier.Succeeded: {}, dossier.FailedRetryable: {}, dossier.FailedFinal: {}},

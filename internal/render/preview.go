@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 )
 
@@ -42,10 +43,14 @@ func (o *Out) Preview(p Preview) {
 	}
 	if len(p.Strays) > 0 {
 		var rows [][]string
+		title := "Failed messages that belong to no flow"
 		for _, stray := range p.Strays {
+			if stray.Queue == kit.IntentionsTable {
+				title = "Failed messages and unresolved intentions that belong to no flow"
+			}
 			rows = append(rows, []string{Number(stray.Count), Safe(stray.Type), Safe(stray.Queue)})
 		}
-		o.Printf("\n%s\n", Bold("Failed messages that belong to no flow"))
+		o.Printf("\n%s\n", Bold(title))
 		o.Table([]string{">COUNT", "TYPE", "QUEUE"}, rows)
 	}
 	if p.Halt != nil {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/providers/httpjson"
 	"github.com/reprise/reprise/internal/providers/mollie"
@@ -28,6 +29,7 @@ var ProviderTypes = map[string]func(config.Block, providers.Env) (providers.Prov
 // QueueTypes builds a queue's reader and writer for each "type".
 var QueueTypes = map[string]func(sqldb.Querier, *time.Location, config.Block) (queues.Reader, queues.Writer, error){
 	"laravel": laravel.New,
+	"outbox":  kit.NewQueue,
 	"river":   river.New,
 	"symfony": symfony.New,
 	"table":   table.New,

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/daemon"
+	"github.com/reprise/reprise/internal/render"
+)
+
+func (c *cli) serveCommand() *cobra.Command {
+	var listen string
+	cmd := &cobra.Command{
+		Use: "serve", GroupID: groupSetUp, Args: cobra.NoArgs,
+		Short: "Receive webhooks, relay the outbox and run background work",
+		Long: `Run until stopped: receive webhooks at POST /webhooks/{source}, relay the outbox, and answer
+/healthz and /readyz. It never replays a dossier. Several replicas may run at once, and each stays up
+while a database is away. Logs go to stderr, as JSON with --json.
+
+Exits 0 after SIGTERM or Ctrl-C, once what was under way has finished.`,
+		Example: `  reprise serve
+  reprise serve --listen 0.0.0.0:8377 --json`,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.serve(cmd.Context(), listen) },
+	}
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8377", "`address` to listen on; a port alone is on 127.0.0.1, and :PORT on every interface")
+	return cmd
+}
+
+func (c *cli) serve(ctx context.Context, address string) error {
+	if _, err := strconv.Atoi(address); err == nil {
+		address = "127.0.0.1:" + address
+	}
+	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
+		return usagef("--listen takes an address such as 127.0.0.1:8377, not %q", address)
+	}
+	app, err := c.open()
+	if err != nil {
+		return err
+	}
+	engine, err := app.Engine()
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer func() { _ = listener.Close() }()
+	var handler slog.Handler = slog.NewTextHandler(c.out.Stderr, nil)
+	if c.out.JSON {
+		handler = slog.NewJSONHandler(c.out.Stderr, nil)
+	}
+	err = daemon.Run(ctx, listener, daemon.Options{
+		Config: app.Config, Engine: engine, Journal: app.JournalPool(), Author: author(""), Log: slog.New(handler),
+	})
+	if err == nil && c.out.JSON {
+		render.Line(c.out, map[string]string{"type": "summary"})
+	}
+	return err
+}
