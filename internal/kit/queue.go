@@ -25,19 +25,19 @@ type QueueReader struct{ db sqldb.Querier }
 
 // NewQueue is the adapter for QueueType, which takes no options.
 func NewQueue(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
-	return QueueReader{db}, QueueWriter{}, options.Decode(&struct{}{})
+	return &QueueReader{db}, QueueWriter{}, options.Decode(&struct{}{})
 }
 
 // Name implements queues.Reader.
-func (QueueReader) Name() string { return "reprise_kit.outbox" }
+func (*QueueReader) Name() string { return "reprise_kit.outbox" }
 
 // Scan implements queues.Reader.
-func (r QueueReader) Scan(ctx context.Context, visit func(*queues.Row) error) error {
+func (r *QueueReader) Scan(ctx context.Context, visit func(*queues.Row) error) error {
 	return r.read(ctx, "TRUE", nil, func(row *queues.Row, _ queues.Original) error { return visit(row) })
 }
 
 // List implements queues.Reader.
-func (r QueueReader) List(ctx context.Context, visit func(queues.Ref)) error {
+func (r *QueueReader) List(ctx context.Context, visit func(queues.Ref)) error {
 	return r.query(ctx, "position, state, attempts", "TRUE", nil, func(row sqldb.Row) error {
 		visit(refOf(originalOf(row)))
 		return nil
@@ -45,12 +45,12 @@ func (r QueueReader) List(ctx context.Context, visit func(queues.Ref)) error {
 }
 
 // Load implements queues.Reader.
-func (r QueueReader) Load(ctx context.Context, ids []string, visit func(*queues.Row, queues.Original) error) error {
+func (r *QueueReader) Load(ctx context.Context, ids []string, visit func(*queues.Row, queues.Original) error) error {
 	condition, list := sqldb.Postgres.Among(sqldb.Column{Name: "position", Kind: sqldb.KindInteger}, "ids", ids)
 	return r.read(ctx, condition, sqldb.Args{"ids": list}, visit)
 }
 
-func (r QueueReader) read(ctx context.Context, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error) error {
+func (r *QueueReader) read(ctx context.Context, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error) error {
 	return r.query(ctx, messageColumns, condition, args, func(raw sqldb.Row) error {
 		original := originalOf(raw)
 		row, err := r.Decode(original)
@@ -61,7 +61,7 @@ func (r QueueReader) read(ctx context.Context, condition string, args sqldb.Args
 	})
 }
 
-func (r QueueReader) query(ctx context.Context, columns, condition string, args sqldb.Args, visit func(sqldb.Row) error) error {
+func (r *QueueReader) query(ctx context.Context, columns, condition string, args sqldb.Args, visit func(sqldb.Row) error) error {
 	err := r.db.Query(ctx, "SELECT "+columns+" FROM reprise_kit.outbox o WHERE state IN ('pending', 'failed') AND "+condition, args, visit)
 	if sqldb.Rejected(err) {
 		return config.Block{}.Errorf(`the outbox cannot be read: %v; install it with "reprise migrate --kit", or grant SELECT`, err)
@@ -91,7 +91,7 @@ func originalOf(row sqldb.Row) queues.Original {
 }
 
 // Decode implements queues.Reader.
-func (r QueueReader) Decode(original queues.Original) (*queues.Row, error) {
+func (r *QueueReader) Decode(original queues.Original) (*queues.Row, error) {
 	attempts, err := strconv.ParseInt(string(original.Get("attempts")), 10, 32)
 	if err != nil {
 		return nil, errors.New("the message is not a row of the outbox")
