@@ -54,6 +54,7 @@ fails; 130 interrupted.`,
 		&cobra.Group{ID: groupSetUp, Title: "Set up and run:"})
 	root.AddCommand(
 		c.approveCommand(),
+		c.arbitrateCommand(),
 		c.auditCommand(),
 		c.haltCommand(),
 		c.migrateCommand(),
@@ -63,6 +64,7 @@ fails; 130 interrupted.`,
 		c.rollbackCommand(),
 		c.runsCommand(),
 		c.serveCommand(),
+		c.showCommand(),
 		c.unhaltCommand(),
 	)
 	return root

@@ -142,7 +142,7 @@ func (o *Out) Run(run audit.RunInfo, attempts []*audit.Attempt) {
 			if listed++; listed == 1 {
 				o.Printf("\n")
 			}
-			o.outcome(a.ID, cmp.Or(a.Outcome, "unsettled"), cmp.Or(a.Result.Detail, a.Intent.String()))
+			o.Outcome(a.ID, cmp.Or(a.Outcome, "unsettled"), cmp.Or(a.Result.Detail, a.Intent.String()))
 		}
 	}
 	if run.Report != nil && len(run.Report.Before) > 0 {

@@ -55,7 +55,7 @@ func nextCommands(cases []*preview.Case, selection string) []string {
 	if person != nil {
 		separator := ""
 		if strings.HasPrefix(person.Name(), "-") {
-			separator = "--key="
+			separator = "-- "
 		}
 		commands = append(commands, "reprise show "+separator+Quote(person.Name()), "reprise explain "+string(person.Verdict.Code))
 	}

@@ -53,7 +53,7 @@ func (o *Out) Commands(commands ...string) {
 	}
 	for _, command := range commands {
 		if o.Config != "" {
-			command += " --config " + Quote(o.Config)
+			command = strings.Replace(command, "reprise ", "reprise --config "+Quote(o.Config)+" ", 1)
 		}
 		o.Printf("  %s\n", Bold(Safe(command)))
 	}

@@ -29,7 +29,7 @@ func (p *Progress) Report(command string, r change.Report, selection string) {
 		o.Printf("\n")
 	}
 	for _, result := range p.noted {
-		o.outcome(result.Before.ID, result.Outcome, result.Detail)
+		o.Outcome(result.Before.ID, result.Outcome, result.Detail)
 	}
 	if p.unlisted > 0 {
 		o.Printf("  %s\n", Faint("and "+Number(p.unlisted)+" more that did not succeed; --json lists them all"))
@@ -52,7 +52,8 @@ func (p *Progress) Report(command string, r change.Report, selection string) {
 	o.Commands(nextCommands(r.Remaining, selection)...)
 }
 
-func (o *Out) outcome(id dossier.ID, outcome dossier.Outcome, detail string) {
+// Outcome prints how one attempt ended.
+func (o *Out) Outcome(id dossier.ID, outcome dossier.Outcome, detail string) {
 	folded := fold(clip(detail, 400), "  "+string(outcome)+" "+name(id)+": ", "    ")
 	o.Printf("%s\n", strings.Replace(folded, string(outcome), coloured(outcome), 1))
 }
@@ -187,7 +188,7 @@ func (o *Out) DryRun(command string, changes []change.Change, left []change.Resu
 		o.Printf("\n")
 	}
 	for _, result := range left[:min(len(left), maxNoted)] {
-		o.outcome(result.Before.ID, result.Outcome, result.Detail)
+		o.Outcome(result.Before.ID, result.Outcome, result.Detail)
 	}
 	o.Paragraph("Nothing was changed.")
 }

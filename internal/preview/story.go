@@ -1,0 +1,134 @@
+package preview
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/queues"
+)
+
+// Masked stands for a value of the payload that was not asked for.
+const Masked = "•••"
+
+const (
+	maxPayloads      = 5
+	maxPayloadFields = 1000
+)
+
+// Story is one dossier in full.
+type Story struct {
+	*Case
+	Attempts []*audit.Attempt
+	// Archived are the messages that attempts saw, and that are no longer in the failure queue.
+	Archived []*dossier.Message
+	Payloads []Payload
+}
+
+// Payload is a message's content, field by field.
+type Payload struct {
+	Row      string  `json:"message"`
+	Type     string  `json:"type"`
+	Archived bool    `json:"archived"`
+	Fields   []Field `json:"fields"`
+	// Raw is the whole row, when it cannot be decoded and the payload was asked for.
+	Raw string `json:"raw,omitempty"`
+}
+
+// Field is one value of a payload.
+type Field struct {
+	Path  string `json:"path"`
+	Value string `json:"value"`
+}
+
+// Story gathers a case's attempts and payloads. Unless reveal is set, only the mapped fields show their values.
+func (v *View) Story(ctx context.Context, c *Case, reveal bool) (*Story, error) {
+	story := &Story{Case: c, Payloads: []Payload{}}
+	var err error
+	if story.Attempts, err = v.Journal.AttemptsOn(ctx, c.ID); !errors.Is(err, audit.ErrNotMigrated) && v.tolerate(err) != nil {
+		return nil, err
+	}
+	latest := c.Failed[max(0, len(c.Failed)-maxPayloads):]
+	originals, err := v.Originals(ctx, []*Case{c}, func(*Case) []*dossier.Message { return latest })
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range latest {
+		if original := originals[m]; original != nil {
+			story.addPayload(c.Of.Binding(m.Queue), m.Row(), original, reveal)
+		}
+	}
+	if err := v.addArchived(ctx, story, reveal); err != nil {
+		return nil, err
+	}
+	if in := c.Intention; in != nil && in.HasCommand {
+		command := []byte(Masked)
+		if reveal {
+			if command, err = c.Of.Records.Command(ctx, in); err != nil {
+				return nil, err
+			}
+		}
+		story.Payloads = append(story.Payloads, Payload{Row: "intention", Type: "stored command", Fields: []Field{{"command", string(command)}}})
+	}
+	return story, nil
+}
+
+// addArchived reads back the messages that have left the queue, for their errors and the latest one's payload.
+func (v *View) addArchived(ctx context.Context, story *Story, reveal bool) error {
+	seen := map[string]bool{}
+	for _, m := range story.Failed {
+		seen[m.Row()] = true
+	}
+	for _, a := range slices.Backward(story.Attempts) {
+		for _, kept := range a.Intent.Messages {
+			binding := story.Of.Binding(kept.Queue)
+			if seen[kept.Row()] || binding == nil {
+				continue
+			}
+			seen[kept.Row()] = true
+			data, err := v.Journal.Original(ctx, kept.Hash)
+			if errors.Is(err, audit.ErrPurged) || errors.Is(err, audit.ErrNoAccess) {
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			original, err := queues.DecodeOriginal(data)
+			if err != nil {
+				return err
+			}
+			if row, err := binding.Reader.Decode(original); err == nil {
+				story.Archived = append(story.Archived, &newRecord(binding, row).Message)
+			}
+			if len(story.Payloads) == 0 {
+				story.addPayload(binding, kept.Row(), original, reveal)
+				story.Payloads[0].Archived = true
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Story) addPayload(binding *Binding, name string, original queues.Original, reveal bool) {
+	payload := Payload{Row: name, Fields: []Field{}}
+	row, err := binding.Reader.Decode(original)
+	switch {
+	case err == nil && row.Payload != nil:
+		payload.Type = row.Type
+		mapped := slices.Collect(maps.Values(binding.Fields))
+		for path, value := range row.Payload.Fields() {
+			if !reveal && !slices.Contains(mapped, path) {
+				value = Masked
+			}
+			if payload.Fields = append(payload.Fields, Field{path, value}); len(payload.Fields) == maxPayloadFields {
+				break
+			}
+		}
+	case reveal:
+		payload.Raw = string(original.Encode())
+	}
+	s.Payloads = append(s.Payloads, payload)
+}
