@@ -59,6 +59,9 @@ func (c *cli) migrate(ctx context.Context, withKit bool) error {
 		return err
 	}
 	engine, err := app.Engine()
+	if err == nil {
+		err = app.CreateJournal(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -1,15 +1,18 @@
 package pgembed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -26,11 +29,7 @@ const (
 	binariesName = "binaries" // where the PostgreSQL that made the cluster is
 )
 
-const (
-	sharedPatience = 2 * time.Minute
-	// maxSocketDir leaves room for the socket's own name in the shortest limit among systems.
-	maxSocketDir = 85
-)
+const sharedPatience = 2 * time.Minute
 
 // ErrNotCreated is returned by Join for a folder that holds no server yet.
 var ErrNotCreated = errors.New("the embedded PostgreSQL has not been created")
@@ -38,29 +37,38 @@ var ErrNotCreated = errors.New("the embedded PostgreSQL has not been created")
 // Shared is one process's hold on a PostgreSQL whose data lasts. The first process to join starts
 // the server, and it stops when the last has left or died.
 type Shared struct {
-	dir         string
-	users, data *os.File
+	dir string
+
+	mutex       sync.Mutex
+	users, data *os.File // nil until joined
 }
 
-// Join uses the server in dir, which it starts if need be. It creates nothing unless create is set.
-func Join(ctx context.Context, dir string, create bool) (*Shared, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
+// NewShared names a server by its folder. It does no I/O.
+func NewShared(dir string) *Shared {
+	absolute, _ := filepath.Abs(dir)
+	return &Shared{dir: cmp.Or(absolute, dir)}
+}
+
+// Join takes a hold on the server, which it starts if need be. It creates nothing unless create
+// is set, and does nothing a second time.
+func (s *Shared) Join(ctx context.Context, create bool) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.users != nil {
+		return nil
 	}
-	s := &Shared{dir: dir}
 	if _, err := os.Stat(s.path(dataName)); !create && errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrNotCreated
+		return ErrNotCreated
 	}
-	err = s.join(ctx)
+	err := s.join(ctx)
 	if err == nil {
-		return s, nil
+		return nil
 	}
-	_, _ = s.users.Close(), s.data.Close()
+	s.release()
 	if errors.Is(err, fs.ErrPermission) {
 		err = fmt.Errorf("%w; run reprise as the user who owns that folder, or choose another", err)
 	}
-	return nil, fmt.Errorf("the embedded PostgreSQL in %s: %w", dir, err)
+	return fmt.Errorf("the embedded PostgreSQL in %s: %w", s.dir, err)
 }
 
 func (s *Shared) join(ctx context.Context) error {
@@ -110,7 +118,7 @@ func (s *Shared) join(ctx context.Context) error {
 		if answer, err := turn.Stat(); err != nil || answer.Size() == 0 {
 			return fmt.Errorf("it neither answers nor stops; see %s", s.path(logName))
 		}
-		conn, err := pgconn.Connect(ctx, s.URL())
+		conn, err := s.connect(ctx)
 		if err != nil {
 			return err
 		}
@@ -118,25 +126,58 @@ func (s *Shared) join(ctx context.Context) error {
 	})
 }
 
-// URL connects as the superuser. Only the folder's owner, and root, can reach the socket.
+// URL connects as the superuser, through Dial. Only the folder's owner, and root, can reach the socket.
 func (s *Shared) URL() string {
-	host := s.path(dataName)
-	if len(host) > maxSocketDir && runtime.GOOS == "linux" {
-		host = fmt.Sprint("/proc/self/fd/", s.data.Fd())
-	}
-	return "postgres://postgres@/postgres?port=5432&sslmode=disable&host=" + strings.ReplaceAll(url.QueryEscape(host), "+", "%20")
+	return "postgres://postgres@/postgres?port=5432&sslmode=disable&host=" + strings.ReplaceAll(url.QueryEscape(s.path(dataName)), "+", "%20")
 }
 
-// Leave gives up the hold. The last user to leave waits for the server to stop.
+// Dial reaches the socket; on Linux, even in a folder whose path is too long for a socket's address.
+func (s *Shared) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	data, err := os.Open(s.path(dataName))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = data.Close() }()
+	dir := data.Name()
+	if runtime.GOOS == "linux" {
+		dir = fmt.Sprint("/proc/self/fd/", data.Fd())
+	}
+	return new(net.Dialer).DialContext(ctx, "unix", dir+"/.s.PGSQL.5432")
+}
+
+func (s *Shared) connect(ctx context.Context) (*pgconn.PgConn, error) {
+	config, err := pgconn.ParseConfig(s.URL())
+	if err != nil {
+		return nil, backoff.Permanent(err)
+	}
+	config.DialFunc = s.Dial
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if errors.Is(err, syscall.EINVAL) {
+		return nil, backoff.Permanent(errors.New("the folder's path is too long for a socket; choose a shorter one"))
+	}
+	return conn, err
+}
+
+// Leave gives up the hold, if there is one. The last user to leave waits for the server to stop.
 func (s *Shared) Leave() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.users == nil {
+		return
+	}
 	ctx := context.Background()
 	turn, _ := s.awaitLock(ctx, turnName)
 	defer func() { _ = turn.Close() }()
 	last := syscall.Flock(int(s.data.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil
-	if _, _ = s.users.Close(), s.data.Close(); last {
+	if s.release(); last {
 		log, _ := s.awaitLock(ctx, logName)
 		_ = log.Close()
 	}
+}
+
+func (s *Shared) release() {
+	_, _ = s.users.Close(), s.data.Close()
+	s.users, s.data = nil, nil
 }
 
 func (s *Shared) path(name string) string { return filepath.Join(s.dir, name) }

@@ -11,14 +11,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/jackc/pgx/v5"
 )
 
 func mustJoin(t *testing.T, dir string, create bool) *Shared {
 	t.Helper()
-	s, err := Join(t.Context(), dir, create)
-	if err != nil {
+	s := NewShared(dir)
+	if err := s.Join(t.Context(), create); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -26,13 +24,18 @@ func mustJoin(t *testing.T, dir string, create bool) *Shared {
 
 func ask(t *testing.T, s *Shared, query string) (answer string) {
 	t.Helper()
-	conn, err := pgx.Connect(t.Context(), s.URL())
-	if err == nil {
-		defer conn.Close(t.Context())
-		err = conn.QueryRow(t.Context(), query).Scan(&answer)
-	}
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	conn, err := s.connect(t.Context())
+	if err != nil {
 		t.Error(err)
+		return ""
+	}
+	defer conn.Close(t.Context())
+	result := conn.ExecParams(t.Context(), query, nil, nil, nil, nil).Read()
+	if result.Err != nil {
+		t.Error(result.Err)
+	}
+	for _, row := range result.Rows {
+		answer = string(row[0])
 	}
 	return answer
 }
@@ -68,7 +71,7 @@ func otherProcess(t *testing.T, dir string) (kill func()) {
 func TestSharedServer(t *testing.T) {
 	// Too long for a socket's path, and with characters that a URL or a shell would take for their own.
 	dir := filepath.Join(t.TempDir(), "a b&c'é"+strings.Repeat("x", 100))
-	if _, err := Join(t.Context(), dir, false); !errors.Is(err, ErrNotCreated) {
+	if err := NewShared(dir).Join(t.Context(), false); !errors.Is(err, ErrNotCreated) {
 		t.Fatalf("looking at nothing: %v", err)
 	}
 	if _, err := os.Stat(dir); err == nil {
@@ -97,7 +100,7 @@ func TestSharedServer(t *testing.T) {
 	})
 	t.Run("stops when its only user is killed", func(t *testing.T) {
 		otherProcess(t, dir)()
-		log, err := (&Shared{dir: dir}).awaitLock(t.Context(), logName)
+		log, err := NewShared(dir).awaitLock(t.Context(), logName)
 		if _ = log.Close(); err != nil || running(dir) {
 			t.Error("the server still runs", err)
 		}
@@ -108,8 +111,8 @@ func TestSharedServer(t *testing.T) {
 		for range 4 {
 			users.Go(func() {
 				for range 5 {
-					s, err := Join(t.Context(), dir, false)
-					if err != nil {
+					s := NewShared(dir)
+					if err := s.Join(t.Context(), false); err != nil {
 						t.Error(err)
 						return
 					}
@@ -126,7 +129,7 @@ func TestSharedServer(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, dataName, "PG_VERSION"), []byte("9.1\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Join(t.Context(), dir, false); err == nil || !strings.Contains(err.Error(), "incompatible") {
+		if err := NewShared(dir).Join(t.Context(), false); err == nil || !strings.Contains(err.Error(), "incompatible") {
 			t.Error(err)
 		}
 	})

@@ -20,8 +20,17 @@ import (
 var errBadURL = errors.New("the database URL is not valid; write postgres://user:password@host:5432/name " +
 	"or mysql://user:password@host:3306/name, with special characters in the password percent-encoded")
 
-// OpenPool prepares a PostgreSQL pool. It accepts Doctrine's spelling of the URL.
+// OpenPool prepares a PostgreSQL pool. It does not connect.
 func OpenPool(rawURL string) (*pgxpool.Pool, error) {
+	config, err := PoolConfig(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	return pgxpool.NewWithConfig(context.Background(), config)
+}
+
+// PoolConfig reads a PostgreSQL URL. It accepts Doctrine's spelling.
+func PoolConfig(rawURL string) (*pgxpool.Config, error) {
 	parsed, err := url.Parse(strings.TrimSpace(rawURL))
 	if err != nil {
 		return nil, errBadURL
@@ -56,7 +65,7 @@ func OpenPool(rawURL string) (*pgxpool.Pool, error) {
 	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 256<<10), w)
 	}
-	return pgxpool.NewWithConfig(context.Background(), config)
+	return config, nil
 }
 
 // PoolName identifies a pool's database without credentials.

@@ -2,7 +2,6 @@
 package wire
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/pgembed"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/sqldb"
@@ -26,10 +26,11 @@ type App struct {
 	// Sources is all that a looking command is given.
 	Sources *preview.Sources
 
-	engine  *change.Engine
-	journal *pgxpool.Pool // nil when a MySQL application names no journal
-	dbs     map[string]sqldb.DB
-	queues  map[string]builtQueue
+	engine   *change.Engine
+	journal  *pgxpool.Pool   // nil when a MySQL application names no journal
+	embedded *pgembed.Shared // nil unless the journal is embedded
+	dbs      map[string]sqldb.DB
+	queues   map[string]builtQueue
 }
 
 // Open builds the objects. hooks, which may be nil, gives each named provider its hooks.
@@ -49,12 +50,8 @@ func (a *App) build(hooks func(string) providers.Hooks) error {
 	if err != nil {
 		return err
 	}
-	if url := cmp.Or(cfg.Journal, cfg.Database); sqldb.DialectOf(url) == sqldb.Postgres {
-		if a.journal, err = sqldb.OpenPool(url); err != nil {
-			return cfg.Source.At("journal").Errorf("%v", err)
-		}
-	} else if cfg.Journal != "" {
-		return a.needsJournal()
+	if err := a.openJournal(); err != nil {
+		return err
 	}
 	a.Sources = &preview.Sources{Database: db.Name(), DB: db.ReadOnly(), Journal: audit.NewReader(a.journal)}
 	a.engine = &change.Engine{Sources: a.Sources, Journal: audit.NewJournal(a.Sources.Journal), DB: db, Dir: cfg.Dir,
@@ -155,5 +152,8 @@ func (a *App) Close() {
 	}
 	if a.journal != nil {
 		a.journal.Close()
+	}
+	if a.embedded != nil {
+		a.embedded.Leave()
 	}
 }
