@@ -74,7 +74,7 @@ func (o *Out) Table(header []string, rows [][]string) {
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{Borders: tw.BorderNone,
 			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}})),
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithAlignment(aligns), tablewriter.WithPadding(tw.Padding{Left: "  ", Overwrite: true}))
+		tablewriter.WithAlignment(aligns), tablewriter.WithPadding(tw.PaddingDefault))
 	if strings.Join(header, "") != "" {
 		table.Header(titles)
 	}
@@ -82,7 +82,7 @@ func (o *Out) Table(header []string, rows [][]string) {
 	_ = table.Render() // it writes to memory
 	o.Printf("\n")
 	for line := range strings.Lines(drawn.String()) {
-		o.Printf("%s\n", strings.TrimRight(line, " \n"))
+		o.Printf(" %s\n", strings.TrimRight(line, " \n"))
 	}
 }
 
