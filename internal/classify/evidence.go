@@ -32,7 +32,7 @@ func gather(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) *facts {
 	// A person's word fills a gap. It never outweighs the provider, and never licenses a send while the provider is silent.
 	unproven := f.evidence == "" || f.evidence == dossier.Inconclusive
 	switch {
-	case f.ruling == dossier.RulingProduced && (unproven || f.evidence == dossier.Unreachable):
+	case f.ruling == dossier.RulingProduced && (unproven || f.evidence == dossier.Unreachable && len(d.Answer.Effects) == 0):
 		f.evidence = dossier.Produced
 	case f.ruling == dossier.RulingAbsent && unproven:
 		f.evidence = dossier.Absent
