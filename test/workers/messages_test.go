@@ -31,9 +31,10 @@ func TestAReplayedSymfonyMessageThatFailsAgainIsKept(t *testing.T) {
 
 func TestAMessageThatACommandDeletesIsRestored(t *testing.T) {
 	for name, setUp := range map[string]func(*testing.T) (app *App, command, snapshot string){
-		"messenger:failed:remove": func(t *testing.T) (*App, string, string) {
-			app := Symfony(t, dbtest.MariaDB(t))
-			return app, viaCommand(app, "messenger:failed:remove", "{id}", "--force"),
+		// With no retries left, Symfony's own retry deletes a message that fails, and exits 0.
+		"messenger:failed:retry": func(t *testing.T) (*App, string, string) {
+			app := Symfony(t, dbtest.MariaDB(t), "APP_RETRIES=0")
+			return app, viaCommand(app, "messenger:failed:retry", "{id}", "--force"),
 				"SELECT MD5(CONCAT(id, body, created_at)) FROM messenger_messages WHERE delivered_at IS NULL"
 		},
 		"queue:forget": func(t *testing.T) (*App, string, string) {
@@ -45,7 +46,6 @@ func TestAMessageThatACommandDeletesIsRestored(t *testing.T) {
 			t.Parallel()
 			app, command, snapshot := setUp(t)
 			app.Outage(1, 0)
-			app.Provider.SetWrites(simulator.Succeed)
 			config, before := app.Config(command), dbtest.Value(t, app.DB, snapshot)
 			cli := clitest.New(t, config).With(app.Env...)
 			cli.Must("migrate")
@@ -53,6 +53,7 @@ func TestAMessageThatACommandDeletesIsRestored(t *testing.T) {
 			expect(t, "the restored row", dbtest.Value(t, app.DB, snapshot), before)
 
 			cli.Configure(strings.Replace(config, command, viaQueue, 1))
+			app.Provider.SetWrites(simulator.Succeed)
 			app.Work()
 			replay(cli).Expect(0)
 			expectRecovered(t, app, cli, 1)

@@ -33,7 +33,7 @@ final class Kernel extends BaseKernel
                     'failure_transport' => 'failed',
                     'transports' => [
                         'async' => ['dsn' => 'doctrine://default?auto_setup=0', 'retry_strategy' => ['max_retries' => (int) getenv('APP_RETRIES'), 'delay' => 0]],
-                        'failed' => 'doctrine://default?auto_setup=0&queue_name=failed',
+                        'failed' => ['dsn' => 'doctrine://default?auto_setup=0&queue_name=failed', 'retry_strategy' => ['max_retries' => (int) getenv('APP_RETRIES')]],
                     ],
                     'routing' => [Message\ChargeOrder::class => 'async'],
                 ],
