@@ -52,6 +52,9 @@ type Intent struct {
 	// Via and Sent say how a Send goes, and which message it uses, if any.
 	Via  string `json:"via,omitempty"`
 	Sent *Kept  `json:"sent,omitempty"`
+	// Deleted means that the sent message was then seen in no queue, and is being brought back.
+	// Without it, recovery would take the restored row for one that never left.
+	Deleted bool `json:"deleted,omitempty"`
 	// RestoreTo and Restore are the state and the messages that an Undo brings back.
 	RestoreTo *Snapshot         `json:"restore_to,omitempty"`
 	Restore   []Kept            `json:"restore,omitempty"`

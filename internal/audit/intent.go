@@ -26,6 +26,9 @@ func (i Intent) String() string {
 	if i.Via != "" {
 		steps = append(steps, "send via "+i.Via)
 	}
+	if i.Deleted && !i.Close {
+		steps = append(steps, "restore the message that was deleted")
+	}
 	if count := max(len(i.Before.Messages), len(i.Messages)); i.Close && count > 0 {
 		steps = append(steps, "archive and remove "+messages(count))
 	}

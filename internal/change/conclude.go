@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 )
@@ -90,7 +91,7 @@ func (a *attempt) result(last bool) (dossier.Outcome, string) {
 		return dossier.OutcomePending, "the effect exists, and the message is still with the workers"
 	case len(a.now.Live) > 0:
 		return dossier.OutcomeUnknown, "the message is still with the workers"
-	case a.Intent.Via == config.ViaQueue && a.unmoved():
+	case a.Intent.Via == config.ViaQueue && a.unmoved() && !a.Intent.Deleted:
 		a.Result.Tried = false
 		return dossier.OutcomeSkipped, "the message never left the failure queue"
 	case a.resumes() && a.vanished():
@@ -116,14 +117,17 @@ func (a *attempt) result(last bool) (dossier.Outcome, string) {
 	return "", ""
 }
 
-// bringBack restores, from the archive, a message that was deleted without a success.
+// bringBack restores, from the archive, a message that was deleted without a success, announcing that first.
 func (r *Run) bringBack(ctx context.Context, a *attempt) string {
 	flow := a.now.Of
-	a.now = nil
-	err := r.transact(ctx, nil, func(t *transaction) error {
-		_, err := r.restore(ctx, t, flow, *a.Intent.Sent, a.sent)
-		return err
-	})
+	a.now, a.Intent.Deleted = nil, true
+	err := r.Amend(ctx, []*audit.Attempt{&a.Attempt}, nil)
+	if err == nil {
+		err = r.transact(ctx, nil, func(t *transaction) error {
+			_, err := r.restore(ctx, t, flow, *a.Intent.Sent, a.sent)
+			return err
+		})
+	}
 	crashPoint("after-restore")
 	if err != nil {
 		return "; its message was deleted, and stays in the archive (" + err.Error() + ")"
