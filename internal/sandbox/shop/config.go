@@ -16,7 +16,7 @@ const Fields = "{key: idempotencyKey, reference: orderRef, amount_minor: amount,
 // Settings are the choices that the shop's reprise.yaml leaves open.
 type Settings struct {
 	Via      string // queue (default) or http
-	Provider string // stripe (default) or http
+	Provider string // stripe (default), mollie or http
 	// Canary is a reference that the http provider knows. Without one it proves no absence.
 	Canary string
 	// QuietPeriod may be 0 only for a caller that waits until the shop is Idle.

@@ -14,6 +14,12 @@ const maxBodyBytes = 1 << 20
 func (s *Shop) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /payments", s.post)
+	// Landed's own request must not count as one that is running.
+	mux.HandleFunc("GET /payments", func(_ http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.connections, r.RemoteAddr)
+	})
 	return mux
 }
 
@@ -53,22 +59,33 @@ func (s *Shop) track(conn net.Conn, state http.ConnState) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if state == http.StateNew || state == http.StateActive {
-		s.connections[conn] = true
+		s.connections[conn.RemoteAddr().String()] = true
 	} else {
-		delete(s.connections, conn)
+		delete(s.connections, conn.RemoteAddr().String())
 	}
+}
+
+// Landed reports whether every request sent so far has ended or is stalled. A quiet period
+// is there to wait for just that, so a test that sets none must ask.
+func (s *Shop) Landed() bool {
+	s.probing.Lock()
+	defer s.probing.Unlock()
+	// Connections are accepted in order: once this one is served, every earlier one is tracked.
+	response, err := client.Get(s.URL)
+	if err != nil {
+		return s.alive.Err() != nil
+	}
+	_ = response.Body.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.connections) <= s.stalled
 }
 
 // Idle reports whether no request is on its way or running, and no message is live or with a worker.
 func (s *Shop) Idle(ctx context.Context) bool {
-	// Connections are accepted in order: once this one is served, every earlier one is tracked.
-	response, err := client.Get(s.URL)
-	if err != nil {
+	if !s.Landed() || s.Stalled() > 0 {
 		return false
 	}
-	_ = response.Body.Close()
 	messages, err := s.Messages(ctx)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return err == nil && len(s.connections) == 0 && !slices.ContainsFunc(messages, func(m Message) bool { return !m.Failed })
+	return err == nil && !slices.ContainsFunc(messages, func(m Message) bool { return !m.Failed })
 }

@@ -55,6 +55,7 @@ type Shop struct {
 	alive   context.Context
 	end     context.CancelFunc
 	workers workers
+	probing sync.Mutex
 
 	mu          sync.Mutex
 	behind      time.Duration
@@ -64,7 +65,7 @@ type Shop struct {
 	deliveries  map[string]int
 	requests    int
 	stalled     int
-	connections map[net.Conn]bool // those on which a request may be running
+	connections map[string]bool // those on which a request may be running
 }
 
 // Open starts a shop on a database that Install has prepared.
@@ -81,7 +82,7 @@ func Open(options Options) (*Shop, error) {
 	}
 	s := &Shop{
 		URL: "http://" + listener.Addr().String() + "/payments", options: options, db: db, released: make(chan struct{}),
-		scripts: map[string][]Fault{}, deliveries: map[string]int{}, connections: map[net.Conn]bool{},
+		scripts: map[string][]Fault{}, deliveries: map[string]int{}, connections: map[string]bool{},
 	}
 	s.alive, s.end = context.WithCancel(context.Background())
 	s.server = &http.Server{Handler: s.routes(), ConnState: s.track, ReadHeaderTimeout: time.Minute}

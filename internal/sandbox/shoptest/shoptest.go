@@ -128,6 +128,15 @@ func (w *World) FailedKeys() []string {
 	return keys
 }
 
+// Archived reports whether the archive, in the database at journalURL, holds a message with this body.
+func (w *World) Archived(journalURL, body string) bool {
+	w.T.Helper()
+	found, err := sqldb.Value(w.T.Context(), dbtest.Open(w.T, journalURL).ReadOnly(),
+		`SELECT EXISTS (SELECT FROM reprise.archive WHERE position(@body IN bytes) > 0)`, sqldb.Args{"body": sqldb.Raw([]byte(body), true)})
+	w.Check(err)
+	return found == "t"
+}
+
 // AwaitIdle waits until the shop has nothing left to do.
 func (w *World) AwaitIdle() {
 	w.T.Helper()

@@ -1,0 +1,40 @@
+package demo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+)
+
+const shellHelp = `
+In this shell, reprise and $DATABASE_URL point at that shop. Nothing that you do to it lasts.
+
+  reprise preview                  what is open, and what to do next
+  reprise show pay-1002            all that is known about one payment
+  reprise explain effect-absent    the runbook of a code
+  exit                             stop everything, and count the second charges
+
+`
+
+// Shell leaves the user in a shell on the incident, with the journal created.
+func (i *Incident) Shell(ctx context.Context, c Console) error {
+	if err := i.command(ctx, Console{Out: io.Discard, Err: c.Err}, i.program(), "migrate").Run(); err != nil {
+		return cmp.Or(ctx.Err(), stopped([]string{"migrate"}, err))
+	}
+	fmt.Fprint(c.Err, story, shellHelp)
+	// Not the user's own shell: its start-up files could set REPRISE_CONFIG back to production.
+	shell := i.command(ctx, c, "/bin/sh")
+	if bash, err := exec.LookPath("bash"); err == nil {
+		shell = i.command(ctx, c, bash, "--norc", "--noprofile")
+	}
+	shell.Env = append(shell.Env, "PS1=(reprise demo) $ ", "HISTFILE=/dev/null", "PROMPT_COMMAND=", "BASH_SILENCE_DEPRECATION_WARNING=1")
+	err := shell.Run()
+	// The shell's exit code is only that of the last command tried.
+	if _, ran := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || err != nil && !ran {
+		return cmp.Or(ctx.Err(), err)
+	}
+	return i.conclude(c, "The shop and its database are gone.")
+}
