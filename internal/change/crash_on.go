@@ -31,6 +31,7 @@ func crashPoint(name string) {
 		select {}
 	}
 	if reached("REPRISE_PAUSE_AT") {
+		_, _ = os.Stderr.WriteString("paused at " + name + "\n")
 		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 		time.Sleep(50 * time.Millisecond) // the signal may reach another thread first
 	}

@@ -1,0 +1,146 @@
+package faults
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/sqldb/dbtest"
+)
+
+// A promise is something that must hold after every scenario.
+type promise string
+
+const (
+	secondEffect     promise = "second effects"
+	lostMessage      promise = "lost messages"
+	unrecordedChange promise = "unrecorded changes"
+	sharedClaim      promise = "dossiers held by two runs"
+	unfinishedWork   promise = "unfinished dossiers"
+	brokenCommand    promise = "commands that broke"
+)
+
+var promises = []promise{secondEffect, lostMessage, unrecordedChange, sharedClaim, unfinishedWork, brokenCommand}
+
+type breach struct {
+	promise promise
+	detail  string
+}
+
+type verdict []breach
+
+func (v *verdict) add(p promise, format string, args ...any) {
+	*v = append(*v, breach{p, fmt.Sprintf(format, args...)})
+}
+
+// conclude ends every fault, gives the two commands that an operator would, and judges.
+func (tr *trial) conclude() (v verdict) {
+	tr.heal()
+	// A second pass is allowed only because dates in whole seconds can keep a dossier too-recent for one.
+	for pass := 1; pass <= 2; pass++ {
+		for _, args := range [][]string{reconcile(), replay()} {
+			if result := tr.run(args); result.Code != 0 {
+				v.add(unfinishedWork, "with every fault over, %s", result)
+			}
+			tr.AwaitIdle()
+		}
+		if pass == 2 || len(tr.unfinished()) == 0 {
+			break
+		}
+		time.Sleep(time.Second)
+	}
+	v = append(v, tr.unfinished()...)
+	for _, o := range tr.orders {
+		if effects := tr.Sim.Effects(o.Reference); effects > 1 {
+			v.add(secondEffect, "%s was charged %d times", o.Reference, effects)
+		}
+		if tr.untouchable[o.Key] && tr.Shop.Deliveries(o.Key) > 0 {
+			v.add(secondEffect, "%s was sent, though the provider already had it", o.Key)
+		}
+	}
+	for _, p := range tr.operators {
+		if result := p.Wait(); result.Code == 2 || panicked.MatchString(result.Stderr) {
+			v.add(brokenCommand, "%s", result)
+		}
+	}
+	tr.judgeRecords(&v)
+	return v
+}
+
+var panicked = regexp.MustCompile(`(?m)^(panic|fatal error):`)
+
+func (tr *trial) heal() {
+	tr.Sim.Watch(nil)
+	tr.Sim.SetReads(simulator.ReadFault{})
+	tr.Sim.SetWrites(simulator.Succeed)
+	tr.Sim.SetSearchLag(0)
+	tr.Shop.SetFault(shop.NoFault)
+	for _, o := range tr.orders {
+		tr.Sim.Script(o.Reference)
+		tr.Shop.Script(o.Key)
+	}
+	clitest.Eventually(tr.T, "the stalled commands to end", func() bool {
+		tr.Shop.Release()
+		return tr.Shop.Landed() && tr.Shop.Stalled() == 0
+	})
+	if tr.restarts.Load() > 0 && !tr.mariaDB {
+		// A worker that lost the reply to its own commit holds a message without knowing. The frameworks redeliver it in the end.
+		tr.stopWorkers()
+		dbtest.Script(tr.T, tr.journal, `UPDATE messenger_messages SET delivered_at = NULL; UPDATE jobs SET reserved_at = NULL;
+			UPDATE river_job SET state = 'available' WHERE state = 'running'`)
+	}
+	tr.Shop.StartWorker()
+	tr.awaitDeaths()
+	clitest.Eventually(tr.T, "the shop to be idle", func() bool {
+		tr.Shop.Release()
+		return tr.Shop.Idle(tr.T.Context())
+	})
+}
+
+// stopWorkers lets go of whatever stalls meanwhile.
+func (tr *trial) stopWorkers() {
+	stopped := make(chan struct{})
+	go func() {
+		tr.Shop.StopWorkers()
+		close(stopped)
+	}()
+	for {
+		select {
+		case <-stopped:
+			return
+		case <-time.After(10 * time.Millisecond):
+			tr.Shop.Release()
+		}
+	}
+}
+
+// unfinished is why doing nothing cannot pass: each payment must be paid and recorded once, with
+// its messages gone, unless the provider holds it as pending or refused. Then its message must stay.
+func (tr *trial) unfinished() (v verdict) {
+	failed := tr.FailedKeys()
+	records := map[string]string{}
+	for _, row := range tr.rows(tr.DB, `SELECT idempotency_key, status, (SELECT count(*) FROM receipts r WHERE r.order_ref = k.order_ref),
+		(SELECT count(*) FROM orders WHERE ref = k.order_ref AND paid), CASE WHEN psp_id IS NULL THEN 0 ELSE 1 END FROM idempotency_keys k`) {
+		records[row[0]] = strings.Join(row[1:], " ")
+	}
+	for _, o := range tr.orders {
+		objects, record, queued := tr.Sim.Objects(o.Reference), records[o.Key], slices.Contains(failed, o.Key)
+		paid := slices.ContainsFunc(objects, func(object simulator.Object) bool { return object.Status == simulator.Paid })
+		switch {
+		case len(objects) == 0:
+			v.add(unfinishedWork, "%s was never charged", o.Key)
+		case paid && (record != "succeeded 1 1 1" || queued):
+			v.add(unfinishedWork, "%s is paid, but its state, receipts, paid orders and ids are %q, and queued is %v", o.Key, record, queued)
+		case !paid && (!strings.HasSuffix(record, " 0 0 0") || strings.HasPrefix(record, "succeeded")):
+			v.add(unrecordedChange, "%s is not paid, but its state, receipts, paid orders and ids are %q", o.Key, record)
+		case !paid && !queued:
+			v.add(lostMessage, "%s is still open, and has no message in the failure queue", o.Key)
+		}
+	}
+	return v
+}

@@ -1,0 +1,84 @@
+package faults
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/reprise/reprise/internal/sandbox/clitest"
+)
+
+var mutate = flag.String("mutate", "", "run the suite on a binary without one defence: claim-index, second-look or archive")
+
+// A mutation removes one defence at build time, through an overlay, so that the product needs no switch.
+type mutation struct {
+	file, old, replacement string
+	// play is a scenario that must then break the promise.
+	play   func(*trial)
+	breaks promise
+}
+
+var mutations = map[string]mutation{
+	"claim-index": {"internal/audit/migrations/00001_journal.sql", "CREATE UNIQUE INDEX attempts_one_open_per_dossier",
+		"CREATE INDEX attempts_one_open_per_dossier", claimsMeet, sharedClaim},
+	"second-look": {"internal/change/look.go", "\terr := r.look(ctx, attempts, ",
+		"\tfor _, a := range attempts {\n\t\ta.now = a.before\n\t}\n\terr := r.look(ctx, nil, ", paidMeanwhile, secondEffect},
+	"archive": {"internal/audit/claim.go", "if data, ok := originals[hash]; ok {", "if data, ok := originals[hash]; ok && false {",
+		func(tr *trial) { tr.seedUsual() }, lostMessage},
+}
+
+var built sync.Map // a mutation's name to its build flags
+
+// buildFlags builds the binary for a mutation, or for none, and returns the flags under which clitest keeps it.
+func buildFlags(t *testing.T, name string) []string {
+	flags := []string{"-tags=crashpoints"}
+	if name == "" {
+		return flags
+	}
+	if known, ok := built.Load(name); ok {
+		return known.([]string)
+	}
+	m, known := mutations[name]
+	if !known {
+		t.Fatalf("there is no mutation %q", name)
+	}
+	path, _ := filepath.Abs(filepath.Join("..", "..", m.file))
+	source, err := os.ReadFile(path)
+	if err != nil || strings.Count(string(source), m.old) != 1 {
+		t.Fatalf("the mutation %s no longer fits %s (%v)", name, m.file, err)
+	}
+	dir := t.TempDir()
+	mutated, overlay := filepath.Join(dir, "mutated"), filepath.Join(dir, "overlay.json")
+	mapping, _ := json.Marshal(map[string]map[string]string{"Replace": {path: mutated}})
+	for file, content := range map[string]string{mutated: strings.Replace(string(source), m.old, m.replacement, 1), overlay: string(mapping)} {
+		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	flags = append(flags, "-overlay="+overlay)
+	clitest.Binary(t, flags...)
+	built.Store(name, flags)
+	return flags
+}
+
+func TestTheSuiteCanFail(t *testing.T) {
+	s := newSuite(t)
+	defer s.wait()
+	for name, m := range mutations {
+		s.inLane(name, func(t *testing.T, l *lane) {
+			tr := newTrial(t, l, viaQueue, name)
+			m.play(tr)
+			found := tr.conclude()
+			if i := slices.IndexFunc(found, func(b breach) bool { return b.promise == m.breaks }); i >= 0 {
+				t.Logf("caught: %s: %s", found[i].promise, found[i].detail)
+			} else {
+				t.Errorf("without its %s, the binary showed no %s: %v", name, m.breaks, found)
+			}
+		})
+	}
+}

@@ -1,0 +1,127 @@
+package faults
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/sandbox/simulator"
+)
+
+var (
+	scenarios = flag.Int("scenarios", 16, "how many random mixes to run")
+	firstSeed = flag.Int("seed", 1, "the seed of the first random mix; the others follow it")
+)
+
+// A seed fixes the stack, the payments and the faults, but not how the processes interleave.
+func TestRandomMixes(t *testing.T) {
+	s := newSuite(t)
+	defer s.wait()
+	t.Logf("seeds %d to %d; repeat one with -run RandomMixes -scenarios 1 -seed N", *firstSeed, *firstSeed+*scenarios-1)
+	for seed := *firstSeed; seed < *firstSeed+*scenarios; seed++ {
+		d := dice{rand.New(rand.NewPCG(uint64(seed), 0))}
+		on := pick(d, bothWays...)
+		if d.oneIn(2) {
+			on = pick(d, otherStacks...)
+		}
+		s.run(fmt.Sprint("seed=", seed), on, func(tr *trial) { mix(tr, d) })
+	}
+}
+
+type dice struct{ *rand.Rand }
+
+func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
+
+func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+
+func mix(tr *trial, d dice) {
+	pasts := []past{absent}
+	for range 2 + d.IntN(5) {
+		pasts = append(pasts, pick(d, absent, absent, absent, absentTwice, charged, chargedTwoMessages, pending, declined))
+	}
+	tr.seed(pasts...)
+	for _, o := range tr.orders {
+		fault := func() shop.Fault {
+			return pick(d, shop.NoFault, shop.NoFault, shop.NoFault, shop.NoFault, shop.Stall, shop.Swallow, shop.Throw, shop.Forget, shop.LoseReply)
+		}
+		tr.Shop.Script(o.Key, fault(), fault())
+		if d.oneIn(3) {
+			tr.Sim.Script(o.Reference, pick(d, simulator.Unavailable, simulator.Unavailable, simulator.DropReply, simulator.DropReply, simulator.Hold, simulator.Decline))
+		}
+	}
+	tr.edit("replay: {", "replay: {timeout: 500ms, ")
+	for range pick(d, 0, 1, 1, 1, 2, 2) {
+		tr.Shop.StartWorker()
+	}
+	for range 1 + d.IntN(2) {
+		round(tr, d)
+		if d.oneIn(2) {
+			tr.Shop.Release()
+		}
+	}
+	tr.edit("timeout: 500ms, ", "")
+}
+
+// round runs operators side by side, each with its own mishap, and lets one event strike at some request to the provider.
+func round(tr *trial, d dice) {
+	var operators []*clitest.Process
+	var started sync.WaitGroup
+	event, at := randomEvent(tr, d, &operators), int64(3+d.IntN(8))
+	var requests atomic.Int64
+	var over sync.RWMutex
+	ended := false
+	started.Add(1)
+	tr.Sim.Watch(func(r *http.Request) {
+		if requests.Add(1) == at {
+			started.Wait()
+			over.RLock()
+			if !ended {
+				event()
+			}
+			over.RUnlock()
+		}
+		// This stands in for the quiet period, which is 0: no look-up overtakes a request that is on its way to the shop.
+		for tr.via == "http" && r.Method == http.MethodGet && !tr.Shop.Landed() {
+			time.Sleep(2 * time.Millisecond)
+		}
+	})
+	for range pick(d, 1, 1, 1, 2, 2, 3, 4) {
+		args, env := impatient(), ""
+		if d.oneIn(4) {
+			args = reconcile()
+		}
+		switch d.IntN(5) {
+		case 0, 1:
+			env = "REPRISE_CRASH_AT=" + pick(d, allPoints...)
+		case 2:
+			env, _ = tr.losingCommit(1 + d.IntN(10))
+		default:
+			env = pick(d, "REPRISE_ACT_WITHIN=30s", "REPRISE_ACT_WITHIN=30s", "REPRISE_ACT_WITHIN=20ms")
+		}
+		operators = append(operators, tr.start(args, env))
+	}
+	started.Done()
+	for _, p := range operators {
+		p.Wait()
+	}
+	over.Lock()
+	ended = true
+	over.Unlock()
+}
+
+func randomEvent(tr *trial, d dice, operators *[]*clitest.Process) func() {
+	signal := func(s os.Signal) func() { return func() { (*operators)[0].Signal(s) } }
+	reads := pick(d, simulator.ReadFault{Drop: true}, simulator.ReadFault{HTML: true}, simulator.ReadFault{Status: 401}, simulator.ReadFault{Status: 429})
+	reads.Times = 1 + d.IntN(2)
+	return pick(d, func() {}, func() {}, tr.restart, signal(syscall.SIGKILL), signal(syscall.SIGINT),
+		func() { tr.Sim.SetReads(reads) }, tr.Shop.Release)
+}

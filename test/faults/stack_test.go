@@ -1,0 +1,41 @@
+package faults
+
+import (
+	"strings"
+
+	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/sandbox/shoptest"
+)
+
+// A stack is one choice of adapters.
+type stack struct {
+	queue, via, provider string
+	mariaDB              bool // for the application; the journal stays in PostgreSQL
+}
+
+var queues = map[string]shop.Queue{"symfony": shop.Symfony{}, "laravel": shoptest.Laravel, "river": shoptest.River, "table": shoptest.Table}
+
+var (
+	viaQueue = stack{queue: "symfony", via: "queue", provider: "stripe"}
+	viaHTTP  = stack{queue: "symfony", via: "http", provider: "stripe"}
+	// bothWays goes through every scenario.
+	bothWays = []stack{viaQueue, viaHTTP}
+	// otherStacks go through the scenarios in which the adapters differ, and the random mixes.
+	otherStacks = []stack{
+		{queue: "laravel", via: "queue", provider: "mollie"},
+		{queue: "river", via: "queue", provider: "stripe"},
+		{queue: "table", via: "queue", provider: "http"},
+		{queue: "symfony", via: "queue", provider: "stripe", mariaDB: true},
+		{queue: "laravel", via: "queue", provider: "stripe", mariaDB: true},
+		{queue: "table", via: "http", provider: "http", mariaDB: true},
+	}
+	allStacks = append(append([]stack{}, bothWays...), otherStacks...)
+)
+
+func (s stack) String() string {
+	words := []string{s.queue, s.provider, "via", s.via}
+	if s.mariaDB {
+		words = append(words, "mariadb")
+	}
+	return strings.Join(words, "-")
+}

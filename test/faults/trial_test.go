@@ -1,0 +1,216 @@
+package faults
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/sandbox/shoptest"
+	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/sqldb/dbtest"
+)
+
+var order = shoptest.Order
+
+// A trial is one scenario's world. The shop has no guard and the provider recognises no key,
+// so only reprise stands between a payment and its second charge.
+type trial struct {
+	*shoptest.World
+	stack
+	lane    *lane
+	journal string // its URL
+	config  string
+	cli     clitest.CLI
+
+	orders    []shop.Order
+	originals []shop.Message
+	// untouchable holds the keys that must never be sent: they had an effect, or a refusal, from the start.
+	untouchable map[string]bool
+	// ownTries counts the deliveries that the shop made by itself, to stage the past.
+	ownTries map[string]int
+
+	mu        sync.Mutex
+	operators []*clitest.Process
+	restarts  atomic.Int64
+	proxies   []*proxy
+}
+
+func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
+	tr := &trial{stack: on, lane: l, untouchable: map[string]bool{}, cli: clitest.New(t, "", buildFlags(t, mutation)...)}
+	database := l.database(t, tr.cli)
+	tr.journal = l.server.URL(database)
+	options := shop.Options{Database: tr.journal, Queue: queues[on.queue], Guard: shop.GuardNone}
+	settings := shop.Settings{Via: on.via, Provider: on.provider, Canary: shoptest.Canary, Database: "${DATABASE_URL}"}
+	if on.mariaDB {
+		options.Database, settings.Database, settings.Journal = dbtest.MariaDB(t), "", "${DATABASE_URL}"
+		if err := shop.Install(t.Context(), options.Database, options.Queue); err != nil {
+			t.Fatal(err)
+		}
+	}
+	tr.World = shoptest.New(t, options)
+	tr.cli, tr.config = tr.cli.With("DATABASE_URL="+tr.journal), tr.Shop.Config(settings)
+	// Each crash may count as a try, and a scenario can hold many.
+	tr.edit("replay: {", "replay: {max_replays: 50, ")
+	t.Cleanup(func() {
+		for _, p := range tr.operators {
+			if t.Failed() && p.Ended() {
+				t.Log(p.Wait())
+			}
+		}
+	})
+	return tr
+}
+
+func (tr *trial) edit(old, replacement string) {
+	if !strings.Contains(tr.config, old) {
+		tr.T.Fatalf("the configuration has no %q", old)
+	}
+	tr.config = strings.Replace(tr.config, old, replacement, 1)
+	tr.cli.Configure(tr.config)
+}
+
+// A past is what the outage did to one payment.
+type past uint8
+
+const (
+	absent      past = iota
+	absentTwice      // with two failed messages
+	charged
+	chargedTwoMessages
+	pending
+	declined
+)
+
+// seed adds payments, numbered from 1 and oldest first.
+func (tr *trial) seed(pasts ...past) {
+	var leftovers []shop.Leftover
+	for _, p := range pasts {
+		n := len(tr.orders) + 1
+		o := order(n)
+		tr.orders = append(tr.orders, o)
+		leftover := shop.Leftover{Order: o, Age: shop.DefaultAge - time.Duration(n)*time.Minute}
+		leftovers = append(leftovers, leftover)
+		if p == absentTwice || p == chargedTwoMessages {
+			leftover.NoIntention = true
+			leftovers = append(leftovers, leftover)
+		}
+		if p >= charged {
+			tr.untouchable[o.Key] = true
+			tr.Charged(o, map[past]simulator.Status{pending: simulator.Pending, declined: simulator.Declined}[p])
+		}
+	}
+	tr.Seed(leftovers...)
+	tr.originals = tr.Messages()
+}
+
+// seedUsual makes a replay go in two waves, of one and of two.
+func (tr *trial) seedUsual() {
+	tr.seed(absent, absent, absentTwice, charged, chargedTwoMessages, pending)
+}
+
+// paysElsewhere is a customer who pays by another route. Nothing may be sent for them afterwards.
+func (tr *trial) paysElsewhere(n int) {
+	tr.Sim.Seed(simulator.Object{Reference: order(n).Reference, Amount: order(n).Amount})
+}
+
+func replay(more ...string) []string {
+	return append([]string{"replay", "--limit", "100", "--max-failures", "100"}, more...)
+}
+
+// impatient is a replay for scenarios in which some result never comes.
+func impatient() []string { return replay("--wait", "400ms") }
+
+func reconcile() []string { return []string{"reconcile"} }
+
+// start launches one operator.
+func (tr *trial) start(args []string, env ...string) *clitest.Process {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	author := fmt.Sprint("operator-", len(tr.operators)+1)
+	p := tr.cli.With(env...).Start(append(args, "--yes", "--json", "--reason", "a scenario", "--author", author)...)
+	tr.operators = append(tr.operators, p)
+	return p
+}
+
+func (tr *trial) run(args []string, env ...string) clitest.Result {
+	return tr.start(args, env...).Wait()
+}
+
+// crash runs a command that must be killed at a crash point.
+func (tr *trial) crash(args []string, point string) {
+	tr.T.Helper()
+	if result := tr.run(args, "REPRISE_CRASH_AT="+point); result.Signal != syscall.SIGKILL {
+		tr.T.Fatalf("%s was never reached by %s", point, result)
+	}
+	tr.awaitDeaths()
+}
+
+// awaitDeaths waits until the server has noticed that every operator is gone, and their requests have landed.
+func (tr *trial) awaitDeaths() {
+	journal := dbtest.Open(tr.T, tr.journal)
+	clitest.Eventually(tr.T, "the runs' locks to be free", func() bool {
+		return tr.Shop.Landed() && dbtest.Value(tr.T, journal, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'") == "0"
+	})
+}
+
+const pausedText = "paused at "
+
+// pause starts a command, and returns once it has stopped at a crash point.
+func (tr *trial) pause(args []string, point string, env ...string) *clitest.Process {
+	tr.T.Helper()
+	p := tr.start(args, append(env, "REPRISE_PAUSE_AT="+point)...)
+	p.WaitFor(pausedText)
+	return p
+}
+
+// resume lets paused commands run to their end, and returns the first one's result.
+// It signals more than once, as a command announces its pause a moment before it stops.
+func (tr *trial) resume(paused ...*clitest.Process) clitest.Result {
+	clitest.Eventually(tr.T, "the paused operators to end", func() bool {
+		ended := true
+		for _, p := range paused {
+			p.Signal(syscall.SIGCONT)
+			ended = ended && p.Ended()
+		}
+		return ended
+	})
+	return paused[0].Wait()
+}
+
+// restart crashes PostgreSQL and waits for it to recover.
+func (tr *trial) restart() {
+	tr.restarts.Add(1)
+	if err := tr.lane.server.Restart(tr.T.Context()); err != nil {
+		tr.T.Error(err)
+	}
+}
+
+// losingCommit returns the environment of an operator who never hears back about their nth commit.
+func (tr *trial) losingCommit(nth int) (env string, through *proxy) {
+	through = startProxy(tr.T, filepath.Join(tr.lane.server.SocketDir(), ".s.PGSQL.5432"))
+	through.countdown.Store(int64(nth))
+	tr.proxies = append(tr.proxies, through)
+	return "DATABASE_URL=postgres://postgres@" + through.address + "/" + tr.lane.databases[tr.cli.Binary] + "?sslmode=disable", through
+}
+
+// atCharge runs event when the provider receives its nth request to charge, before it serves it.
+func (tr *trial) atCharge(nth int, event func()) {
+	var count atomic.Int64
+	tr.Sim.Watch(func(r *http.Request) {
+		if r.Method == http.MethodPost && count.Add(1) == int64(nth) {
+			event()
+		}
+	})
+}
+
+func (tr *trial) awaitStalled(count int) {
+	clitest.Eventually(tr.T, "a stalled command", func() bool { return tr.Shop.Stalled() >= count })
+}
