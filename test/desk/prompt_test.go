@@ -1,0 +1,61 @@
+package desk
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/sandbox/shop"
+)
+
+const down = "\x1b[B"
+
+// A query is what stalls a command on a terminal that does not answer, so its absence is what is checked.
+func TestHelpAsksTheTerminalNothing(t *testing.T) {
+	term := clitest.New(t, "").Terminal("--help")
+	term.Expect("Usage:").Exit(0)
+	if strings.Contains(term.Raw(), "\x1b") {
+		t.Errorf("it wrote an escape sequence: %q", term.Raw())
+	}
+}
+
+func TestReplayShowsTheStakesAndDefaultsToNo(t *testing.T) {
+	d := open(t, shop.Settings{}, 3)
+	ask := func() *clitest.Terminal {
+		return d.Terminal("replay", "--reason", "outage is over").Expect("Replay 3 dossiers, 30.00 EUR?", "Database: test_", "Yes")
+	}
+	ask().Type("\r").Expect("Nothing was changed").Exit(0)
+	ask().Type("\x03").Exit(130)
+	want(t, "runs", d.Value(`SELECT count(*) FROM reprise.runs`), "0")
+
+	term := ask().Type("y").Expect("3 succeeded", "0 dossiers remain")
+	term.Exit(0)
+	want(t, "effects", d.Sim.Effects("CMD-3"), 1)
+	if strings.Contains(term.Raw(), "\x1b]11;?") || strings.Contains(term.Raw(), "\x1b[6n") {
+		t.Error("it put a query to the terminal")
+	}
+}
+
+func TestColourFollowsTheTerminalAndNoColor(t *testing.T) {
+	d := open(t, shop.Settings{}, 1)
+	colour := regexp.MustCompile(`\x1b\[3\dm`)
+	for setting, coloured := range map[string]bool{"NO_COLOR=": true, "NO_COLOR=1": false} {
+		term := d.With(setting).Terminal("preview")
+		term.Exit(0)
+		want(t, setting, colour.MatchString(term.Raw()), coloured)
+	}
+	want(t, "on a pipe", strings.Contains(d.Must("preview").Stdout, "\x1b"), false)
+}
+
+func TestTheWalkShowsEvidenceAndOffersSkip(t *testing.T) {
+	d := open(t, blind, 3)
+	d.Run("arbitrate").Expect(2).Says("--decision")
+	term := d.Terminal("arbitrate")
+	term.Expect("Absence cannot be proven", "CMD-1", "1 of 3", "skip", "quit").Type("\r")
+	term.Expect("CMD-2", "2 of 3", "quit").Type(down).Expect("> produced").Type(down).Expect("> absent").Type(down).Expect("> abandon").Type("\r")
+	term.Expect("Reason for abandon").Type("customer left").Expect("left").Type("\r")
+	term.Expect("succeeded pay-2", "3 of 3", "quit").Type("\r").Expect("1 decided").Exit(0)
+	want(t, "left", strings.Join(d.FailedKeys(), " "), "pay-1 pay-3")
+	d.Must("show", "pay-2").Says("abandon (customer left)")
+}

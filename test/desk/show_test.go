@@ -1,0 +1,73 @@
+package desk
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/sandbox/shoptest"
+	"github.com/reprise/reprise/internal/sandbox/simulator"
+)
+
+func TestShowFindsADossierByEveryNameOpenOrClosed(t *testing.T) {
+	d := open(t, shop.Settings{}, 2)
+	d.Exec(`ALTER TABLE idempotency_keys ADD trace text`)
+	d.Exec(`UPDATE idempotency_keys SET trace = 'req-' || order_ref`)
+	d.Configure(strings.Replace(d.config, "        state: status\n", "        state: status\n        correlation_id: trace\n", 1))
+	id := d.Charged(shoptest.Order(1), simulator.Paid)
+	for _, stillOpen := range []bool{true, false} {
+		for _, name := range []string{"pay-1", "CMD-1", id, "req-CMD-1"} {
+			want(t, name, d.show(name).Text("key"), "pay-1")
+		}
+		d.wantCode("pay-1", "effect-confirmed", stillOpen)
+		d.change("reconcile").Expect(0)
+	}
+	want(t, "the timeline's kinds", d.show("pay-1").Text("timeline.#.kind"), `["try","error","effect","run"]`)
+	d.Must("show", "pay-1").Says("operator", "checked by hand", "from the archive", id)
+	d.Run("show", "pay-404").Expect(1).Says("no dossier has")
+}
+
+func TestAnAmbiguousIDListsItsMatches(t *testing.T) {
+	d := open(t, shop.Settings{}, 2)
+	d.Exec(`UPDATE idempotency_keys SET order_ref = 'CMD-1'`)
+	d.Run("show", "CMD-1").Expect(2).Says("pay-1", "pay-2", "matches 2 dossiers")
+	d.decide("CMD-1", "abandon").Expect(2)
+	want(t, "failed messages", len(d.FailedKeys()), 2)
+}
+
+func TestThePayloadIsMaskedUnlessAskedFor(t *testing.T) {
+	d := open(t, shop.Settings{}, 1)
+	d.Configure(strings.Replace(d.config, shop.Fields, "{key: idempotencyKey}", 1))
+	amount := `payloads.0.fields.#(path=="amount").value`
+	want(t, "masked", d.show("pay-1").Text(amount), "•••")
+	want(t, "revealed", d.Must("show", "pay-1", "--payload", "--json").Lines("dossier")[0].Text(amount), "1000")
+}
+
+func TestAFlowComesAfterAnother(t *testing.T) {
+	d := open(t, shop.Settings{}, 2)
+	d.Charged(shoptest.Order(1), simulator.Pending)
+	d.Exec(`CREATE TABLE shipments AS SELECT 'ship-' || n AS key, 'CMD-' || n AS aggregate, 4 AS sequence, 'unknown' AS state,
+		now() - interval '1 hour' AS created_at, '{}' AS command FROM generate_series(1, 4) n`)
+	d.Configure(strings.Replace(d.config, "        state: status\n", "        state: status\n        aggregate: order_ref\n", 1) + `
+  shipping:
+    provider: none
+    after: [payments]
+    intentions: {query: SELECT * FROM shipments, retention: forever}
+    ordering: {applied: "SELECT 'CMD-3' AS aggregate, 5 AS sequence"}
+    replay: {via: http, url: "` + d.Shop.URL + `"}
+`)
+	codes := d.Must("preview", "--flow", "shipping", "--json").ByKey("dossier", "code")
+	for key, code := range map[string]string{"ship-1": "blocked", "ship-2": "effect-absent", "ship-3": "superseded", "ship-4": "effect-absent"} {
+		want(t, key, codes[key], code)
+	}
+	want(t, "what waits on pay-1", d.show("pay-1").Text("blocks"), `["ship-1"]`)
+	// ship-2 is replayable only behind pay-2, which this selection leaves out.
+	alone := d.Must("replay", "--flow", "shipping", "--dry-run", "--json").Says("earlier dossier").Lines("planned")
+	want(t, "planned alone", len(alone), 1)
+	want(t, "planned alone", alone[0].Text("key"), "ship-4")
+	var order []string
+	for _, line := range d.Must("replay", "--dry-run", "--json").Lines("planned") {
+		order = append(order, line.Text("key"))
+	}
+	want(t, "planned together", strings.Join(order, " "), "pay-2 ship-2 ship-4")
+}
