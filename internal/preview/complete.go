@@ -140,6 +140,8 @@ func senseless(c *Case, now time.Time) string {
 		return "its last try is dated " + c.LastTry.Format(time.RFC3339) + `, in the future; check "timezone"`
 	case c.LastTry.Year() < 2000 && (len(c.Failed) > 0 || c.Intention != nil), c.Intention != nil && c.FirstTry.Year() < 2000:
 		return "it has no date, or one before the year 2000"
+	case c.LastTry.IsZero() && len(c.Live) == 0:
+		return "no intention or message has this key yet"
 	case !dossier.Storable(c.Reference):
 		c.Reference = dossier.CleanError(c.Reference)
 		return "its reference is binary or too long"

@@ -54,8 +54,8 @@ func TestTheWalkShowsEvidenceAndOffersSkip(t *testing.T) {
 	term := d.Terminal("arbitrate")
 	term.Expect("Absence cannot be proven", "CMD-1", "1 of 3", "skip", "quit").Type("\r")
 	term.Expect("CMD-2", "2 of 3", "quit").Type(down).Expect("> produced").Type(down).Expect("> absent").Type(down).Expect("> abandon").Type("\r")
-	term.Expect("Reason for abandon").Type("customer left").Expect("left").Type("\r")
+	term.Expect("Reason for abandon").Type("customer cancelled").Expect("cancelled").Type("\r")
 	term.Expect("succeeded pay-2", "3 of 3", "quit").Type("\r").Expect("1 decided").Exit(0)
 	want(t, "left", strings.Join(d.FailedKeys(), " "), "pay-1 pay-3")
-	d.Must("show", "pay-2").Says("abandon (customer left)")
+	d.Must("show", "pay-2").Says("abandon (customer cancelled)")
 }
