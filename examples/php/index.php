@@ -29,8 +29,7 @@ function problem(int $status, string $title): void
 ignore_user_abort(true);
 $route = $_SERVER['REQUEST_METHOD'] . ' ' . parse_url($_SERVER['REQUEST_URI'], PHP_URL_PATH);
 try {
-    // libpq takes a URL in place of a database's name.
-    $db = new PDO("pgsql:dbname='" . addcslashes((string) getenv('DATABASE_URL'), "'\\") . "'");
+    $db = new PDO((string) getenv('DATABASE_DSN'));
     match (1) {
         preg_match('#^GET /orders/([^/]+)/pay$#', $route, $found) => form(rawurldecode($found[1])),
         preg_match('#^POST /payments$#', $route) => pay($db),
