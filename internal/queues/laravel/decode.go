@@ -27,8 +27,9 @@ type job struct {
 	root, data jsondoc.Value
 	class      string
 	retryUntil int64
-	// command is missing for a job pushed as a handler's name with plain data.
-	command phpser.Value
+	// These are missing for a job pushed as a handler's name with plain data.
+	serialized []byte
+	command    phpser.Value
 }
 
 // displayName finds the class in a payload that does not parse.
@@ -58,8 +59,20 @@ func readJob(payload []byte) (*job, error) {
 			j.retryUntil, _ = strconv.ParseInt(text, 10, 64)
 		}
 	}
+	var name string
+	for key, member := range j.data.Members() {
+		switch key {
+		case "commandName":
+			name, _ = member.Text()
+		case "command":
+			j.serialized = member.Bytes()
+		}
+	}
+	if name == "" {
+		j.serialized = nil
+	}
 	// A job may choose its display name; a listener or a mail is known by nothing else.
-	if name := queues.TextOf(j.data, "commandName"); name != "" && (j.class == "" || !strings.HasPrefix(name, `Illuminate\`)) {
+	if name != "" && (j.class == "" || !strings.HasPrefix(name, `Illuminate\`)) {
 		j.class = name
 	}
 	if !handled {
@@ -69,8 +82,8 @@ func readJob(payload []byte) (*job, error) {
 }
 
 func (j *job) openCommand(document *phpser.Document, keys [][]byte) error {
-	command := j.data.Get("command").Bytes()
-	if command == nil || !j.data.Get("commandName").Exists() {
+	command := j.serialized
+	if command == nil {
 		return nil
 	}
 	// An encrypted command is JSON in base64, and what it hides was serialized a second time.
