@@ -1,10 +1,91 @@
 version: "2"
 run:
   build-tags: [crashpoints]
-linters:
-  default: standard
-  enable: [bodyclose, errorlint, misspell, nilerr, unconvert, unparam]
-  exclusions:
-    presets: [std-error-handling]
 formatters:
   enable: [gofmt]
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, misspell, nilerr, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Helpers of tests may import anything, as tests do.
+      - {path: 'test/|_test\.go$', linters: [depguard]}
+  settings:
+    depguard:
+      # Imports point down the layout in docs/architecture.md. Each rule names a package and those below it.
+      rules:
+        sandbox:
+          files: ["**/internal/{render,daemon,setup,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/sandbox, desc: it is higher in the layout}]
+        render:
+          files: ["**/internal/{daemon,setup,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/render, desc: it is higher in the layout}]
+        daemon:
+          files: ["**/internal/{setup,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/daemon, desc: it is higher in the layout}]
+        setup:
+          files: ["**/internal/{wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/setup, desc: it is higher in the layout}]
+        wire:
+          files: ["**/internal/{status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/wire, desc: it is higher in the layout}]
+        status:
+          files: ["**/internal/{purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/status, desc: it is higher in the layout}]
+        purge:
+          files: ["**/internal/{replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/purge, desc: it is higher in the layout}]
+        replay:
+          files: ["**/internal/{reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/replay, desc: it is higher in the layout}]
+        reconcile:
+          files: ["**/internal/{change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/reconcile, desc: it is higher in the layout}]
+        change:
+          files: ["**/internal/{preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/change, desc: it is higher in the layout}]
+        preview:
+          files: ["**/internal/{audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/preview, desc: it is higher in the layout}]
+        audit:
+          files: ["**/internal/{kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/audit, desc: it is higher in the layout}]
+        kit:
+          files: ["**/internal/{providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/kit, desc: it is higher in the layout}]
+        providers:
+          files: ["**/internal/{queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/providers, desc: it is higher in the layout}]
+        queues:
+          files: ["**/internal/{intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/queues, desc: it is higher in the layout}]
+        intentions:
+          files: ["**/internal/{sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/intentions, desc: it is higher in the layout}]
+        sqldb:
+          files: ["**/internal/{config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/sqldb, desc: it is higher in the layout}]
+        config:
+          files: ["**/internal/{classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/config, desc: it is higher in the layout}]
+        classify:
+          files: ["**/internal/{dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/classify, desc: it is higher in the layout}]
+        dossier:
+          files: ["**/internal/pgembed/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/dossier, desc: it is higher in the layout}]
+        adapters:
+          files: [$all, "!**/internal/{wire,providers,queues}/**"]
+          deny:
+            - {pkg: github.com/reprise/reprise/internal/providers/httpjson, desc: only wire imports adapters}
+            - {pkg: github.com/reprise/reprise/internal/providers/mollie, desc: only wire imports adapters}
+            - {pkg: github.com/reprise/reprise/internal/providers/statement, desc: only wire imports adapters}
+            - {pkg: github.com/reprise/reprise/internal/providers/stripe, desc: only wire imports adapters}
+            - {pkg: github.com/reprise/reprise/internal/queues/laravel, desc: only wire imports adapters}
+            - {pkg: github.com/reprise/reprise/internal/queues/river, desc: only wire imports adapters}
+            - {pkg: github.com/reprise/reprise/internal/queues/symfony, desc: only wire imports adapters}
+            - {pkg: github.com/reprise/reprise/internal/queues/table, desc: only wire imports adapters}
+        river:
+          files: ["**/{cmd,internal}/**", "!**/internal/daemon/**"]
+          deny: [{pkg: github.com/riverqueue/river, desc: only daemon links River}]

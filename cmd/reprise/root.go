@@ -41,7 +41,7 @@ fails; 130 interrupted.`,
   reprise preview
   reprise reconcile
   reprise replay --limit 10 --reason "provider outage is over"`,
-		SilenceErrors: true, SilenceUsage: true,
+		Version: currentVersion(), SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 			c.started = err == nil

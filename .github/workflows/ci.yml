@@ -1,0 +1,18 @@
+name: ci
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    # The tests run the Symfony and Laravel that Debian 12 packages.
+    container: golang:1.26-bookworm
+    timeout-minutes: 30
+    env:
+      GOFLAGS: -buildvcs=false
+    steps:
+      - uses: actions/checkout@v4
+      - run: bash .ci/run
