@@ -48,6 +48,11 @@ func (r *Run) send(ctx context.Context, a *attempt, may func() error) error {
 		// Whatever became of the commit, nothing was sent.
 		return fmt.Errorf("nothing was sent: %w", unwrapDoubt(err))
 	}
+	// No row guards a request or a command, and a process that has just woken may not have noticed
+	// yet that its lock is gone: only the journal can say that the attempt is still this run's.
+	if err := r.MarkSent(ctx, &a.Attempt); err != nil {
+		return err
+	}
 	if err := may(); err != nil {
 		return err
 	}
