@@ -85,13 +85,7 @@ type Stray struct {
 
 // Strays finds what no preview of a flow would show. It is empty when the kit is not installed.
 func Strays(ctx context.Context, db sqldb.Querier, c *config.Config) ([]Stray, error) {
-	if db.Dialect() != sqldb.Postgres {
-		return nil, nil
-	}
-	readable, err := sqldb.Value(ctx, db, `SELECT 1 FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
-		WHERE nspname = 'reprise_kit' AND relname = 'intentions'
-		AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(t.oid, 'SELECT')`, nil)
-	if err != nil || readable == "" {
+	if ok, err := readable(ctx, db, "intentions"); !ok {
 		return nil, err
 	}
 	taken := []string{"false"}
@@ -99,7 +93,7 @@ func Strays(ctx context.Context, db sqldb.Querier, c *config.Config) ([]Stray, e
 		taken = append(taken, Belongs(c, flow))
 	}
 	var strays []Stray
-	err = db.Query(ctx, `SELECT coalesce(flow, scope), count(*) FROM reprise_kit.intentions
+	err := db.Query(ctx, `SELECT coalesce(flow, scope), count(*) FROM reprise_kit.intentions
 		WHERE state NOT IN ('succeeded', 'failed_final') AND NOT (`+strings.Join(taken, " OR ")+`)
 		GROUP BY 1 ORDER BY 1`, nil, func(row sqldb.Row) error {
 		count, err := strconv.Atoi(string(row.Values[1]))
@@ -107,6 +101,17 @@ func Strays(ctx context.Context, db sqldb.Querier, c *config.Config) ([]Stray, e
 		return err
 	})
 	return strays, err
+}
+
+// readable reports whether the kit's tables exist and the role may read them. The catalogue is open to every role.
+func readable(ctx context.Context, db sqldb.Querier, tables ...string) (bool, error) {
+	if db.Dialect() != sqldb.Postgres {
+		return false, nil
+	}
+	count, err := sqldb.Value(ctx, db, `SELECT count(*) FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
+		WHERE nspname = 'reprise_kit' AND relname = ANY (@tables)
+		AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(t.oid, 'SELECT')`, sqldb.Args{"tables": sqldb.List(tables)})
+	return count == strconv.Itoa(len(tables)), err
 }
 
 func kitFlows(c *config.Config) []*config.Flow {

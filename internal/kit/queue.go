@@ -114,7 +114,7 @@ func (r *QueueReader) Decode(original queues.Original) (*queues.Row, error) {
 
 type message queues.Original
 
-var messageFields = []string{"id", "source", "topic"}
+var messageFields = []string{"id", "source", "topic", "body"}
 
 func (m message) Field(path string) (string, bool) {
 	if !slices.Contains(messageFields, path) {

@@ -101,7 +101,7 @@ type StoredWebhook struct {
 	Decision string `json:"decision"`
 	Delivery string `json:"delivery,omitempty"`
 	// Body is read only on request.
-	Body []byte `json:"-"`
+	Body string `json:"body,omitempty"`
 }
 
 // MaxShownWebhooks bounds what is shown for one dossier.
@@ -109,6 +109,10 @@ const MaxShownWebhooks = 200
 
 // WebhooksOf returns the latest webhooks that name a dossier, or that it is the delivery of, oldest first.
 func WebhooksOf(ctx context.Context, db sqldb.Querier, d *dossier.Dossier, withBody bool) ([]StoredWebhook, error) {
+	found := []StoredWebhook{}
+	if ok, err := readable(ctx, db, "webhooks", "outbox"); !ok {
+		return found, err
+	}
 	var external []string
 	if d.Intention != nil && d.Intention.ExternalID != "" {
 		external = append(external, d.Intention.ExternalID)
@@ -120,7 +124,6 @@ func WebhooksOf(ctx context.Context, db sqldb.Querier, d *dossier.Dossier, withB
 	if withBody {
 		body = "w.body"
 	}
-	var found []StoredWebhook
 	err := db.Query(ctx, `SELECT json_build_object('source', w.source, 'event_id', event_id, 'received_at', received_at,
 			'body_hash', body_hash, 'fields', fields, 'mapping_version', mapping_version, 'repeats', repeats, 'conflicts', conflicts,
 			'decision', coalesce(decision, CASE WHEN flow IS NULL THEN 'no look-up: the source names no flow' ELSE 'look-up pending' END),
@@ -130,7 +133,7 @@ func WebhooksOf(ctx context.Context, db sqldb.Querier, d *dossier.Dossier, withB
 		ORDER BY received_at DESC LIMIT `+strconv.Itoa(MaxShownWebhooks),
 		sqldb.Args{"flow": sqldb.Text(d.Flow), "key": sqldb.TextOrNull(d.Key), "reference": sqldb.TextOrNull(d.Reference), "external": sqldb.List(external)},
 		func(row sqldb.Row) error {
-			found = append(found, StoredWebhook{Body: slices.Clone(row.Values[1])})
+			found = append(found, StoredWebhook{Body: string(row.Values[1])})
 			return json.Unmarshal(row.Values[0], &found[len(found)-1])
 		})
 	slices.Reverse(found)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/queues"
 )
 
@@ -26,6 +27,7 @@ type Story struct {
 	// Archived are the messages that attempts saw, and that are no longer in the failure queue.
 	Archived []*dossier.Message
 	Payloads []Payload
+	Webhooks []kit.StoredWebhook
 }
 
 // Payload is a message's content, field by field.
@@ -62,6 +64,9 @@ func (v *View) Story(ctx context.Context, c *Case, reveal bool) (*Story, error) 
 		}
 	}
 	if err := v.addArchived(ctx, story, reveal); err != nil {
+		return nil, err
+	}
+	if story.Webhooks, err = kit.WebhooksOf(ctx, v.DB, &c.Dossier, reveal); err != nil {
 		return nil, err
 	}
 	if in := c.Intention; in != nil && in.HasCommand {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
 )
@@ -16,12 +17,15 @@ const maskedFields = 12
 // StoryLine is a dossier in full, in JSON.
 type StoryLine struct {
 	DossierLine
-	Timeline []Event           `json:"timeline"`
-	Payloads []preview.Payload `json:"payloads"`
+	Timeline []Event             `json:"timeline"`
+	Payloads []preview.Payload   `json:"payloads"`
+	Webhooks []kit.StoredWebhook `json:"webhooks"`
 }
 
 // StoryOf gives a story's JSON form.
-func StoryOf(s *preview.Story) StoryLine { return StoryLine{Dossier(s.Case), timeline(s), s.Payloads} }
+func StoryOf(s *preview.Story) StoryLine {
+	return StoryLine{Dossier(s.Case), timeline(s), s.Payloads, s.Webhooks}
+}
 
 // Counts closes a list of dossiers in JSON.
 func (o *Out) Counts(cases []*preview.Case) {
@@ -111,6 +115,9 @@ func (o *Out) Story(s *preview.Story, revealed bool) {
 	for _, event := range timeline(s) {
 		lead := "  " + Moment(event.Time) + "  " + event.Kind + strings.Repeat(" ", 10-len(event.Kind))
 		o.Printf("%s\n", fold(clip(event.Text, 600), lead, strings.Repeat(" ", len(lead))))
+	}
+	for _, webhook := range s.Webhooks {
+		o.webhook(webhook)
 	}
 	for _, payload := range s.Payloads {
 		o.payload(payload, revealed)

@@ -3,6 +3,7 @@ package kit_test
 import (
 	"net/http"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -128,4 +129,15 @@ func TestProviderWebhookPromptsALookUpAndIsNeverEvidence(t *testing.T) {
 	s.want(s.sim.Objects("CMD-1")[0].ID, "SELECT string_agg(external_id, ',') FROM reprise_kit.intentions")
 	s.want("no open dossier", "SELECT decision FROM reprise_kit.webhooks WHERE reference = 'CMD-404'")
 	s.charged("CMD-2", 0)
+
+	shown := s.cli.Must("show", "k1").Says("evt_CMD-1", "payment_intent.succeeded", "effect-confirmed: reconciled in run",
+		s.value("SELECT body_hash FROM reprise_kit.webhooks WHERE reference = 'CMD-1'"))
+	if strings.Contains(shown.Stdout, "in the payload") || strings.Contains(shown.Stdout, "evt_CMD-2") {
+		t.Errorf("got %s", shown)
+	}
+	t.Log(shown.Stdout)
+	s.cli.Must("show", "k1", "--payload").Says("in the payload")
+	if got := s.cli.Must("show", "k2", "--json").Lines("dossier")[0].Text("webhooks.0.decision"); !strings.HasPrefix(got, "effect-absent") {
+		t.Errorf("got %q", got)
+	}
 }
