@@ -162,10 +162,11 @@ func (QueueWriter) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queue
 	return matched == 1, err
 }
 
-// Restore undoes Close.
+// Restore undoes Close. The row is also the intention, whose state this transaction may have just restored.
 func (QueueWriter) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original) (queues.Original, error) {
 	var restored queues.Original
-	err := tx.Query(ctx, "UPDATE reprise_kit.outbox o SET state = 'failed' WHERE position = @position AND state = 'abandoned' RETURNING "+
+	err := tx.Query(ctx, `UPDATE reprise_kit.outbox o SET state = 'failed' WHERE position = @position
+		AND (state = 'abandoned' OR state = 'failed' AND xmin = pg_current_xact_id()::xid) RETURNING `+
 		messageColumns, argsOf(failed), func(row sqldb.Row) error {
 		restored = originalOf(row)
 		return nil

@@ -1,6 +1,8 @@
 package kit_test
 
 import (
+	"os"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,7 +58,7 @@ func TestSlowHolderAfterReconcileAndRollback(t *testing.T) {
 }
 
 func TestServeNeedsNoKitAndSetsUpRiverItself(t *testing.T) {
-	w := &world{T: t, url: dbtest.Postgres(t)}
+	w := &world{TB: t, url: dbtest.Postgres(t)}
 	head := "version: 1\ndatabase: '" + w.url + "'\n"
 	w.cli = clitest.New(t, head)
 	w.cli.Must("migrate")
@@ -69,4 +71,16 @@ func TestServeNeedsNoKitAndSetsUpRiverItself(t *testing.T) {
 		process.Signal(syscall.SIGINT)
 		process.Wait().Expect(0)
 	}
+}
+
+func TestTheManualsGrantsAreEnoughForAnApplication(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/kit.md")
+	w := newWorld(t, localKitFlow)
+	w.check(err)
+	w.exec("CREATE ROLE shop; " + regexp.MustCompile("GRANT USAGE[^`]+").FindString(string(manual)))
+	w.Cleanup(func() { dbtest.Script(t, w.url, "DROP OWNED BY shop; DROP ROLE shop") })
+	dbtest.Script(t, w.url, `SET ROLE shop;
+		SELECT reprise_kit.finish('s', 'k', holder, 'succeeded') FROM reprise_kit.reserve('s', 'k', 'f');
+		SELECT reprise_kit.inbox('c', 'm'), reprise_kit.inbox_result('c', 'm', '1'), reprise_kit.advance('a', 1), reprise_kit.publish('t', '1', 'a')`)
+	w.want("succeeded", "SELECT state FROM reprise_kit.intentions")
 }

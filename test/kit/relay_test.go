@@ -23,7 +23,7 @@ type endpoint struct {
 	ids []string
 }
 
-func newEndpoint(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, id, body string)) *endpoint {
+func newEndpoint(t testing.TB, handle func(w http.ResponseWriter, r *http.Request, id, body string)) *endpoint {
 	e := &endpoint{}
 	secret, _ := standardwebhooks.NewWebhook(eventsSecret)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -166,6 +166,28 @@ func TestFailedDeliveryIsADossierThatHoldsBackItsAggregate(t *testing.T) {
 	if left := w.cli.Must("preview", "--json"); len(left.Lines("dossier")) > 0 {
 		t.Errorf("got %s", left)
 	}
+}
+
+func TestAbandonedEventCanBeBroughtBack(t *testing.T) {
+	e := newEndpoint(t, func(w http.ResponseWriter, _ *http.Request, _, _ string) { w.WriteHeader(http.StatusGone) })
+	w := newWorld(t, e.outbox(""))
+	w.exec(`SELECT reprise_kit.publish('t', '"in the payload"', id => 'e')`)
+	w.serve()
+	w.await("e failed", states)
+	if shown := w.cli.Must("show", "e").Says("HTTP 410"); strings.Contains(shown.Stdout, "in the payload") {
+		t.Errorf("got %s", shown)
+	}
+	w.cli.Must("show", "e", "--payload").Says("in the payload")
+	abandon := func() string {
+		defer w.want("e abandoned", states)
+		return w.cli.Must("arbitrate", "e", "--decision", "abandon", "--yes", "--reason", "unwanted", "--json").Summary().Text("run")
+	}
+	abandon()
+	w.cli.Must("arbitrate", "e", "--decision", "reopen", "--yes", "--reason", "wanted")
+	w.want("e failed", states)
+	w.cli.Must("rollback", abandon(), "--yes", "--reason", "wanted")
+	w.want("e failed", states)
+	w.cli.Must("audit", "verify")
 }
 
 func TestRelayObeysHalt(t *testing.T) {

@@ -26,20 +26,20 @@ const eventsSecret = "whsec_c2VjcmV0IG9mIHRoZSBldmVudHM="
 
 // world is a database with the kit installed, and the CLI configured for it.
 type world struct {
-	*testing.T
+	testing.TB
 	url string
 	db  *pgxpool.Pool
 	cli clitest.CLI
 }
 
-func newWorld(t *testing.T, config string, env ...string) *world {
+func newWorld(t testing.TB, config string, env ...string) *world {
 	t.Helper()
 	return newWorldAt(t, dbtest.Postgres(t), config, env...)
 }
 
-func newWorldAt(t *testing.T, url, config string, env ...string) *world {
+func newWorldAt(t testing.TB, url, config string, env ...string) *world {
 	t.Helper()
-	w := &world{T: t, url: url}
+	w := &world{TB: t, url: url}
 	var err error
 	w.db, err = sqldb.OpenPool(url)
 	w.check(err)
