@@ -14,9 +14,10 @@ import (
 
 const viaQueue = "{via: queue}"
 
-// viaCommand replays with the application's own console.
+// viaCommand replays with the application's own console. PHP starts once for each message, so its compiled code is kept.
 func viaCommand(app *App, args ...string) string {
-	command, _ := json.Marshal(slices.Concat(app.Console, args))
+	cache := []string{"-dopcache.enable_cli=1", "-dopcache.file_cache_only=1", "-dopcache.file_cache=" + app.T.TempDir()}
+	command, _ := json.Marshal(slices.Concat(app.Console[:1], cache, app.Console[1:], args))
 	return fmt.Sprintf("{via: command, command: %s, timeout: 2m}", command)
 }
 
