@@ -22,6 +22,7 @@ type Config struct {
 
 	Outbox   *Outbox             `yaml:"outbox"`
 	Webhooks map[string]*Webhook `yaml:"webhooks"`
+	Alerts   Alerts              `yaml:"alerts"`
 
 	// Flows are in the order of the file.
 	Flows []*Flow `yaml:"-"`
@@ -91,6 +92,9 @@ func Parse(data []byte) (*Config, error) {
 		if err := config.checkFlow(flow); err != nil {
 			return nil, err
 		}
+	}
+	if err := config.Alerts.complete(root.At("alerts")); err != nil {
+		return nil, err
 	}
 	if err := config.completeRelay(); err != nil {
 		return nil, err

@@ -74,6 +74,41 @@ CREATE TABLE reprise.approvals (
     PRIMARY KEY (plan, run)
 );
 
+-- The next four tables are the working state of unattended runs. They are no part of the record.
+
+-- Each flow's latest scheduled pass. A whole "reconcile" by hand or from cron also sets completed_at.
+CREATE TABLE reprise.passes (
+    flow         text PRIMARY KEY,
+    ended_at     timestamptz,
+    error        text NOT NULL DEFAULT '',
+    completed_at timestamptz
+);
+
+-- What the provider last told "serve" of a dossier that stays open, and when to ask again. No change relies on it.
+CREATE TABLE reprise.look_ups (
+    flow     text NOT NULL,
+    scope    text NOT NULL,
+    key      text NOT NULL,
+    row_name text NOT NULL,
+    look_up  jsonb NOT NULL,
+    PRIMARY KEY (flow, key, scope, row_name)
+);
+
+-- When a provider may get its next request, from any replica.
+CREATE UNLOGGED TABLE reprise.rates (
+    provider text PRIMARY KEY,
+    next_at  timestamptz NOT NULL
+);
+
+-- What the alerts' webhook was last told.
+CREATE TABLE reprise.alerts (
+    name       text NOT NULL,
+    subject    text NOT NULL,
+    firing     boolean NOT NULL DEFAULT false,
+    changed_at timestamptz NOT NULL DEFAULT '-infinity',
+    PRIMARY KEY (name, subject)
+);
+
 -- +goose StatementBegin
 CREATE FUNCTION reprise.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

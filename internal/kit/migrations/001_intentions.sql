@@ -25,6 +25,7 @@ CREATE TABLE reprise_kit.intentions (
     error          text,
     tries          bigint NOT NULL DEFAULT 1,
     repeats        bigint NOT NULL DEFAULT 0,
+    repeated_at    timestamptz,
     conflicts      bigint NOT NULL DEFAULT 0,
     held_back      bigint NOT NULL DEFAULT 0,
     created_at     timestamptz NOT NULL DEFAULT now(),
@@ -115,7 +116,8 @@ BEGIN
         WHERE i.key = key AND i.scope = scope
         RETURNING 'acquired', i.holder INTO answer.outcome, answer.holder;
     ELSE
-        UPDATE reprise_kit.intentions i SET repeats = i.repeats + 1 WHERE i.key = key AND i.scope = scope;
+        UPDATE reprise_kit.intentions i SET repeats = i.repeats + 1, repeated_at = clock_timestamp()
+        WHERE i.key = key AND i.scope = scope;
         answer := (stored.state, NULL, stored.result, stored.object_ref, stored.external_id, NULL);
     END IF;
     RETURN answer;
