@@ -96,6 +96,11 @@ func coloured[T ~string](word T) string {
 	return lipgloss.NewStyle().Foreground(colours[string(word)]).Render(Safe(string(word)))
 }
 
+// command sets a line to type apart from the prose around it.
+func command(text string) string {
+	return lipgloss.NewStyle().Foreground(lipgloss.Color("6")).Render(text)
+}
+
 // Bold stresses one line of text.
 func Bold(text string) string { return lipgloss.NewStyle().Bold(true).Render(text) }
 
