@@ -23,6 +23,7 @@ type Message struct {
 	// Undecodable and CannotRequeue each give a reason, or are empty.
 	Undecodable, CannotRequeue string
 	Tries                      int32
+	Size                       int32 // of the row, in bytes
 	Place                      Place
 	// Handled means that one of the message's handlers has already succeeded.
 	Handled bool

@@ -78,8 +78,10 @@ func expected(c *Case) dossier.Params {
 	if c.Intention != nil {
 		params = c.Intention.Params
 	}
-	for _, m := range slices.Concat(c.Failed, c.Live) {
-		params = params.Or(m.Params)
+	for _, messages := range [...][]*dossier.Message{c.Failed, c.Live} {
+		for _, m := range messages {
+			params = params.Or(m.Params)
+		}
 	}
 	if c.History != nil && len(c.Failed) == 0 {
 		params = params.Or(c.History.Params)

@@ -31,15 +31,13 @@ type join struct {
 	// scopes lists the scopes in which a key has an intention, where they are not "".
 	scopes  map[string][]string
 	byMatch map[string][]*Case
-	// read numbers the reads of intentions, and readIn says which one last filled a case.
-	read     int
-	readIn   map[*Case]int
+	// read numbers the reads of intentions.
+	read     int32
 	overflow bool
 }
 
-func (v *View) join(flow *Flow) *join {
-	return &join{view: v, flow: flow, cases: map[dossier.ID]*Case{}, scopes: map[string][]string{},
-		byMatch: map[string][]*Case{}, readIn: map[*Case]int{}}
+func (v *View) join(flow *Flow, size int) *join {
+	return &join{view: v, flow: flow, cases: make(map[dossier.ID]*Case, size), scopes: map[string][]string{}, byMatch: map[string][]*Case{}}
 }
 
 func (j *join) at(id dossier.ID) *Case {
@@ -67,7 +65,7 @@ func (j *join) take(in *dossier.Intention) {
 	switch {
 	case c.Intention == nil && in.Scope != "":
 		j.scopes[in.Key] = append(j.scopes[in.Key], in.Scope)
-	case c.Intention != nil && (j.readIn[c] == j.read || !c.Intention.CreatedAt.Equal(in.CreatedAt)):
+	case c.Intention != nil && (c.read == j.read || !c.Intention.CreatedAt.Equal(in.CreatedAt)):
 		c.Invalid = "several intentions have this key; add a unique constraint on it"
 		if in.State.Final() {
 			return
@@ -79,7 +77,7 @@ func (j *join) take(in *dossier.Intention) {
 	if in.Match != "" && !slices.Contains(j.byMatch[in.Match], c) {
 		j.byMatch[in.Match] = append(j.byMatch[in.Match], c)
 	}
-	c.Intention, j.readIn[c] = in, j.read
+	c.Intention, c.read = in, j.read
 }
 
 // fetch runs one read of the flow's intentions, if it has any.
@@ -92,7 +90,7 @@ func (j *join) fetch(read func(*intentions.Reader) error) error {
 		return err
 	}
 	if j.overflow {
-		return fmt.Errorf("flow %s has more than %d dossiers in this selection, which is the limit; narrow it with --since or \"where\"", j.flow.Name, MaxRows)
+		return tooMany(j.flow)
 	}
 	return nil
 }
@@ -116,12 +114,13 @@ func (j *join) link(ctx context.Context, records []*record, keys set) error {
 	if err := j.fetchBy(ctx, "match", matches, intentions.All); err != nil {
 		return err
 	}
-	unread := maps.Clone(keys)
-	maps.DeleteFunc(unread, func(key string, _ bool) bool {
+	unread := set{}
+	for key := range keys {
 		// Where there are scopes, a closed row of another scope may have the key too.
-		c := j.cases[dossier.ID{Flow: j.flow.Name, Key: key}]
-		return c != nil && c.Intention != nil && len(j.scopes) == 0
-	})
+		if c := j.cases[dossier.ID{Flow: j.flow.Name, Key: key}]; c == nil || c.Intention == nil || len(j.scopes) > 0 {
+			unread.add(key)
+		}
+	}
 	if err := j.fetchBy(ctx, "key", unread, intentions.All); err != nil {
 		return err
 	}

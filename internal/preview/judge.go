@@ -1,7 +1,6 @@
 package preview
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -20,36 +19,118 @@ type Result struct {
 
 // Judge reads the sources, asks the providers, and classifies the selected dossiers.
 func (v *View) Judge(ctx context.Context, s Selection) (*Result, error) {
-	started := time.Now()
+	result, d, err := v.survey(ctx, s)
+	if err == nil {
+		err = d.judge(ctx, s, func(c *Case) { result.Cases = append(result.Cases, c) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// Each is Judge for a caller that takes the cases one at a time and will not look again, which
+// needs a fifth of the memory. The result has no Cases. An error comes before the first visit.
+func (v *View) Each(ctx context.Context, s Selection, visit func(*Case)) (*Result, error) {
+	result, d, err := v.survey(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	clear(v.shelves)
+	return result, d.judge(ctx, s, visit)
+}
+
+// survey reads the selected dossiers, and their open neighbours, from the application and the journal.
+func (v *View) survey(ctx context.Context, s Selection) (*Result, *docket, error) {
+	d := &docket{view: v, started: time.Now(), histories: map[dossier.ID]*dossier.History{}}
 	result := &Result{Flows: slices.DeleteFunc(slices.Clone(v.Flows), func(f *Flow) bool { return !among(s.Flows, f.Name) })}
 	flows := v.related(result.Flows)
 	if err := v.readQueues(ctx, flows); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var all []*Case
+	aggregates := set{}
 	for _, flow := range flows {
-		cases, err := v.assembleOpen(ctx, flow, s)
+		from := len(d.entries)
+		err := v.assembleOpen(ctx, flow, s, func(c *Case) {
+			c.At = d.started
+			chosen := (mayBeOpen(c) || s.wantsClosed(flow)) && s.local(c)
+			if d.add(c, chosen); chosen {
+				aggregates.add(c.Aggregate)
+			}
+		})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		all = append(all, cases...)
+		d.close(flow, from)
 	}
-	selected, aggregates := map[*Case]bool{}, set{}
-	for _, c := range all {
-		c.At = started
-		if (mayBeOpen(c) || s.wantsClosed(c.Of)) && s.local(c) {
-			selected[c] = true
-			aggregates.add(c.Aggregate)
-		}
-	}
-	all = slices.DeleteFunc(all, func(c *Case) bool { return !selected[c] && (!aggregates[c.Aggregate] || !mayBeOpen(c)) })
-	v.ask(ctx, all)
-	if err := cmp.Or(ctx.Err(), v.classify(ctx, all)); err != nil {
-		return nil, err
-	}
-	result.Cases = slices.DeleteFunc(all, func(c *Case) bool { return !selected[c] || !s.judged(c) })
+	d.entries = slices.DeleteFunc(d.entries, func(e entry) bool {
+		return !e.has(selected) && (!e.has(neighbour) || !aggregates[d.unpack(&e).Aggregate])
+	})
 	result.Strays = v.strays()
-	return result, nil
+	return result, d, nil
+}
+
+// judge asks, classifies, and visits the cases that the selection keeps.
+func (d *docket) judge(ctx context.Context, s Selection, visit func(*Case)) error {
+	answered := d.ask(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// Only the dossiers of aggregates have to be judged together.
+	var chains []*Case
+	for i := range d.entries {
+		if d.entries[i].has(chained) {
+			chains = append(chains, answered(i))
+		}
+	}
+	if err := d.view.classify(ctx, chains); err != nil {
+		return err
+	}
+	for i := range d.entries {
+		var c *Case
+		if d.entries[i].has(chained) {
+			c, chains = chains[0], chains[1:]
+		} else {
+			c = answered(i)
+			c.classifyAlone()
+		}
+		if d.entries[i].has(selected) && s.judged(c) {
+			visit(c)
+		}
+	}
+	return nil
+}
+
+// ask gives each provider all its questions at once. It returns the way to unpack an entry with its answer.
+func (d *docket) ask(ctx context.Context) func(int) *Case {
+	type lookUp struct {
+		entries []int32
+		answers providers.Answers
+		at      time.Time
+	}
+	lookUps := map[providers.Provider]*lookUp{}
+	for i := range d.entries {
+		if provider := d.view.Flows[d.entries[i].flow].Asked; d.entries[i].has(askable) {
+			if lookUps[provider] == nil {
+				lookUps[provider] = &lookUp{}
+			}
+			lookUps[provider].entries = append(lookUps[provider].entries, int32(i))
+		}
+	}
+	for provider, l := range lookUps {
+		l.at = time.Now()
+		l.answers = d.view.session(provider).LookUp(ctx, providers.Questions{Count: len(l.entries),
+			At: func(n int) providers.Question { return d.question(&d.entries[l.entries[n]]) }})
+	}
+	return func(i int) *Case {
+		c := d.unpack(&d.entries[i])
+		if c.At = d.started; d.entries[i].has(askable) {
+			l := lookUps[c.Of.Asked]
+			n, _ := slices.BinarySearch(l.entries, int32(i))
+			c.Answer, c.At = l.answers(n), l.at
+		}
+		return c
+	}
 }
 
 // mayBeOpen is true of an open dossier, and of one that a person closed lately: an effect that
@@ -59,114 +140,6 @@ func mayBeOpen(c *Case) bool {
 		return c.At.Sub(decision.At) < time.Duration(c.Of.Lookback)
 	}
 	return classify.Open(&c.Dossier, &c.Of.Policy, c.At)
-}
-
-// Seed is enough of a case for Again to find it.
-func (f *Flow) Seed(id dossier.ID) *Case { return &Case{Dossier: dossier.Dossier{ID: id}, Of: f} }
-
-// Again reads the cases' rows afresh and judges them, in order. Those for which ask is true are
-// put to the provider again; the others keep their answer.
-func (v *View) Again(ctx context.Context, cases []*Case, ask func(*Case) bool) ([]*Case, error) {
-	started := time.Now()
-	fresh, err := v.reassemble(ctx, cases)
-	if err != nil {
-		return nil, err
-	}
-	again := make([]*Case, len(cases))
-	var asked, all []*Case
-	for i, old := range cases {
-		c := fresh[old.ID]
-		again[i], c.Answer, c.At = c, old.Answer, old.At
-		if ask != nil && ask(old) || c.Of.Local() {
-			c.At, asked = started, append(asked, c)
-		}
-		all = append(all, c)
-		delete(fresh, old.ID)
-	}
-	for id, c := range fresh {
-		if c.At = started; c.Aggregate == "" || !mayBeOpen(c) {
-			continue
-		}
-		if known := v.ordered[id]; known != nil && known.Facts().Local == c.Facts().Local && known.Answer.Reached() {
-			c.Answer, c.At = known.Answer, known.At
-		} else {
-			asked = append(asked, c)
-		}
-		all = append(all, c)
-	}
-	v.ask(ctx, asked)
-	return again, v.classify(ctx, all)
-}
-
-// reassemble rebuilds the cases with their neighbours.
-func (v *View) reassemble(ctx context.Context, cases []*Case) (map[dossier.ID]*Case, error) {
-	aggregates := set{}
-	for _, c := range cases {
-		aggregates.add(c.Aggregate)
-	}
-	flows := flowsOf(cases)
-	if len(aggregates) > 0 {
-		flows = v.related(flows)
-	}
-	if err := v.readQueues(ctx, flows); err != nil {
-		return nil, err
-	}
-	fresh := map[dossier.ID]*Case{}
-	for _, flow := range flows {
-		assembled, err := v.assembleSome(ctx, flow, cases, aggregates)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range assembled {
-			fresh[c.ID] = c
-		}
-	}
-	return fresh, nil
-}
-
-// ask gives each provider all its questions at once. A dossier that is known to be broken costs no request.
-func (v *View) ask(ctx context.Context, cases []*Case) {
-	byProvider := map[providers.Provider][]*Case{}
-	for _, c := range cases {
-		if c.Answer = (dossier.Answer{}); c.Of.Asked != nil && c.Key != "" && c.Invalid == "" && !c.LastTry.IsZero() {
-			byProvider[c.Of.Asked] = append(byProvider[c.Of.Asked], c)
-		}
-	}
-	for provider, cases := range byProvider {
-		if v.sessions[provider] == nil {
-			v.sessions[provider] = provider.Session()
-		}
-		questions := make([]providers.Question, len(cases))
-		for i, c := range cases {
-			questions[i] = c.question()
-		}
-		started := time.Now()
-		for i, answer := range v.sessions[provider].Ask(ctx, questions) {
-			cases[i].Answer, cases[i].At = answer, started
-		}
-	}
-}
-
-func (c *Case) question() providers.Question {
-	q := providers.Question{Reference: c.Reference, Account: c.Account, FirstTry: c.FirstTry, LastTry: c.LastTry,
-		QuietPeriod: c.Of.Policy.QuietPeriod}
-	if c.Intention != nil {
-		q.ExternalID = c.Intention.ExternalID
-	}
-	if decision := c.Past().Decision; decision != nil && decision.Ruling == dossier.RulingProduced && q.ExternalID == "" {
-		q.ExternalID = decision.ExternalID
-	}
-	return q
-}
-
-// AskAbout puts a case to its provider as if it held this external id.
-func (v *View) AskAbout(ctx context.Context, c *Case, externalID string) dossier.Answer {
-	if v.sessions[c.Of.Asked] == nil {
-		return dossier.Answer{}
-	}
-	question := c.question()
-	question.ExternalID = externalID
-	return v.sessions[c.Of.Asked].Ask(ctx, []providers.Question{question})[0]
 }
 
 // Find returns the dossiers, open or closed, that s.ID names. A key wins over other names.

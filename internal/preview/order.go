@@ -67,16 +67,21 @@ func (s *Sources) related(flows []*Flow) []*Flow {
 	return sorted
 }
 
+func (c *Case) classifyAlone() {
+	c.Open = classify.Open(&c.Dossier, &c.Of.Policy, c.At)
+	c.Verdict = classify.Classify(&c.Dossier, classify.Neighbours{}, &c.Of.Policy, c.At)
+}
+
 type aggregate struct{ scope, name string }
 
 // classify judges the cases. Those of an aggregate go in order, since each is a neighbour of the next.
 func (v *View) classify(ctx context.Context, cases []*Case) error {
 	chains := map[*Flow][]*Case{}
 	for _, c := range cases {
-		c.Open = classify.Open(&c.Dossier, &c.Of.Policy, c.At)
 		if c.Aggregate == "" {
-			c.Verdict = classify.Classify(&c.Dossier, classify.Neighbours{}, &c.Of.Policy, c.At)
+			c.classifyAlone()
 		} else {
+			c.Open = classify.Open(&c.Dossier, &c.Of.Policy, c.At)
 			chains[c.Of] = append(chains[c.Of], c)
 		}
 	}

@@ -44,7 +44,7 @@ func (v *View) Originals(ctx context.Context, cases []*Case, pick func(*Case) []
 // again under the same id, between two listings.
 func (v *View) Forget(flow *Flow, queue, id string) {
 	if binding := flow.Binding(queue); binding != nil && v.shelves[binding.Reader] != nil {
-		delete(v.shelves[binding.Reader].slots, id)
+		v.shelves[binding.Reader].remove(id)
 	}
 }
 
@@ -60,8 +60,9 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 	}
 	scopes := map[name][]string{}
 	for _, flow := range flows {
-		for r := range v.records(flow) {
-			if r.Place != dossier.InFailureQueue {
+		for known := range v.slots(flow) {
+			if known.place != dossier.InFailureQueue {
+				r := known.unpack(v.phrases)
 				n := name{flow: flow, key: r.key}
 				if r.key == "" {
 					n.match = r.match

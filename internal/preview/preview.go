@@ -69,6 +69,8 @@ type Case struct {
 	// At is when the look-up started.
 	At   time.Time
 	Open bool
+	// read is the read of intentions that last filled the case.
+	read int32
 	// order is nil for a dossier that has no aggregate.
 	order *order
 }
@@ -83,6 +85,7 @@ type View struct {
 	// Only commands that change nothing set it.
 	Warn func(string)
 
+	phrases  *phrases
 	shelves  map[queues.Reader]*shelf
 	sessions map[providers.Provider]providers.Session
 	// ordered keeps the last judgement of dossiers that have an aggregate, for their neighbours' sake.
@@ -92,7 +95,7 @@ type View struct {
 
 // View starts with no knowledge.
 func (s *Sources) View() *View {
-	return &View{Sources: s, shelves: map[queues.Reader]*shelf{},
+	return &View{Sources: s, phrases: newPhrases(), shelves: map[queues.Reader]*shelf{},
 		sessions: map[providers.Provider]providers.Session{}, ordered: map[dossier.ID]*Case{}}
 }
 

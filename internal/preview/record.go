@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unique"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/queues"
 )
 
-// record is a queue row that belongs to a flow. It is never modified, so dossiers can point into it.
+// record is a queue row that belongs to a flow.
 type record struct {
 	dossier.Message
 	binding           *Binding
@@ -49,12 +48,9 @@ func route(bindings []*Binding, row *queues.Row) *Binding {
 
 func newRecord(b *Binding, row *queues.Row) *record {
 	r := &record{binding: b, invalid: row.Invalid, Message: dossier.Message{
-		Queue: b.Name, ID: row.ID, Type: shared(row.Type), Place: row.Place, FailedAt: row.FailedAt, Tries: row.Tries,
-		Undecodable: row.Undecodable, CannotRequeue: shared(row.CannotRequeue), Handled: row.Handled,
+		Queue: b.Name, ID: row.ID, Type: row.Type, Place: row.Place, FailedAt: row.FailedAt, Tries: row.Tries, Size: row.Size,
+		Undecodable: row.Undecodable, CannotRequeue: row.CannotRequeue, Handled: row.Handled, Errors: row.Errors,
 	}}
-	for _, text := range row.Errors {
-		r.Errors = append(r.Errors, shared(text))
-	}
 	if row.Payload == nil {
 		r.Undecodable = cmp.Or(r.Undecodable, "it has no payload")
 		return r
@@ -62,14 +58,6 @@ func newRecord(b *Binding, row *queues.Row) *record {
 	r.HasCommand = b.Flow.Policy.ViaHTTP && row.Payload.Command() != nil
 	r.readFields(row.Payload)
 	return r
-}
-
-// shared keeps one copy of a text that an outage repeats in every row.
-func shared(text string) string {
-	if text == "" {
-		return ""
-	}
-	return unique.Make(text).Value()
 }
 
 func (r *record) readFields(payload queues.Payload) {
@@ -106,7 +94,6 @@ func (r *record) readFields(payload queues.Payload) {
 	if err != nil {
 		r.refuse("the message's " + err.Error())
 	}
-	r.Amount.Currency = shared(r.Amount.Currency)
 	if text := read("sequence", true); text != "" {
 		r.Sequence, err = strconv.ParseInt(text, 10, 64)
 		if r.HasSequence = err == nil; err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/reprise/reprise/internal/dossier"
@@ -22,29 +21,92 @@ const (
 type shelf struct {
 	reader   queues.Reader
 	bindings []*Binding
+	phrases  *phrases
 	slots    map[string]*slot
-	pass     uint32
+	// names finds slots by each name in their record. It is made for the second look, and keeps slots that are gone.
+	names map[string][]*slot
+	pass  uint32
 }
 
 type slot struct {
-	record *record // nil for a row of no flow
-	stray  string  // the type of such a row
-	pass   uint32  // the last listing that showed the row
-	place  dossier.Place
+	packed  string   // the record, or the id and the type of a row of no flow; "" once the row is gone
+	binding *Binding // nil for a row of no flow
+	pass    uint32   // the last listing that showed the row
+	bucket  uint16
+	place   dossier.Place
+}
+
+func (k *slot) unpack(p *phrases) *record {
+	r, unpacker := &record{binding: k.binding}, p.unpacker(k.packed)
+	unpacker.record(r)
+	r.Place = k.place
+	return r
 }
 
 func (s *shelf) put(row *queues.Row) error {
 	if len(s.slots) >= MaxRows {
 		return fmt.Errorf("it holds more than %d messages, which is the limit; move older ones to another table", MaxRows)
 	}
-	entry := &slot{place: row.Place, pass: s.pass}
+	var r *record
 	if binding := route(s.bindings, row); binding != nil {
-		entry.record = newRecord(binding, row)
+		r = newRecord(binding, row)
 	} else {
-		entry.stray = shared(cmp.Or(row.Type, "(no type)"))
+		r = &record{Message: dossier.Message{ID: row.ID, Type: cmp.Or(row.Type, "(no type)")}}
 	}
-	s.slots[row.ID] = entry
+	packer := s.phrases.packer()
+	packer.record(r)
+	fresh := slot{packed: packer.packed(), binding: r.binding, pass: s.pass, bucket: bucketOf(r.key), place: row.Place}
+	if known := s.slots[row.ID]; known != nil && known.packed == fresh.packed {
+		*known = fresh
+		return nil
+	}
+	s.remove(row.ID)
+	s.slots[row.ID] = &fresh
+	s.index(&fresh, r)
 	return nil
+}
+
+func (s *shelf) remove(id string) {
+	if known := s.slots[id]; known != nil {
+		known.packed = ""
+		delete(s.slots, id)
+	}
+}
+
+func (s *shelf) index(k *slot, r *record) {
+	if s.names == nil || k.binding == nil {
+		return
+	}
+	for _, name := range [...]string{r.key, r.match, r.Reference, r.Aggregate, r.Row()} {
+		if name != "" {
+			s.names[name] = append(s.names[name], k)
+		}
+	}
+}
+
+// named returns the flow's failed and live messages that have any of these names, as key or otherwise.
+func (v *View) named(flow *Flow, names ...set) []*record {
+	var records []*record
+	seen := map[*slot]bool{}
+	for _, binding := range flow.Bindings {
+		s := v.shelves[binding.Reader]
+		if s.names == nil {
+			s.names = make(map[string][]*slot, 3*len(s.slots))
+			for _, known := range s.slots {
+				s.index(known, known.unpack(s.phrases))
+			}
+		}
+		for _, some := range names {
+			for name := range some {
+				for _, known := range s.names[name] {
+					if known.packed != "" && known.binding == binding && !seen[known] {
+						seen[known], records = true, append(records, known.unpack(s.phrases))
+					}
+				}
+			}
+		}
+	}
+	return records
 }
 
 // refresh lists the queue and reads only the rows that are new, or have moved in or out of failure.
@@ -77,17 +139,17 @@ func (s *shelf) list(ctx context.Context) (unread []string, err error) {
 			unread = append(unread, ref.ID)
 			return
 		}
-		if known.place != ref.Place && known.record != nil {
-			moved := *known.record
-			moved.Place = ref.Place
-			known.record = &moved
-		}
 		known.place, known.pass = ref.Place, s.pass
 	})
-	if err == nil {
-		maps.DeleteFunc(s.slots, func(_ string, known *slot) bool { return known.pass != s.pass })
+	if err != nil {
+		return nil, err
 	}
-	return unread, err
+	for id, known := range s.slots {
+		if known.pass != s.pass {
+			s.remove(id)
+		}
+	}
+	return unread, nil
 }
 
 // readQueues brings the flows' queues up to date: by one scan the first time, by what is new afterwards.
@@ -111,7 +173,7 @@ func (v *View) readQueue(ctx context.Context, reader queues.Reader) error {
 	if known := v.shelves[reader]; known != nil {
 		return known.refresh(ctx)
 	}
-	fresh := &shelf{reader: reader, slots: map[string]*slot{}}
+	fresh := &shelf{reader: reader, phrases: v.phrases, slots: map[string]*slot{}}
 	for binding := range v.bindings() {
 		if binding.Reader == reader {
 			fresh.bindings = append(fresh.bindings, binding)
@@ -136,51 +198,15 @@ func (s *Sources) bindings() iter.Seq[*Binding] {
 	}
 }
 
-// records yields the flow's failed and live messages, in no order.
-func (v *View) records(flow *Flow) iter.Seq[*record] {
-	return func(yield func(*record) bool) {
+// slots yields the flow's failed and live messages, in no order.
+func (v *View) slots(flow *Flow) iter.Seq[*slot] {
+	return func(yield func(*slot) bool) {
 		for _, binding := range flow.Bindings {
 			for _, known := range v.shelves[binding.Reader].slots {
-				if known.record != nil && known.record.binding == binding && !yield(known.record) {
+				if known.binding == binding && !yield(known) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// Stray counts the failed messages of one type that belong to no flow.
-type Stray struct {
-	Queue string `json:"queue"`
-	Type  string `json:"type"`
-	Count int    `json:"count"`
-}
-
-// strays allows for a table that two flows read with different settings.
-func (v *View) strays() []Stray {
-	counts, seen := map[Stray]int{}, map[[2]string]bool{}
-	for reader, shelf := range v.shelves {
-		for id, known := range shelf.slots {
-			row := [2]string{reader.Name(), id}
-			if known.record == nil && known.place == dossier.InFailureQueue && !seen[row] {
-				seen[row] = true
-				counts[Stray{Queue: reader.Name(), Type: known.stray}]++
-			}
-		}
-	}
-	strays := []Stray{}
-	for stray, count := range counts {
-		for binding := range v.bindings() {
-			if binding.Reader.Name() == stray.Queue && binding.Takes(stray.Type) {
-				count = 0
-			}
-		}
-		if stray.Count = count; count > 0 {
-			strays = append(strays, stray)
-		}
-	}
-	slices.SortFunc(strays, func(a, b Stray) int {
-		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Queue, b.Queue), cmp.Compare(a.Type, b.Type))
-	})
-	return strays
 }

@@ -54,7 +54,7 @@ func TestPaidLaterByAnotherRoute(t *testing.T) {
 		"mollie":         mollieAdapter.open(t, s.URL),
 	} {
 		questions := []providers.Question{Tried("days later", 6*day), Tried("just now", 6*day), Tried("never", 6*day)}
-		for i, answer := range p.Session().Ask(t.Context(), questions) {
+		for i, answer := range providers.Ask(t.Context(), p.Session(), questions...) {
 			want := []dossier.Code{dossier.EffectConfirmed, dossier.EffectConfirmed, dossier.EffectAbsent}[i]
 			if got := Judge(questions[i], answer, p.Info()); got.Code != want {
 				t.Errorf("%s: %s is %s (%s), want %s", name, questions[i].Reference, got.Code, got.Why, want)
@@ -104,7 +104,7 @@ func TestConnectedAccounts(t *testing.T) {
 		questions = append(questions, q)
 	}
 	p := stripeAdapter.open(t, s.URL)
-	for i, answer := range p.Session().Ask(t.Context(), questions) {
+	for i, answer := range providers.Ask(t.Context(), p.Session(), questions...) {
 		if got := Judge(questions[i], answer, p.Info()); got.Code != want[questions[i].Account] {
 			t.Errorf("account %q is %s (%s), want %s", questions[i].Account, got.Code, got.Why, want[questions[i].Account])
 		}

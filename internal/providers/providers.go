@@ -24,6 +24,32 @@ type Question struct {
 	QuietPeriod time.Duration
 }
 
+// Questions builds each question when it is wanted, so that a million need not be held.
+// At is called by one goroutine at a time.
+type Questions struct {
+	Count int
+	At    func(i int) Question
+}
+
+// All yields the questions in order.
+func (q Questions) All(yield func(int, Question) bool) {
+	for i := 0; i < q.Count && yield(i, q.At(i)); i++ {
+	}
+}
+
+// Answers gives the answer to question i. It is valid until the session's next look-up.
+type Answers func(i int) dossier.Answer
+
+// Ask is a look-up for callers that hold their questions.
+func Ask(ctx context.Context, session Session, questions ...Question) []dossier.Answer {
+	answerTo := session.LookUp(ctx, Questions{len(questions), func(i int) Question { return questions[i] }})
+	answers := make([]dossier.Answer, len(questions))
+	for i := range answers {
+		answers[i] = answerTo(i)
+	}
+	return answers
+}
+
 // Provider is one configured provider. It is safe for concurrent use, and paces all its sessions together.
 type Provider interface {
 	Info() Info
@@ -34,10 +60,10 @@ type Provider interface {
 // Session remembers what it has covered, so that asking again costs only the time since.
 // It is used by one goroutine at a time.
 type Session interface {
-	// Ask gets all the questions at once, chooses between scanning and asking, and returns one
-	// answer for each, in order. A failure is an answer. Every answer is as of this call: effects
+	// LookUp gets all the questions at once, chooses between scanning and asking, and has one
+	// answer for each. A failure is an answer. Every answer is as of this call: effects
 	// that could have changed since an earlier call are read again.
-	Ask(ctx context.Context, questions []Question) []dossier.Answer
+	LookUp(ctx context.Context, questions Questions) Answers
 	// Requests counts what the session has spent.
 	Requests() int
 }

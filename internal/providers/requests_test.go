@@ -19,7 +19,7 @@ import (
 func spend(t *testing.T, s *simulator.Simulator, session providers.Session, questions []providers.Question, want func(int) dossier.Code) int {
 	t.Helper()
 	received, counted := s.Requests().Reads, session.Requests()
-	for i, answer := range session.Ask(t.Context(), questions) {
+	for i, answer := range providers.Ask(t.Context(), session, questions...) {
 		if got := Judge(questions[i], answer, providers.Info{}); got.Code != want(i) {
 			t.Fatalf("%s is %s (%s), want %s", questions[i].Reference, got.Code, got.Why, want(i))
 		}
@@ -185,7 +185,7 @@ func TestADeadProviderIsNotAskedAboutEveryDossier(t *testing.T) {
 					a = a.with("rate:", "timeout: 50ms, rate:")
 				}
 				session := a.open(t, front(t, simulate(t, simulator.Options{}), intercept)).Session()
-				for _, answer := range session.Ask(t.Context(), questions) {
+				for _, answer := range providers.Ask(t.Context(), session, questions...) {
 					if !strings.Contains(answer.Coverage.Failure, cause) {
 						t.Fatalf("the failure is %q, want %q", answer.Coverage.Failure, cause)
 					}

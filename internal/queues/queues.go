@@ -33,6 +33,7 @@ type Row struct {
 	FailedAt time.Time // the latest reading of its latest failure; zero for a live row
 	Errors   []string  // oldest first, each through dossier.CleanError
 	Tries    int32
+	Size     int32 // of the row, in bytes
 	// Undecodable, Invalid (a senseless date) and CannotRequeue each give a reason, or are empty.
 	Undecodable, Invalid, CannotRequeue string
 	Handled                             bool

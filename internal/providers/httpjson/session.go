@@ -26,13 +26,13 @@ type session struct {
 
 func (s *session) Requests() int { return s.link.Requests() }
 
-func (s *session) Ask(ctx context.Context, questions []providers.Question) []dossier.Answer {
+func (s *session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
 	s.link.Begin()
 	l := &look{session: s, at: time.Now(), coverages: map[dossier.Coverage]*dossier.Coverage{}, canaries: map[string]func() error{}}
-	answers := make([]dossier.Answer, len(questions))
+	answers := make([]dossier.Answer, questions.Count)
 	var group errgroup.Group
 	group.SetLimit(fetch.Parallel)
-	for i, question := range questions {
+	for i, question := range questions.All {
 		group.Go(func() error {
 			answer, coverage := l.ask(ctx, question)
 			answer.Coverage = l.share(coverage)
@@ -41,10 +41,10 @@ func (s *session) Ask(ctx context.Context, questions []providers.Question) []dos
 		})
 	}
 	_ = group.Wait() // a failure is an answer
-	return answers
+	return func(i int) dossier.Answer { return answers[i] }
 }
 
-// look is one call of Ask.
+// look is one call of LookUp.
 type look struct {
 	*session
 	at time.Time

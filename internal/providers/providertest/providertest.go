@@ -65,7 +65,7 @@ func Judge(q providers.Question, answer dossier.Answer, info providers.Info, err
 // Expect asks one question, and fails the test unless the verdict has this code.
 func Expect(t testing.TB, session providers.Session, q providers.Question, want dossier.Code) dossier.Answer {
 	t.Helper()
-	answer := session.Ask(t.Context(), []providers.Question{q})[0]
+	answer := providers.Ask(t.Context(), session, q)[0]
 	if verdict := Judge(q, answer, providers.Info{}); verdict.Code != want {
 		t.Errorf("%q is %s (%s), want %s", q.Reference, verdict.Code, verdict.Why, want)
 	}

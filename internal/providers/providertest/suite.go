@@ -52,7 +52,7 @@ func testExactReferences(t *testing.T, w World) {
 	w.add("CMD-10", dossier.Produced, time.Hour)
 	w.add("cmd-2", dossier.Produced, time.Hour)
 	Expect(t, w.Provider.Session(), Tried("CMD-1", time.Hour), dossier.EffectAbsent)
-	if got := w.Provider.Session().Ask(t.Context(), []providers.Question{Tried("CMD-2", time.Hour)})[0]; len(got.Effects) != 0 {
+	if got := providers.Ask(t.Context(), w.Provider.Session(), Tried("CMD-2", time.Hour))[0]; len(got.Effects) != 0 {
 		t.Errorf("CMD-2 was given the effect of cmd-2: %+v", got.Effects)
 	}
 	for _, reference := range []string{`a&b=c#d`, `50% + 1/2?`, `say "hi", O'Neil; now`, `back\slash`, `réf-日本`, `{reference}`} {
@@ -74,10 +74,10 @@ func testOrder(t *testing.T, w World) {
 	}
 	questions, ids = append(questions, questions[1]), append(ids, ids[1])
 	session := w.Provider.Session()
-	if got := session.Ask(t.Context(), nil); len(got) != 0 || session.Requests() != 0 {
+	if got := providers.Ask(t.Context(), session); len(got) != 0 || session.Requests() != 0 {
 		t.Errorf("no question got %d answers for %d requests", len(got), session.Requests())
 	}
-	answers := session.Ask(t.Context(), questions)
+	answers := providers.Ask(t.Context(), session, questions...)
 	coverages := map[*dossier.Coverage]bool{}
 	for i, q := range questions {
 		coverages[answers[i].Coverage] = true
@@ -101,7 +101,7 @@ func testExternalIDs(t *testing.T, w World) {
 			if got := Expect(t, session, q, dossier.StateConflict); !got.UnknownID {
 				t.Errorf("%s is not reported as unknown", c.id)
 			}
-		} else if got := session.Ask(t.Context(), []providers.Question{q})[0]; got.UnknownID || len(got.Effects) != 1 ||
+		} else if got := providers.Ask(t.Context(), session, q)[0]; got.UnknownID || len(got.Effects) != 1 ||
 			got.Effects[0].ID != c.id || got.Effects[0].Reference != c.carried {
 			t.Errorf("%s gives %+v, want that object alone, with reference %q", c.id, got, c.carried)
 		}
@@ -134,7 +134,7 @@ func testFailure(t *testing.T, w World) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if got := session.Ask(ctx, []providers.Question{Tried("known", time.Hour)})[0]; got.Reached() {
+	if got := providers.Ask(ctx, session, Tried("known", time.Hour))[0]; got.Reached() {
 		t.Errorf("an interrupted look-up gave %+v", got.Coverage)
 	}
 }

@@ -19,12 +19,14 @@ const (
 	marginAfter = 15 * time.Minute
 )
 
-// look is one call of Ask, on one account.
+// look is one call of LookUp, on one account.
 type look struct {
 	*account
 	provider Provider
 	at       time.Time
 	skew     time.Duration
+	// One coverage serves all. It holds for each answer from that question's own first try.
+	coverage *dossier.Coverage
 
 	// fresh lists the references that are not covered yet.
 	fresh []string
@@ -52,24 +54,24 @@ func (l *look) now() int64 { return l.at.Add(l.skew).Unix() }
 func (l *look) early(t time.Time) int64 { return max(t.Add(min(l.skew, 0)).Unix(), 0) }
 func (l *look) late(t time.Time) int64  { return max(t.Add(max(l.skew, 0)).Unix(), 0) }
 
-// answer fills the answers to the chosen questions.
-func (l *look) answer(ctx context.Context, questions []providers.Question, chosen []int, answers []dossier.Answer) {
+// read learns what the chosen questions need.
+func (l *look) read(ctx context.Context, questions providers.Questions, chosen []int32) {
 	if l.index == nil {
 		l.index, l.entries = make(map[string]int32, len(chosen)), make([]entry, 0, len(chosen))
 	}
 	l.tried, l.stale, l.wanted, l.faults = Open, map[string]sighting{}, map[string]string{}, map[string]error{}
+	l.fresh = make([]string, 0, len(chosen))
 	first := l.at
 	for _, i := range chosen {
-		l.register(questions[i])
-		if questions[i].FirstTry.Before(first) {
-			first = questions[i].FirstTry
+		question := questions.At(int(i))
+		if l.register(question); question.FirstTry.Before(first) {
+			first = question.FirstTry
 		}
 	}
 	err := l.cover(ctx)
 	if err == nil {
 		err = l.refresh(ctx)
 	}
-	// One Coverage serves all. It holds for each answer from that question's own first try.
 	coverage := &dossier.Coverage{At: l.at}
 	switch {
 	case err != nil:
@@ -79,9 +81,7 @@ func (l *look) answer(ctx context.Context, questions []providers.Question, chose
 	default:
 		coverage.Period = dossier.Period{From: first, To: l.at}
 	}
-	for _, i := range chosen {
-		answers[i] = l.report(questions[i], coverage)
-	}
+	l.coverage, l.fresh = coverage, nil
 }
 
 // register works out what one question needs.
@@ -187,8 +187,8 @@ func (l *look) get(ctx context.Context, id string) (bool, error) {
 }
 
 // report builds one answer.
-func (l *look) report(q providers.Question, coverage *dossier.Coverage) dossier.Answer {
-	answer := dossier.Answer{Coverage: coverage}
+func (l *look) report(q providers.Question) dossier.Answer {
+	answer := dossier.Answer{Coverage: l.coverage}
 	fail := func(format string, args ...any) {
 		if answer.Coverage.Failure == "" {
 			answer.Coverage = &dossier.Coverage{At: l.at, Failure: fmt.Sprintf(format, args...)}
@@ -216,7 +216,7 @@ func (l *look) report(q providers.Question, coverage *dossier.Coverage) dossier.
 			stray.ID = id
 			add(stray)
 		} else {
-			answer.UnknownID = coverage.Failure == ""
+			answer.UnknownID = l.coverage.Failure == ""
 		}
 	}
 	return answer

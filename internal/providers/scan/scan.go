@@ -72,46 +72,51 @@ func NewSession(provider Provider, link *fetch.Link) *Session {
 // Requests counts what the session has spent.
 func (s *Session) Requests() int { return s.link.Requests() }
 
-// Ask looks at each account that the questions name.
-func (s *Session) Ask(ctx context.Context, questions []providers.Question) []dossier.Answer {
+// LookUp looks at each account that the questions name.
+func (s *Session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
 	s.link.Begin()
 	at := s.now()
-	answers := make([]dossier.Answer, len(questions))
-	unnamed := &dossier.Coverage{At: at, Failure: "the dossier has no reference to look for"}
 	var names []string
-	groups := map[string][]int{}
-	for i, question := range questions {
+	groups := map[string][]int32{}
+	for i, question := range questions.All {
 		if question.Reference == "" {
-			answers[i].Coverage = unnamed
 			continue
 		}
 		if groups[question.Account] == nil {
 			names = append(names, question.Account)
 		}
-		groups[question.Account] = append(groups[question.Account], i)
+		groups[question.Account] = append(groups[question.Account], int32(i))
 	}
-	if len(names) == 0 {
-		return answers
+	looks := map[string]*look{}
+	var refusal error
+	if len(names) > 0 {
+		// A connected account is believed only once the key is known to be the platform's.
+		_, refusal = s.open(ctx, "")
 	}
-	// A connected account is believed only once the key is known to be the platform's.
-	_, refusal := s.open(ctx, "")
 	for _, name := range names {
-		var a *account
-		err := refusal
-		if err == nil {
-			a, err = s.open(ctx, name)
+		l, err := &look{provider: s.provider, at: at}, refusal
+		if looks[name] = l; err == nil {
+			l.account, err = s.open(ctx, name)
 		}
 		if err != nil {
-			failed := &dossier.Coverage{At: at, Failure: err.Error()}
-			for _, i := range groups[name] {
-				answers[i].Coverage = failed
-			}
+			l.coverage = &dossier.Coverage{At: at, Failure: err.Error()}
 			continue
 		}
-		l := &look{account: a, provider: s.provider, at: at, skew: s.link.Skew()}
-		l.answer(ctx, questions, groups[name], answers)
+		l.skew = s.link.Skew()
+		l.read(ctx, questions, groups[name])
 	}
-	return answers
+	unnamed := &dossier.Coverage{At: at, Failure: "the dossier has no reference to look for"}
+	return func(i int) dossier.Answer {
+		question := questions.At(i)
+		switch l := looks[question.Account]; {
+		case question.Reference == "":
+			return dossier.Answer{Coverage: unnamed}
+		case l.account == nil:
+			return dossier.Answer{Coverage: l.coverage}
+		default:
+			return l.report(question)
+		}
+	}
 }
 
 func (s *Session) open(ctx context.Context, name string) (*account, error) {

@@ -120,7 +120,7 @@ func TestRepeatedLooksMissNothing(t *testing.T) {
 				for _, i := range rapid.SliceOfN(which, 1, 3).Draw(t, "asked") {
 					asked = append(asked, questions[i])
 				}
-				for i, answer := range session.Ask(t.Context(), asked) {
+				for i, answer := range providers.Ask(t.Context(), session, asked...) {
 					if !answer.Reached() {
 						if !w.down {
 							t.Fatal(answer.Coverage.Failure)
@@ -151,7 +151,7 @@ func TestABusyAccountIsNotListedAgainAndAgain(t *testing.T) {
 			w.add("other", dossier.Produced, 0, 0)
 		}
 		w.now = w.now.Add(time.Second)
-		session.Ask(t.Context(), q)
+		providers.Ask(t.Context(), session, q...)
 	}
 	// Each second is listed when new, in the next look's overlap, and when it has settled.
 	if limit := 3*seconds*pagesPerSecond + 10; w.pages > limit || w.gets > 0 {
@@ -171,7 +171,7 @@ func TestOneBadObjectFailsItsDossierAlone(t *testing.T) {
 		for _, reference := range []string{"A", "B", "crowd"} {
 			questions = append(questions, providers.Question{Reference: reference, FirstTry: w.now.Add(-time.Hour), LastTry: w.now.Add(-time.Hour)})
 		}
-		for _, answer := range session.Ask(t.Context(), questions) {
+		for _, answer := range providers.Ask(t.Context(), session, questions...) {
 			reached = append(reached, answer.Reached())
 		}
 		return reached

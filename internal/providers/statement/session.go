@@ -24,15 +24,11 @@ type session struct {
 // Requests is 0: reading a file spends nothing at the provider.
 func (s *session) Requests() int { return 0 }
 
-func (s *session) Ask(ctx context.Context, questions []providers.Question) []dossier.Answer {
+func (s *session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
 	at := time.Now()
-	answers := make([]dossier.Answer, len(questions))
 	if err := s.load(ctx, questions); err != nil {
 		failed := &dossier.Coverage{At: at, Fixed: true, Failure: err.Error()}
-		for i := range answers {
-			answers[i].Coverage = failed
-		}
-		return answers
+		return func(int) dossier.Answer { return dossier.Answer{Coverage: failed} }
 	}
 	// A file holds nothing from after it was written, whatever period is declared.
 	period := s.period
@@ -45,21 +41,21 @@ func (s *session) Ask(ctx context.Context, questions []providers.Question) []dos
 		whole = &dossier.Coverage{At: at, Fixed: true, Gap: gap}
 		outside = whole
 	}
-	for i, q := range questions {
-		var failure, gap string
-		answers[i], failure, gap = s.last.answer(q)
+	return func(i int) dossier.Answer {
+		q := questions.At(i)
+		answer, failure, gap := s.last.answer(q)
 		switch {
 		case failure != "":
-			answers[i].Coverage = &dossier.Coverage{At: at, Fixed: true, Failure: failure}
+			answer.Coverage = &dossier.Coverage{At: at, Fixed: true, Failure: failure}
 		case gap != "":
-			answers[i].Coverage = &dossier.Coverage{At: at, Fixed: true, Gap: gap}
+			answer.Coverage = &dossier.Coverage{At: at, Fixed: true, Gap: gap}
 		case q.FirstTry.Before(period.From) || q.LastTry.Add(q.QuietPeriod).After(period.To):
-			answers[i].Coverage = outside
+			answer.Coverage = outside
 		default:
-			answers[i].Coverage = whole
+			answer.Coverage = whole
 		}
+		return answer
 	}
-	return answers
 }
 
 func (p *pass) answer(q providers.Question) (answer dossier.Answer, failure, gap string) {
@@ -86,7 +82,7 @@ func (p *pass) answer(q providers.Question) (answer dossier.Answer, failure, gap
 	return answer, failure, own.gap
 }
 
-func (s *session) load(ctx context.Context, questions []providers.Question) error {
+func (s *session) load(ctx context.Context, questions providers.Questions) error {
 	if ctx.Err() != nil {
 		return errors.New("the look-up was interrupted")
 	}
@@ -103,7 +99,10 @@ func (s *session) load(ctx context.Context, questions []providers.Question) erro
 	unchanged := slices.EqualFunc(files, s.files, func(a, b fs.FileInfo) bool {
 		return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 	})
-	if unchanged && !slices.ContainsFunc(questions, s.last.lacks) {
+	for _, q := range questions.All {
+		unchanged = unchanged && !s.last.lacks(q)
+	}
+	if unchanged {
 		return nil
 	}
 	next := newPass(s.provider)
@@ -115,7 +114,7 @@ func (s *session) load(ctx context.Context, questions []providers.Question) erro
 			next.want("", id)
 		}
 	}
-	for _, q := range questions {
+	for _, q := range questions.All {
 		next.want(q.Reference, q.ExternalID)
 	}
 	for i, path := range s.paths {

@@ -256,7 +256,7 @@ func BenchmarkMillionRows(b *testing.B) {
 		b.Fatal("the statement cannot be written")
 	}
 	for b.Loop() {
-		for i, answer := range p.Session().Ask(b.Context(), questions) {
+		for i, answer := range providers.Ask(b.Context(), p.Session(), questions...) {
 			if len(answer.Effects) != 1 || answer.Coverage.Gap != "" {
 				b.Fatalf("%s: %+v, %+v", questions[i].Reference, answer.Effects, answer.Coverage)
 			}

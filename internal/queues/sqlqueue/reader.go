@@ -148,6 +148,9 @@ func (r *Reader) Decode(original queues.Original) (*queues.Row, error) {
 // finish decodes a row, and bounds the texts that came from its payload.
 func finish(decode Decoder, row *queues.Row, original queues.Original) error {
 	err := decode(row, original)
+	for _, cell := range original {
+		row.Size += int32(len(cell.Value))
+	}
 	row.Type, row.CannotRequeue = dossier.CleanError(row.Type), dossier.CleanError(row.CannotRequeue)
 	for i, text := range row.Errors {
 		if row.Errors[i] = dossier.CleanError(text); len(text) > dossier.MaxErrorBytes {

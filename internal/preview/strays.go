@@ -1,0 +1,57 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
+)
+
+// Stray counts the failed messages of one type that belong to no flow.
+type Stray struct {
+	Queue string `json:"queue"`
+	Type  string `json:"type"`
+	Count int    `json:"count"`
+}
+
+// strays allows for a table that two flows read with different settings.
+func (v *View) strays() []Stray {
+	counts, seen := map[Stray]int{}, map[[2]string]bool{}
+	for reader, shelf := range v.shelves {
+		for id, known := range shelf.slots {
+			row := [2]string{reader.Name(), id}
+			if known.binding == nil && known.place == dossier.InFailureQueue && !seen[row] {
+				seen[row] = true
+				counts[Stray{Queue: reader.Name(), Type: known.unpack(v.phrases).Type}]++
+			}
+		}
+	}
+	strays := []Stray{}
+	for stray, count := range counts {
+		for binding := range v.bindings() {
+			if binding.Reader.Name() == stray.Queue && binding.Takes(stray.Type) {
+				count = 0
+			}
+		}
+		if stray.Count = count; count > 0 {
+			strays = append(strays, stray)
+		}
+	}
+	slices.SortFunc(strays, func(a, b Stray) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Queue, b.Queue), cmp.Compare(a.Type, b.Type))
+	})
+	return strays
+}
+
+// AddKitStrays adds to a result the kit's unresolved intentions that no flow takes, with the flow
+// or scope that they name as their type.
+func (v *View) AddKitStrays(ctx context.Context, c *config.Config, result *Result) error {
+	strays, err := kit.Strays(ctx, v.DB, c)
+	for _, stray := range strays {
+		result.Strays = append(result.Strays, Stray{Queue: kit.IntentionsTable, Type: cmp.Or(stray.Name, "(no scope)"), Count: stray.Count})
+	}
+	return err
+}
