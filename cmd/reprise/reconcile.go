@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -43,6 +44,19 @@ func (c *cli) reconcile(ctx context.Context, chosen *selectionFlags, flags *chan
 	if err != nil {
 		return err
 	}
-	return c.applyLocal(ctx, flags, localRun{engine: engine, view: view, selected: result.Cases,
+	err = c.applyLocal(ctx, flags, localRun{engine: engine, view: view, selected: result.Cases,
 		work: reconcile.Choose(result.Cases, len(selection.Keys) > 0), verb: "Reconcile", selection: chosen.repeat(true)})
+	// From cron, a reconcile of whole flows stands in for their schedule.
+	whole := chosen.repeat(false) == "" && len(chosen.classes)+len(chosen.codes) == 0
+	if engine != nil && whole && (err == nil || errors.Is(err, exitWith(exitTroubled))) {
+		for _, flow := range result.Flows {
+			if flow.ReconcileEvery == 0 {
+				continue
+			}
+			if err := engine.Journal.CompletePass(ctx, flow.Name); err != nil {
+				c.out.Warn("The pass could not be noted for the alerts: " + oneLine(err.Error()))
+			}
+		}
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/wire"
 )
@@ -16,6 +17,8 @@ import (
 type cli struct {
 	out *render.Out
 	app *wire.App
+	// hooks, if set before open, watches each provider's requests.
+	hooks func(provider string) providers.Hooks
 	// started is set once the command line is accepted, and summarised once a JSON summary is printed.
 	started, summarised bool
 }
@@ -61,12 +64,14 @@ fails; 130 interrupted.`,
 		c.haltCommand(),
 		c.migrateCommand(),
 		c.previewCommand(),
+		c.purgeCommand(),
 		c.reconcileCommand(),
 		c.replayCommand(),
 		c.rollbackCommand(),
 		c.runsCommand(),
 		c.serveCommand(),
 		c.showCommand(),
+		c.statusCommand(),
 		c.unhaltCommand(),
 	)
 	return root
@@ -85,7 +90,7 @@ func (c *cli) open() (*wire.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.app, err = wire.Open(cfg, nil)
+	c.app, err = wire.Open(cfg, c.hooks)
 	return c.app, err
 }
 

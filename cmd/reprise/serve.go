@@ -17,10 +17,11 @@ func (c *cli) serveCommand() *cobra.Command {
 	var listen string
 	cmd := &cobra.Command{
 		Use: "serve", GroupID: groupSetUp, Args: cobra.NoArgs,
-		Short: "Receive webhooks, relay the outbox and run background work",
-		Long: `Run until stopped: receive webhooks at POST /webhooks/{source}, relay the outbox, and answer
-/healthz and /readyz. It never replays a dossier. Several replicas may run at once, and each stays up
-while a database is away. Logs go to stderr, as JSON with --json.
+		Short: "Reconcile on a schedule, serve metrics, receive webhooks and relay the outbox",
+		Long: `Run until stopped: reconcile each flow that has "reconcile_every", post alerts, receive webhooks at
+POST /webhooks/{source}, relay the outbox, and answer /metrics, /healthz and /readyz. It never replays
+a dossier. Several replicas may run at once, and each stays up while a database or a provider is away.
+Logs go to stderr, as JSON with --json.
 
 Exits 0 after SIGTERM or Ctrl-C, once what was under way has finished.`,
 		Example: `  reprise serve
@@ -38,6 +39,8 @@ func (c *cli) serve(ctx context.Context, address string) error {
 	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
 		return usagef("--listen takes an address such as 127.0.0.1:8377, not %q", address)
 	}
+	providers := daemon.NewProviders()
+	c.hooks = providers.Hooks
 	app, err := c.open()
 	if err != nil {
 		return err
@@ -56,7 +59,7 @@ func (c *cli) serve(ctx context.Context, address string) error {
 		handler = slog.NewJSONHandler(c.out.Stderr, nil)
 	}
 	err = daemon.Run(ctx, listener, daemon.Options{
-		Config: app.Config, Engine: engine, Journal: app.JournalPool(), Author: author(""), Log: slog.New(handler),
+		Config: app.Config, Engine: engine, Journal: app.JournalPool(), Providers: providers, Author: author(""), Log: slog.New(handler),
 	})
 	if err == nil && c.out.JSON {
 		render.Line(c.out, map[string]string{"type": "summary"})

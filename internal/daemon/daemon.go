@@ -23,7 +23,7 @@ import (
 )
 
 // parts do no I/O, so that serve starts while a database is away.
-var parts = []func(*Daemon) error{addHealth, addReceiver, addRelay, addLookUps}
+var parts = []func(*Daemon) error{addHealth, addReceiver, addRelay, addLookUps, addSchedule, addWatch}
 
 // Options is what a Daemon works with.
 type Options struct {
@@ -31,6 +31,8 @@ type Options struct {
 	Engine *change.Engine
 	// Journal is the journal's database, which also holds River's tables.
 	Journal *pgxpool.Pool
+	// Providers is the one whose hooks the engine's providers were given.
+	Providers *Providers
 	// Author names the daemon in the journal.
 	Author string
 	Log    *slog.Logger
@@ -38,18 +40,21 @@ type Options struct {
 
 // Daemon is one replica.
 type Daemon struct {
-	config  *config.Config
-	engine  *change.Engine
-	journal *pgxpool.Pool
-	app     *pgxpool.Pool // the kit's tables; nil when the configuration does not use them
-	author  string
-	log     *slog.Logger
+	config    *config.Config
+	engine    *change.Engine
+	journal   *pgxpool.Pool
+	app       *pgxpool.Pool // the kit's tables; nil when the configuration does not use them
+	providers *Providers
+	author    string
+	log       *slog.Logger
 
 	mux       *http.ServeMux
 	workers   *river.Workers
 	queues    map[string]river.QueueConfig
 	schedules []schedule
 	checks    []check
+	// loops run beside River, until the daemon stops.
+	loops []func(context.Context)
 
 	working atomic.Bool
 	// stop is closed when a graceful stop begins. A long job watches it.
@@ -61,9 +66,10 @@ type Daemon struct {
 func Run(ctx context.Context, listener net.Listener, o Options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	d := &Daemon{
-		config: o.Config, engine: o.Engine, journal: o.Journal, author: o.Author, log: o.Log, stop: ctx.Done(),
+		config: o.Config, engine: o.Engine, journal: o.Journal, providers: o.Providers, author: o.Author, log: o.Log, stop: ctx.Done(),
 		mux: http.NewServeMux(), workers: river.NewWorkers(), queues: map[string]river.QueueConfig{},
 	}
+	d.providers.journal = d.engine.Journal
 	if kit.Used(d.config) {
 		var err error
 		if d.app, err = d.openKit(ctx); err != nil {
@@ -82,6 +88,9 @@ func Run(ctx context.Context, listener net.Listener, o Options) error {
 	}
 	d.log.Info("listening", "url", "http://"+listener.Addr().String())
 	group.Go(func() error { return d.runJobs(ctx) })
+	for _, loop := range d.loops {
+		d.background.Go(func() { loop(ctx) })
+	}
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err

@@ -10,12 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/reconcile"
 )
 
 const maxPrompts = 10_000
@@ -102,16 +100,9 @@ func (d *Daemon) lookUp(ctx context.Context, flow string, whole bool) error {
 		return ids
 	}
 
-	if err := d.engine.Check(ctx); err != nil {
-		return err
-	}
-	if _, err := d.engine.Recover(ctx, d.author, flow); err != nil {
-		return err
-	}
 	var results []change.Result
-	selection := preview.Selection{Flows: []string{flow}, Only: func(c *preview.Case) bool { return whole || len(promptsFor(c)) > 0 }}
-	actor := audit.Actor{Command: "reconcile", Author: d.author, Reason: "prompted by a webhook"}
-	report, err := reconcile.Pass(ctx, d.engine, actor, selection, func(r change.Result) { results = append(results, r) })
+	report, err := d.reconcile(ctx, d.engine.Sources.Flow(flow), "prompted by a webhook",
+		func(c *preview.Case) bool { return whole || len(promptsFor(c)) > 0 }, func(r change.Result) { results = append(results, r) })
 	if err != nil {
 		return err
 	}

@@ -94,6 +94,9 @@ func (d *docket) judge(ctx context.Context, s Selection, visit func(*Case)) erro
 			c = answered(i)
 			c.classifyAlone()
 		}
+		if d.entries[i].has(selected) && s.Judged != nil {
+			s.Judged(c)
+		}
 		if d.entries[i].has(selected) && s.judged(c) {
 			visit(c)
 		}
@@ -103,6 +106,9 @@ func (d *docket) judge(ctx context.Context, s Selection, visit func(*Case)) erro
 
 // ask gives each provider all its questions at once. It returns the way to unpack an entry with its answer.
 func (d *docket) ask(ctx context.Context) func(int) *Case {
+	if d.view.Recall != nil {
+		return d.recall
+	}
 	type lookUp struct {
 		entries []int32
 		answers providers.Answers

@@ -84,6 +84,9 @@ type View struct {
 	// Warn, if set, lets the view go on without the journal when its role may not read it.
 	// Only commands that change nothing set it.
 	Warn func(string)
+	// Recall, if set, stands in for the providers in Judge: it gives a case an earlier answer, or leaves it with none.
+	// Only what changes nothing sets it.
+	Recall func(*Case)
 
 	phrases  *phrases
 	shelves  map[queues.Reader]*shelf

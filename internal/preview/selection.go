@@ -22,6 +22,8 @@ type Selection struct {
 	ID string
 	// Only, if set, is a further filter, applied before the provider is asked.
 	Only func(*Case) bool
+	// Judged, if set, sees each case that was judged, also one that its verdict then leaves out.
+	Judged func(*Case)
 }
 
 func (s Selection) wantsClosed(flow *Flow) bool {

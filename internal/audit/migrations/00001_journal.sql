@@ -90,7 +90,7 @@ CREATE TABLE reprise.look_ups (
     scope    text NOT NULL,
     key      text NOT NULL,
     row_name text NOT NULL,
-    look_up  jsonb NOT NULL,
+    look_up  json NOT NULL,
     PRIMARY KEY (flow, key, scope, row_name)
 );
 

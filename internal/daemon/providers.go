@@ -1,0 +1,54 @@
+package daemon
+
+import (
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/providers"
+)
+
+// Providers times a replica's requests, and paces them together with every other replica's.
+type Providers struct {
+	// journal is set by Run, before any request.
+	journal          *audit.Journal
+	requests, errors *prometheus.CounterVec
+	latency          *prometheus.HistogramVec
+}
+
+// NewProviders does no I/O. Its Hooks must be given to wire.Open.
+func NewProviders() *Providers {
+	label := []string{"provider"}
+	return &Providers{
+		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "provider_requests_total", Help: "Requests that this replica has made."}, label),
+		errors:   prometheus.NewCounterVec(prometheus.CounterOpts{Name: "provider_errors_total", Help: "Those that failed."}, label),
+		latency:  prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "provider_request_duration_seconds", Help: "How long they took."}, label),
+	}
+}
+
+// Hooks are those of one provider.
+func (p *Providers) Hooks(name string) providers.Hooks {
+	requests, errors, latency := p.requests.WithLabelValues(name), p.errors.WithLabelValues(name), p.latency.WithLabelValues(name)
+	return providers.Hooks{
+		Observe: func(elapsed time.Duration, failed bool) {
+			requests.Inc()
+			if latency.Observe(elapsed.Seconds()); failed {
+				errors.Inc()
+			}
+		},
+		Pace: func(ctx context.Context, perSecond float64) error {
+			wait, err := p.journal.Turn(ctx, name, time.Duration(float64(time.Second)/perSecond))
+			if err != nil {
+				return err
+			}
+			select {
+			case <-time.After(wait):
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		},
+	}
+}

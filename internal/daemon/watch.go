@@ -1,0 +1,89 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/status"
+)
+
+const (
+	// readingTimeout ends a reading that a lock or a dead connection holds up, so that its flow shows as unreadable.
+	readingTimeout = 5 * time.Minute
+	// restFactor keeps the readings of a large flow to a small share of the database's time.
+	restFactor = 10
+	maxRest    = 5 * time.Minute
+)
+
+// snapshot holds the latest readings, so that a scrape waits for no database. Each is nil before its first.
+type snapshot struct {
+	flows  []atomic.Pointer[status.Flow]
+	events atomic.Pointer[status.Events]
+}
+
+// addWatch reads the indicators of each flow apart, and posts the alerts. It is not on River, so that
+// it can tell when River's work has stopped.
+func addWatch(d *Daemon) error {
+	reader := status.Reader{Config: d.config, Sources: d.engine.Sources, Cached: true, Started: time.Now()}
+	every, flows := time.Duration(d.config.Alerts.CheckEvery), d.engine.Sources.Flows
+	latest, herald := &snapshot{flows: make([]atomic.Pointer[status.Flow], len(flows))}, newHerald(d)
+	for i, flow := range flows {
+		d.watch(min(every, cmp.Or(time.Duration(flow.ReconcileEvery), every)), flow.Name, func(ctx context.Context) (time.Time, error) {
+			lookErr := d.lookIfUnscheduled(ctx, flow)
+			limited, cancel := context.WithTimeout(ctx, readingTimeout)
+			defer cancel()
+			reading := reader.Flow(limited, d.engine.Sources.View(), flow)
+			latest.flows[i].Store(reading)
+			return reading.At, cmp.Or(reading.Err, lookErr, herald.announce(ctx, reading.At, reading.Alerts))
+		})
+	}
+	d.watch(every, "", func(ctx context.Context) (time.Time, error) {
+		limited, cancel := context.WithTimeout(ctx, readingTimeout)
+		defer cancel()
+		reading := reader.Events(limited)
+		latest.events.Store(reading)
+		return reading.At, cmp.Or(reading.Err, herald.announce(ctx, reading.At, reading.Alerts))
+	})
+	return d.serveMetrics(latest)
+}
+
+func (d *Daemon) lookIfUnscheduled(ctx context.Context, flow *preview.Flow) error {
+	if flow.ReconcileEvery > 0 || flow.Asked == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
+	defer cancel()
+	return d.look(ctx, flow)
+}
+
+// watch calls read until the daemon stops. read says when its work on the database began. An error is logged once while it lasts.
+func (d *Daemon) watch(every time.Duration, flow string, read func(context.Context) (time.Time, error)) {
+	log := d.log.With(about(flow, "", "", "")...)
+	d.loops = append(d.loops, func(ctx context.Context) {
+		for logged := ""; ; {
+			began, err := read(ctx)
+			pause := max(every, min(restFactor*time.Since(began), maxRest))
+			switch {
+			case ctx.Err() != nil:
+				return
+			case err == nil && logged != "":
+				logged = ""
+				log.Info("watching works again")
+			case err != nil && err.Error() != logged:
+				logged = err.Error()
+				log.Error("watching failed, and is tried again until it works", "error", err)
+			}
+			if err != nil {
+				pause = every // the time may have gone in waiting, not in work
+			}
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pause):
+			}
+		}
+	})
+}

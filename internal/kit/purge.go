@@ -1,0 +1,125 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// Purge is one kind of erasure in one of the kit's tables. Its condition is checked again as each batch is erased.
+type Purge struct {
+	table, condition string
+	// id and part are the table's primary key, and names the rest of a Row's columns.
+	id, part, names string
+	// set empties columns. Without it, rows are deleted.
+	set  string
+	args sqldb.Args
+}
+
+// Row is a candidate for erasure, with the names by which an open dossier may rely on it.
+type Row struct {
+	id, part                              string
+	Key, Reference, ExternalID, Aggregate string
+	// Undelivered means that the relay still needs it.
+	Undelivered bool
+}
+
+const undelivered = `EXISTS (SELECT FROM reprise_kit.outbox o WHERE o.id = t.id AND o.source = t.source AND o.state IN ('pending', 'failed'))`
+
+func moment(t time.Time) sqldb.Arg { return sqldb.Text(t.UTC().Format(time.RFC3339Nano)) }
+
+// ExpiredIntentions deletes the finished rows, among those that belong to a flow, that nothing has touched or repeated since a date.
+func ExpiredIntentions(belongs string, before time.Time) Purge {
+	return Purge{table: "intentions", id: "key", part: "scope", names: "key, reference, external_id, aggregate, false",
+		condition: belongs + ` AND state IN ('succeeded', 'failed_final') AND greatest(created_at, updated_at, repeated_at) < CAST(@before AS timestamptz)`,
+		args:      sqldb.Args{"before": moment(before)}}
+}
+
+// IntentionPayloads empties one intention. The row stays, so that its key is still recognised.
+func IntentionPayloads(id dossier.ID) Purge {
+	return Purge{table: "intentions", id: "key", part: "scope", names: "key, NULL, NULL, NULL, false", set: "command = NULL, result = NULL",
+		condition: "key = @key AND scope = @scope AND (command IS NOT NULL OR result IS NOT NULL)",
+		args:      sqldb.Args{"key": sqldb.Text(id.Key), "scope": sqldb.Text(id.Scope)}}
+}
+
+// EventPayload empties one published event.
+func EventPayload(id string) Purge {
+	return Purge{table: "outbox", id: "id", part: "source", names: "id, NULL, NULL, NULL, false", set: "payload = NULL",
+		condition: "id = @key AND source = '' AND payload IS NOT NULL AND state IN ('delivered', 'abandoned')", args: sqldb.Args{"key": sqldb.Text(id)}}
+}
+
+func webhookBodies(condition string, args sqldb.Args) Purge {
+	return Purge{table: "webhooks", id: "id", part: "source", names: "key, reference, external_id, NULL, " + undelivered,
+		set: "body = NULL", condition: "body IS NOT NULL AND " + condition, args: args}
+}
+
+// ExpiredWebhooks empties the webhooks that a flow received before a date. Their rows still recognise a duplicate.
+func ExpiredWebhooks(flow string, before time.Time) Purge {
+	return webhookBodies("flow = @flow AND received_at < CAST(@before AS timestamptz)", sqldb.Args{"flow": sqldb.Text(flow), "before": moment(before)})
+}
+
+// WebhooksNaming empties the webhooks that "show" lists for a dossier.
+func WebhooksNaming(d *dossier.Dossier) Purge {
+	if d.Flow == config.WebhooksFlow {
+		return webhookBodies("id = @key", sqldb.Args{"key": sqldb.Text(d.Key)})
+	}
+	external := []string{}
+	if d.Intention != nil && d.Intention.ExternalID != "" {
+		external = append(external, d.Intention.ExternalID)
+	}
+	for _, effect := range d.Answer.Effects {
+		external = append(external, effect.ID)
+	}
+	return webhookBodies("coalesce(flow, @flow) = @flow AND (key = @key OR reference = @reference OR external_id = ANY (@external))", sqldb.Args{
+		"flow": sqldb.Text(d.Flow), "key": sqldb.TextOrNull(d.Key), "reference": sqldb.TextOrNull(d.Reference), "external": sqldb.List(external)})
+}
+
+// Next lists the candidates that come after a row; the zero Row is the start.
+func (p Purge) Next(ctx context.Context, db sqldb.Querier, after Row, limit int) ([]Row, error) {
+	args := sqldb.Args{"after": sqldb.Text(after.id), "part": sqldb.Text(after.part)}
+	maps.Copy(args, p.args)
+	var rows []Row
+	err := db.Query(ctx, fmt.Sprintf("SELECT %[1]s, %[2]s, %[3]s FROM reprise_kit.%[4]s t WHERE %[5]s AND %[1]s >= @after AND (%[1]s, %[2]s) > (@after, @part) ORDER BY 1, 2 LIMIT %[6]d",
+		p.id, p.part, p.names, p.table, p.condition, limit), args, func(row sqldb.Row) error {
+		text := func(i int) string { return string(row.Values[i]) }
+		rows = append(rows, Row{text(0), text(1), text(2), text(3), text(4), text(5), text(6) == "t"})
+		return nil
+	})
+	if sqldb.Rejected(err) {
+		err = fmt.Errorf(`reading reprise_kit.%s: %w; run "reprise migrate --kit", and grant SELECT on it`, p.table, err)
+	}
+	return rows, err
+}
+
+// Erase takes one short transaction, and returns how many of the rows still met the condition.
+func (p Purge) Erase(ctx context.Context, db sqldb.DB, rows []Row) (int, error) {
+	var ids, parts []string
+	for _, row := range rows {
+		ids, parts = append(ids, row.id), append(parts, row.part)
+	}
+	args := sqldb.Args{"ids": sqldb.List(ids), "parts": sqldb.List(parts)}
+	maps.Copy(args, p.args)
+	statement := "DELETE FROM reprise_kit." + p.table + " t"
+	if p.set != "" {
+		statement = "UPDATE reprise_kit." + p.table + " t SET " + p.set
+	}
+	tx, err := db.Begin(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer tx.Rollback(ctx)
+	erased, err := tx.Exec(ctx, fmt.Sprintf("%s WHERE (%s, %s) IN (SELECT * FROM unnest(CAST(@ids AS text[]), CAST(@parts AS text[]))) AND %s",
+		statement, p.id, p.part, p.condition), args)
+	if err == nil {
+		err = tx.Commit(ctx)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("purging reprise_kit.%s: %w", p.table, err)
+	}
+	return int(erased), nil
+}

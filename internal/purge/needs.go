@@ -1,0 +1,69 @@
+package purge
+
+import (
+	"context"
+	"time"
+
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// freshFor is how long one reading of the open dossiers serves further batches.
+const freshFor = 2 * time.Second
+
+type nameKind uint8
+
+const (
+	keyName nameKind = iota
+	referenceName
+	externalName
+	aggregateName
+)
+
+type name struct {
+	kind nameKind
+	text string
+}
+
+// needs holds the names that unsettled dossiers rely on. A finished row with the same reference or
+// aggregate is part of their verdict: without it, shared-reference or superseded could turn replayable.
+type needs struct {
+	view  *preview.View
+	chore *Chore
+	names map[name]bool
+	until time.Time
+}
+
+func (n *needs) refresh(ctx context.Context) error {
+	began := time.Now()
+	if began.Before(n.until) {
+		return ctx.Err()
+	}
+	cases, err := n.view.Unsettled(ctx, n.chore.flow)
+	if err != nil {
+		return err
+	}
+	n.names, n.until = map[name]bool{}, time.Now().Add(max(freshFor, time.Since(began)))
+	for _, c := range cases {
+		// A decision can lapse, so retention waits. A person who names the dossier need not.
+		if c.ID == n.chore.ID && c.Ruling().Closes() && len(c.Live) == 0 {
+			continue
+		}
+		n.names[name{aggregateName, c.Aggregate}] = true
+		if c.Of != n.chore.flow {
+			continue
+		}
+		n.names[name{keyName, c.Name()}], n.names[name{referenceName, c.Reference}] = true, true
+		if c.Intention != nil {
+			n.names[name{externalName, c.Intention.ExternalID}] = true
+		}
+	}
+	return nil
+}
+
+func (n *needs) has(kind nameKind, text string) bool { return text != "" && n.names[name{kind, text}] }
+
+func (n *needs) row(r kit.Row) bool {
+	return r.Undelivered || n.has(keyName, r.Key) || n.has(referenceName, r.Reference) ||
+		n.has(externalName, r.ExternalID) || n.has(aggregateName, r.Aggregate)
+}

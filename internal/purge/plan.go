@@ -1,0 +1,133 @@
+// Package purge erases what retentions have let go, or one closed dossier's payloads.
+package purge
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/xhit/go-str2duration/v2"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// Kind is what a chore erases.
+type Kind string
+
+// The kinds.
+const (
+	Intentions        Kind = "intentions"
+	IntentionPayloads Kind = "intention_payloads"
+	EventPayloads     Kind = "event_payloads"
+	WebhookBodies     Kind = "webhook_bodies"
+	ArchivedMessages  Kind = "archived_messages"
+)
+
+// Chore is one kind of erasure in one flow.
+type Chore struct {
+	// ID names only the flow, unless one dossier is purged.
+	dossier.ID
+	Kind Kind
+	// Before is the retention's cut-off, and zero for one dossier.
+	Before time.Time
+	// Count is what is to be erased, or was. Spared is what an open dossier or the relay still needs.
+	Count, Spared int
+
+	flow *preview.Flow
+	rows kit.Purge // unused for ArchivedMessages
+}
+
+// Expired lists the chores that the flows' retentions call for. One retention that is too short refuses them all.
+func Expired(c *config.Config, flows []*preview.Flow, now time.Time) ([]*Chore, error) {
+	var chores []*Chore
+	for _, flow := range flows {
+		add := func(kind Kind, retention config.Retention, rows func(time.Time) kit.Purge) {
+			chore := &Chore{ID: dossier.ID{Flow: flow.Name}, Kind: kind, Before: now.Add(-time.Duration(retention)), flow: flow}
+			if rows != nil {
+				chore.rows = rows(chore.Before)
+			}
+			chores = append(chores, chore)
+		}
+		if in := flow.Intentions; in != nil && in.Kit && expires(in.Retention) {
+			if err := check(c, flow, in.Retention, flow.Source.At("intentions", "retention")); err != nil {
+				return nil, err
+			}
+			add(Intentions, in.Retention, func(before time.Time) kit.Purge { return kit.ExpiredIntentions(in.Where, before) })
+		}
+		if !expires(flow.Retention) {
+			continue
+		}
+		if err := check(c, flow, flow.Retention, flow.Source.At("retention")); err != nil {
+			return nil, err
+		}
+		if kit.Used(c) {
+			add(WebhookBodies, flow.Retention, func(before time.Time) kit.Purge { return kit.ExpiredWebhooks(flow.Name, before) })
+		}
+		add(ArchivedMessages, flow.Retention, nil)
+	}
+	return chores, nil
+}
+
+func expires(r config.Retention) bool { return r != 0 && r != config.Forever }
+
+// check refuses a retention that ends while a replay can still arrive.
+func check(c *config.Config, flow *preview.Flow, retention config.Retention, at config.Block) error {
+	window, why := flow.Policy.ConvergeWithin, `its "converge_within"`
+	widen := func(other time.Duration, because string) {
+		if other > window {
+			window, why = other, because
+		}
+	}
+	widen(flow.Policy.KeyLifetime, "the life of a key at its provider")
+	widen(flow.Policy.StaleAfter+flow.Policy.QuietPeriod, `its "stale_after" and "quiet_period"`)
+	for name, source := range c.Webhooks {
+		if source.Flow == flow.Name && source.Deliver != nil {
+			widen(time.Duration(source.Deliver.MaxAge), `the "max_age" of webhook source `+name)
+		}
+	}
+	if time.Duration(retention) >= window {
+		return nil
+	}
+	return at.Errorf(`a retention of %s is too short: a replay of flow %s can still arrive after %s (%s); set it to at least %[3]s`,
+		str2duration.String(time.Duration(retention)), flow.Name, str2duration.String(window), why)
+}
+
+// Refusal says why a dossier cannot be purged.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// One lists the chores that erase the payloads of the one dossier that the selection names, which must be closed.
+func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Selection) ([]*Chore, error) {
+	s.All = true
+	result, err := view.Judge(ctx, s)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(result.Cases) == 0:
+		return nil, Refusal(fmt.Sprintf(`no dossier has the key %q; "reprise show" finds one by its reference`, s.Keys[0]))
+	case len(result.Cases) > 1:
+		return nil, Refusal(fmt.Sprintf("%d dossiers have the key %q; choose one with --flow and --scope", len(result.Cases), s.Keys[0]))
+	}
+	one := result.Cases[0]
+	if one.Open || one.Verdict.Code == dossier.InFlight || len(one.Live) > 0 {
+		return nil, Refusal(fmt.Sprintf("dossier %q is open (%s), and its payloads may still be needed; settle it first, or abandon it with \"reprise arbitrate\"",
+			one.Name(), one.Verdict.Code))
+	}
+	chores := []*Chore{{Kind: ArchivedMessages}}
+	if in := one.Of.Intentions; in != nil && in.Kit {
+		chores = append(chores, &Chore{Kind: IntentionPayloads, rows: kit.IntentionPayloads(one.ID)})
+	}
+	if c.Outbox != nil && one.Flow == config.OutboxFlow {
+		chores = append(chores, &Chore{Kind: EventPayloads, rows: kit.EventPayload(one.Key)})
+	} else if kit.Used(c) {
+		chores = append(chores, &Chore{Kind: WebhookBodies, rows: kit.WebhooksNaming(&one.Dossier)})
+	}
+	for _, chore := range chores {
+		chore.ID, chore.flow = one.ID, one.Of
+	}
+	return chores, nil
+}

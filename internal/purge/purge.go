@@ -1,0 +1,146 @@
+package purge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// batchSize keeps each transaction, and so each lock that the application may meet, short.
+const batchSize = 1000
+
+// Count fills in what each chore would erase and spare, and returns the total to erase. It changes nothing.
+func Count(ctx context.Context, view *preview.View, chores []*Chore) (int, error) {
+	err := (&sweep{view: view}).all(ctx, chores)
+	return Total(chores), err
+}
+
+// Total adds up the chores' counts.
+func Total(chores []*Chore) (total int) {
+	for _, chore := range chores {
+		total += chore.Count
+	}
+	return total
+}
+
+// Apply erases in one run of the journal, and leaves in each chore what it did. Cancelling ctx stops it between two batches.
+func Apply(ctx context.Context, engine *change.Engine, view *preview.View, actor audit.Actor, chores []*Chore) (audit.RunID, error) {
+	run, err := engine.Journal.Start(ctx, actor)
+	if err != nil {
+		return 0, err
+	}
+	defer run.Close()
+	stop := (&sweep{view: view, run: run, db: engine.DB}).all(ctx, chores)
+	report := audit.Report{Before: []audit.Group{}, After: []audit.Group{}, Outcomes: map[dossier.Outcome]int{}}
+	if stop != nil {
+		report.Stopped = dossier.CleanError(stop.Error())
+	}
+	if err := run.Finish(context.WithoutCancel(ctx), report); stop == nil {
+		stop = err
+	}
+	return run.ID, stop
+}
+
+// sweep goes through chores in batches. Without a run, it only counts.
+type sweep struct {
+	view *preview.View
+	run  *audit.Run
+	db   sqldb.DB
+}
+
+func (s *sweep) all(ctx context.Context, chores []*Chore) error {
+	for _, chore := range chores {
+		chore.Count, chore.Spared = 0, 0
+	}
+	for _, chore := range chores {
+		do := s.rows
+		if chore.Kind == ArchivedMessages {
+			do = s.archive
+		}
+		if err := do(ctx, chore, &needs{view: s.view, chore: chore}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sweep) rows(ctx context.Context, chore *Chore, needed *needs) error {
+	for last := (kit.Row{}); ; {
+		rows, err := chore.rows.Next(ctx, s.view.DB, last, batchSize)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		if err := needed.refresh(ctx); err != nil {
+			return err
+		}
+		listed := len(rows)
+		last = rows[listed-1]
+		rows = slices.DeleteFunc(rows, needed.row)
+		count := len(rows)
+		if chore.Spared += listed - count; s.run != nil && count > 0 {
+			work := context.WithoutCancel(ctx)
+			if err := s.run.AnnouncePurge(work, chore.ID, chore.describe(count)); err != nil {
+				return err
+			}
+			if count, err = chore.rows.Erase(work, s.db, rows); err != nil {
+				return err
+			}
+		}
+		chore.Count += count
+	}
+}
+
+func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error {
+	var names []string
+	if chore.Name() != "" {
+		names = append(names, chore.Name())
+	}
+	holdings, err := s.view.Journal.Holdings(ctx, chore.Flow, names...)
+	if err != nil {
+		return err
+	}
+	holdings = slices.DeleteFunc(holdings, func(h *audit.Holding) bool {
+		return h.ID != chore.ID && (chore.Before.IsZero() || !h.At.Before(chore.Before))
+	})
+	for batch := range slices.Chunk(holdings, batchSize) {
+		if err := needed.refresh(ctx); err != nil {
+			return err
+		}
+		var free []*audit.Holding
+		count := 0
+		for _, h := range batch {
+			if needed.has(keyName, h.Name()) {
+				chore.Spared += len(h.Hashes)
+			} else {
+				free, count = append(free, h), count+len(h.Hashes)
+			}
+		}
+		if s.run != nil && count > 0 {
+			if count, err = s.run.Erase(context.WithoutCancel(ctx), free); err != nil {
+				return err
+			}
+		}
+		chore.Count += count
+	}
+	return nil
+}
+
+// Words is the kind in a sentence.
+func (k Kind) Words() string { return strings.ReplaceAll(string(k), "_", " ") }
+
+func (c *Chore) describe(count int) string {
+	text := fmt.Sprintf("erase %s: %d", c.Kind.Words(), count)
+	if !c.Before.IsZero() {
+		text += ", older than " + c.Before.UTC().Format(time.RFC3339)
+	}
+	return text
+}

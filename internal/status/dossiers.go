@@ -1,0 +1,152 @@
+package status
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// Cause sorts failed messages into a few kinds. An error's own text could hold a key, and has no bound.
+type Cause string
+
+// The causes.
+const (
+	Final         Cause = "final"         // a replay would fail again
+	Undecodable   Cause = "undecodable"   // the message cannot be read
+	Indeterminate Cause = "indeterminate" // the effect may yet appear
+	Other         Cause = "other"
+)
+
+var causes = []Cause{Final, Undecodable, Indeterminate, Other}
+
+// Failures counts the failed messages that have one cause.
+type Failures struct {
+	Cause    Cause `json:"cause"`
+	Messages int   `json:"messages"`
+	// Retries counts their tries after the first. It is nil when a queue keeps no count.
+	Retries *int `json:"retries"`
+}
+
+// countingQueues are the types of queue whose failed messages say how often they were tried.
+var countingQueues = []string{"symfony", "river", kit.QueueType}
+
+func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *preview.Flow, f *Flow) error {
+	stored := newRecall(r.Sources.Journal)
+	if r.Cached {
+		view.Recall = func(c *preview.Case) { stored.give(ctx, c) }
+	}
+	result, err := view.Judge(ctx, preview.Selection{Flows: []string{flow.Name}})
+	if err != nil {
+		return err
+	}
+	if stored.err != nil {
+		return stored.err
+	}
+	counts := map[Name]float64{}
+	var judged []*preview.Case
+	for _, c := range result.Cases {
+		if f.At.Sub(began(c)) > flow.Policy.ConvergeWithin && !began(c).IsZero() {
+			counts[OverdueDossiers]++
+		}
+		if len(classify.Effects(&c.Dossier)) > 1 {
+			counts[DoubleEffects]++
+		}
+		switch {
+		case c.Unreachable() && c.Answer.Coverage == nil && r.Cached:
+			counts[UnaskedDossiers]++
+			continue
+		case c.Unreachable():
+			counts[UnreachableDossiers]++
+			f.LookUpFailure = c.Verdict.Why
+		case c.Verdict.Code == dossier.ParameterCollision:
+			counts[ParameterCollisions]++
+		case c.Verdict.Code == dossier.Blocked:
+			counts[BlockedIntentions]++
+		}
+		judged = append(judged, c)
+	}
+	f.Groups, f.Values[OpenDossiers] = preview.Groups(judged), float64(len(result.Cases))
+	// To see none among dossiers that have no answer is not to know that there is none.
+	answered := counts[UnaskedDossiers]+counts[UnreachableDossiers] == 0
+	for name, available := range map[Name]bool{
+		OverdueDossiers: true, ParameterCollisions: len(flow.Queues) > 0, UnaskedDossiers: flow.Asked != nil,
+		UnreachableDossiers: flow.Asked != nil && (counts[UnaskedDossiers] == 0 || counts[UnreachableDossiers] > 0 || len(judged) > 0),
+		DoubleEffects:       flow.Asked != nil && (answered || counts[DoubleEffects] > 0),
+		BlockedIntentions:   ordered(ctx, flow) && (answered || counts[BlockedIntentions] > 0),
+	} {
+		if available {
+			f.Values[name] = counts[name]
+		}
+	}
+	if len(flow.Queues) > 0 {
+		f.countFailures(flow, result.Cases)
+	}
+	return nil
+}
+
+// began is the first try where a date says so, so that a dossier that is tried over and over still grows old.
+func began(c *preview.Case) time.Time {
+	switch {
+	case c.Intention != nil:
+		return c.FirstTry
+	case len(c.Failed) > 0:
+		return c.Failed[0].FailedAt
+	}
+	return c.LastTry
+}
+
+// ordered reports whether any of the flow's sources names an aggregate.
+func ordered(ctx context.Context, flow *preview.Flow) bool {
+	if flow.Records != nil {
+		if mapping, err := flow.Records.Mapping(ctx); err == nil && mapping.Columns["aggregate"].Name != "" {
+			return true
+		}
+	}
+	return slices.ContainsFunc(flow.Bindings, func(b *preview.Binding) bool { return b.Fields["aggregate"] != "" })
+}
+
+func (f *Flow) countFailures(flow *preview.Flow, cases []*preview.Case) {
+	counted := !slices.ContainsFunc(flow.Bindings, func(b *preview.Binding) bool { return !slices.Contains(countingQueues, b.Type) })
+	messages, retries := map[Cause]int{}, map[Cause]int{}
+	var oldest time.Time
+	for _, c := range cases {
+		for _, m := range c.Failed {
+			cause := causeOf(c, m)
+			messages[cause]++
+			retries[cause] += max(int(m.Tries)-1, 0)
+			oldest = earlier(oldest, m.FailedAt)
+		}
+	}
+	for _, cause := range causes {
+		failures := Failures{Cause: cause, Messages: messages[cause]}
+		if counted {
+			failures.Retries = new(retries[cause])
+		}
+		f.Failures = append(f.Failures, failures)
+	}
+	if len(messages) == 0 || !oldest.IsZero() {
+		f.Values[OldestMessage] = age(oldest, f.At)
+	}
+}
+
+// causeOf goes by the recorded error before the verdict, which a provider's silence would hide.
+func causeOf(c *preview.Case, m *dossier.Message) Cause {
+	policy, last := &c.Of.Policy, ""
+	if len(m.Errors) > 0 {
+		last = m.Errors[len(m.Errors)-1]
+	}
+	switch {
+	case m.Undecodable != "":
+		return Undecodable
+	case c.State() == dossier.FailedFinal, c.Verdict.Code == dossier.ProviderRefused, last != "" && classify.Matches(policy.Final, last):
+		return Final
+	case classify.Matches(policy.Indeterminate, last), policy.ProviderIndeterminate != nil && policy.ProviderIndeterminate(last):
+		return Indeterminate
+	}
+	return Other
+}

@@ -1,0 +1,49 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// Rows digests what the databases show of a dossier. When it changes, the dossier's last look-up is out of date.
+func Rows(c *preview.Case) string {
+	past, decided := c.Past(), int64(0)
+	if past.Decision != nil {
+		decided = past.Decision.At.UnixMicro()
+	}
+	text := fmt.Sprintf("%s %s %d %d %q %t", c.Facts().Local, c.State(), len(c.Live), decided, past.HeldBy, c.Invalid == "")
+	return audit.Hash([]byte(text))[:32]
+}
+
+// recall hands out the answers that "serve" has stored.
+type recall struct {
+	journal *audit.Reader
+	flows   map[string]map[dossier.ID]*audit.LookUp
+	err     error
+}
+
+func newRecall(journal *audit.Reader) *recall {
+	return &recall{journal: journal, flows: map[string]map[dossier.ID]*audit.LookUp{}}
+}
+
+func (r *recall) give(ctx context.Context, c *preview.Case) {
+	stored, read := r.flows[c.Flow]
+	if !read {
+		var err error
+		stored, err = r.journal.LookUps(ctx, c.Flow)
+		r.flows[c.Flow], r.err = stored, cmp.Or(r.err, unlessNoJournal(err))
+	}
+	switch last := stored[c.ID]; {
+	case last == nil:
+	case last.Rows == Rows(c):
+		c.Answer, c.At = last.Answer, last.At
+	case len(last.Answer.Effects) > 0 || !last.Answer.Reached():
+		// New rows void an absence. They make no effect go away, and bring no provider back.
+		c.Answer = last.Answer
+	}
+}
