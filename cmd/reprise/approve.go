@@ -20,8 +20,9 @@ func (c *cli) approveCommand() *cobra.Command {
 		Short: "Countersign a replay plan",
 		Long: `Check a plan against the facts as they are now, and record your database role's approval of
 that exact plan. It counts only for a replay by another role.`,
-		Example: `  reprise approve plan.json --reason "checked against the provider's dashboard"`,
-		RunE:    func(cmd *cobra.Command, args []string) error { return c.approve(cmd.Context(), args[0], &flags) },
+		Example:           `  reprise approve plan.json --reason "checked against the provider's dashboard"`,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE:              func(cmd *cobra.Command, args []string) error { return c.approve(cmd.Context(), args[0], &flags) },
 	}
 	flags.add(cmd)
 	return cmd

@@ -3,12 +3,14 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/render"
 )
 
 func (c *cli) auditCommand() *cobra.Command {
@@ -38,10 +40,11 @@ func (f *journalFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.until, "until", "", "written at or before this `time`")
 }
 
-func (c *cli) entries(ctx context.Context, f *journalFlags, visit func(audit.Entry) error) error {
+// filtered completes the filter, and returns a journal that is ready to be read.
+func (c *cli) filtered(ctx context.Context, f *journalFlags) (*audit.Reader, error) {
 	journal, err := c.journal()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var errs [3]error
 	f.filter.Since, _, errs[0] = parseMoment("--since", f.since, c.app.Config)
@@ -50,9 +53,36 @@ func (c *cli) entries(ctx context.Context, f *journalFlags, visit func(audit.Ent
 		f.filter.Run, errs[2] = audit.ParseRunID(f.run)
 	}
 	if err := errors.Join(errs[:]...); err != nil {
-		return usageError(err.Error())
+		return nil, usageError(err.Error())
+	}
+	return journal, journal.Ready(ctx)
+}
+
+func (c *cli) entries(ctx context.Context, f *journalFlags, visit func(audit.Entry) error) error {
+	journal, err := c.filtered(ctx, f)
+	if err != nil {
+		return err
 	}
 	return journal.Entries(ctx, f.filter, visit)
+}
+
+func (c *cli) writeEntries(ctx context.Context, f *journalFlags, path string) error {
+	journal, err := c.filtered(ctx, f)
+	if err != nil {
+		return err
+	}
+	count := 0
+	err = writeFile(path, func(w io.Writer) (err error) {
+		count, err = render.EntriesCSV(w, func(visit func(audit.Entry) error) error { return journal.Entries(ctx, f.filter, visit) })
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if c.out.Warn("Wrote " + render.Count(count, "line") + " of the journal to " + path + "."); c.out.JSON {
+		c.out.EntrySummary(count)
+	}
+	return nil
 }
 
 func (c *cli) printEntries(ctx context.Context, f *journalFlags) error {
@@ -94,14 +124,25 @@ func (c *cli) auditListCommand() *cobra.Command {
 
 func (c *cli) auditExportCommand() *cobra.Command {
 	var f journalFlags
+	var csv string
 	cmd := &cobra.Command{
 		Use: "export", Args: cobra.NoArgs,
-		Short:   "Write every matching entry as JSON Lines",
-		Long:    "Write whole entries, oldest first, with their before and after. They hold no payload.",
-		Example: `  reprise audit export --since 30d --json`,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return c.printEntries(cmd.Context(), &f) },
+		Short: "Write every matching entry as JSON Lines or CSV",
+		Long:  "Write whole entries, oldest first, with their before and after. They hold no payload.",
+		Example: `  reprise audit export --since 30d --json
+  reprise audit export --run 12 --csv run-12.csv`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := c.checkFiles(cmd, "csv"); err != nil {
+				return err
+			}
+			if csv != "" {
+				return c.writeEntries(cmd.Context(), &f, csv)
+			}
+			return c.printEntries(cmd.Context(), &f)
+		},
 	}
 	f.add(cmd)
+	cmd.Flags().StringVar(&csv, "csv", "", "write the entries to this `file` instead, for a spreadsheet")
 	return cmd
 }
 

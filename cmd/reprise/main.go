@@ -41,7 +41,7 @@ func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 
 func main() {
 	c := &cli{out: render.New()}
-	ctx := brakeOnSignals(c.out)
+	ctx := c.brakeOnSignals()
 	command, err := c.root().ExecuteContextC(ctx)
 	if err != nil && !c.started {
 		err = usagef("%s; see \"%s --help\"", oneLine(err.Error()), command.CommandPath())
@@ -53,7 +53,7 @@ func main() {
 }
 
 // brakeOnSignals cancels the context at the first signal, and exits at the second.
-func brakeOnSignals(out *render.Out) context.Context {
+func (c *cli) brakeOnSignals() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -63,13 +63,17 @@ func brakeOnSignals(out *render.Out) context.Context {
 	go func() {
 		first := <-signals
 		cancel()
+		if first == os.Interrupt && c.changing.Load() {
+			// Not here: a terminal that takes no output must not keep the second signal from being heard.
+			go c.out.Warn("Stopping: nothing new starts, and what is under way is settled. Press Ctrl-C again to exit at once.")
+		}
 		// A dying SSH session hangs up twice: once from the shell, once from the kernel.
 		for second := range signals {
 			if first != syscall.SIGHUP || second != syscall.SIGHUP {
 				break
 			}
 		}
-		out.Warn("reprise: stopped at once; the next command that changes something settles what is left")
+		_, _ = fmt.Fprintln(c.out.Stderr, "reprise: stopped at once; the next command that changes something settles what is left")
 		os.Exit(exitInterrupted)
 	}()
 	return ctx

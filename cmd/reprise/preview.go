@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -21,7 +21,8 @@ type previewOptions struct {
 	all       bool
 	limit     int
 	limited   bool
-	plan      string
+	// These name files to write.
+	plan, html, csv string
 }
 
 func (c *cli) previewCommand() *cobra.Command {
@@ -34,18 +35,24 @@ whether it is converged, replayable, to-fix or to-arbitrate. A read-only role is
 
 Exits 3 when a look-up failed.`,
 		Example: `  reprise preview
-  reprise preview --code duplicate-effect
-  reprise preview --all --since 7d
+  reprise preview --code provider-refused --limit 50
+  reprise preview --all --since 7d --code duplicate-effect
+  reprise preview --html incident.html --csv dossiers.csv
   reprise preview --flow payments --out plan.json`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.limited = cmd.Flags().Changed("limit")
+			if err := c.checkFiles(cmd, "out", "html", "csv"); err != nil {
+				return err
+			}
 			return c.preview(cmd.Context(), o)
 		},
 	}
 	c.addSelection(cmd, &o.selection)
 	cmd.Flags().BoolVar(&o.all, "all", false, "take in closed dossiers too")
-	cmd.Flags().IntVar(&o.limit, "limit", 10, "dossiers to list; totals count everything, and so do --json and --out unless this is given")
+	cmd.Flags().IntVar(&o.limit, "limit", 10, "dossiers to list; totals count everything, and so do --json, --csv and --out unless this is given")
 	cmd.Flags().StringVar(&o.plan, "out", "", "write the replayable dossiers to this `file`, as a plan")
+	cmd.Flags().StringVar(&o.html, "html", "", "write a report to this `file`, as one self-contained page")
+	cmd.Flags().StringVar(&o.csv, "csv", "", "write the dossiers to this `file`, for a spreadsheet")
 	return cmd
 }
 
@@ -80,37 +87,55 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 	if c.out.JSON {
 		page.Limit = o.limit
 	}
-	if o.plan != "" {
-		if err := c.writePlan(ctx, o.plan, replay.Choose(result.Cases, replay.Bounds{Limit: o.limit}).Cases); err != nil {
-			return err
-		}
+	written, err := c.writePreview(ctx, o, page)
+	if err != nil {
+		return err
 	}
 	c.out.Preview(page)
+	c.out.Wrote(written...)
 	if slices.ContainsFunc(result.Cases, (*preview.Case).Unreachable) {
 		return exitWith(exitTroubled)
 	}
 	return nil
 }
 
-func (c *cli) writePlan(ctx context.Context, path string, cases []*preview.Case) error {
+// writePreview writes the files that were asked for, and says what each holds.
+func (c *cli) writePreview(ctx context.Context, o previewOptions, page render.Preview) (written []string, err error) {
+	if o.html != "" {
+		origin, err := c.origin(page.View.Journal.Runs(ctx, render.PageRuns))
+		if err != nil {
+			return nil, err
+		}
+		if err := writeFile(o.html, func(w io.Writer) error { return render.PreviewPage(w, page, origin) }); err != nil {
+			return nil, err
+		}
+		written = append(written, "the report to "+o.html+".")
+	}
+	if o.csv != "" {
+		cases := page.Cases[:min(o.limit, len(page.Cases))]
+		if err := writeFile(o.csv, func(w io.Writer) error { return render.DossiersCSV(w, cases) }); err != nil {
+			return nil, err
+		}
+		written = append(written, render.Count(len(cases), "dossier")+" to "+o.csv+".")
+	}
+	if o.plan != "" {
+		plan, err := c.writePlan(ctx, o.plan, replay.Choose(page.Cases, replay.Bounds{Limit: o.limit}).Cases)
+		return append(written, plan), err
+	}
+	return written, nil
+}
+
+func (c *cli) writePlan(ctx context.Context, path string, cases []*preview.Case) (written string, err error) {
 	sources := c.app.Sources
 	identity, err := sqldb.Identity(ctx, sources.DB)
 	if err != nil {
-		return err
+		return "", err
 	}
 	plan := replay.Plan{Database: sources.Database, Identity: identity, Author: author("")}
 	plan.Seal(cases)
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(plan.Write(file), file.Close()); err != nil {
-		return err
-	}
-	next := "reprise replay --plan " + render.Quote(path)
+	next := "reprise replay --plan " + render.Quote(path) + ` --reason "…"`
 	if why := replay.NeedsApproval(cases); why != "" {
 		next = "reprise approve " + render.Quote(path) + ", by another database role: " + why
 	}
-	c.out.Warn("Wrote a plan of " + render.Total(preview.Total(cases)) + ". Next: " + next)
-	return nil
+	return "a plan of " + render.Total(preview.Total(cases)) + ". Next: " + next, writeFile(path, plan.Write)
 }

@@ -99,7 +99,7 @@ func (c *cli) replay(ctx context.Context, o *replayOptions) error {
 		if halt, err := view.Journal.Halted(ctx); err != nil {
 			return err
 		} else if halt != nil {
-			return fmt.Errorf("%w: %s", audit.ErrHalted, render.HaltNotice(halt))
+			return fmt.Errorf("%w %s", audit.ErrHalted, render.HaltedBy(halt))
 		}
 	}
 	selected, batch, err := c.chooseBatch(ctx, o, view, selection)

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"os"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,8 @@ type cli struct {
 	hooks func(provider string) providers.Hooks
 	// started is set once the command line is accepted, and summarised once a JSON summary is printed.
 	started, summarised bool
+	// changing is set for the commands that must settle their work before they stop.
+	changing atomic.Bool
 }
 
 // The groups of commands in --help.
@@ -48,6 +51,7 @@ fails; 130 interrupted.`,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 			c.started = err == nil
+			c.changing.Store(cmd.GroupID == groupChange)
 			return err
 		},
 	}
@@ -60,6 +64,7 @@ fails; 130 interrupted.`,
 		c.arbitrateCommand(),
 		c.auditCommand(),
 		c.demoCommand(),
+		c.docsCommand(),
 		c.explainCommand(),
 		c.haltCommand(),
 		c.migrateCommand(),
@@ -74,6 +79,7 @@ fails; 130 interrupted.`,
 		c.statusCommand(),
 		c.unhaltCommand(),
 	)
+	finishHelp(root)
 	return root
 }
 

@@ -2,28 +2,38 @@ package main
 
 import (
 	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/render"
 )
 
 func (c *cli) runsCommand() *cobra.Command {
 	var limit int
+	var html string
 	cmd := &cobra.Command{
 		Use: "runs [RUN]", GroupID: groupLook, Args: cobra.MaximumNArgs(1),
 		Short: "List runs, or show one run's before and after",
 		Long:  "Show who is running now, what is unsettled, and what the latest runs did. With a run's number, show its report.",
 		Example: `  reprise runs
-  reprise runs 12`,
+  reprise runs 12
+  reprise runs 12 --html run-12.html`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				return c.showRun(cmd.Context(), args[0])
+			switch err := c.checkFiles(cmd, "html"); {
+			case err != nil:
+				return err
+			case len(args) == 1:
+				return c.showRun(cmd.Context(), args[0], html)
+			case html != "":
+				return usageError(`--html writes one run's report; give its number, which "reprise runs" lists`)
 			}
 			return c.listRuns(cmd.Context(), limit)
 		},
 	}
 	cmd.Flags().IntVar(&limit, "limit", 20, "latest runs to list, besides those that are running or unsettled")
+	cmd.Flags().StringVar(&html, "html", "", "write the run's report to this `file`, as one self-contained page")
 	return cmd
 }
 
@@ -51,7 +61,7 @@ func (c *cli) listRuns(ctx context.Context, limit int) error {
 	return err
 }
 
-func (c *cli) showRun(ctx context.Context, number string) error {
+func (c *cli) showRun(ctx context.Context, number, html string) error {
 	id, err := audit.ParseRunID(number)
 	if err != nil {
 		return usageError(err.Error())
@@ -65,8 +75,19 @@ func (c *cli) showRun(ctx context.Context, number string) error {
 		return err
 	}
 	attempts, err := journal.AttemptsOf(ctx, id)
-	if err == nil {
-		c.out.Run(run, attempts)
+	if err != nil {
+		return err
 	}
-	return err
+	if html != "" {
+		origin, err := c.origin(journal.RunsAround(ctx, id))
+		if err != nil {
+			return err
+		}
+		if err := writeFile(html, func(w io.Writer) error { return render.RunPage(w, run, attempts, origin) }); err != nil {
+			return err
+		}
+		defer c.out.Wrote("the report to " + html + ".")
+	}
+	c.out.Run(run, attempts)
+	return nil
 }

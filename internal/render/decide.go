@@ -41,13 +41,16 @@ func (o *Out) AskDecision(ctx context.Context, c *preview.Case, title, reason st
 		options = append(options, huh.NewOption(fmt.Sprintf("%-12s %s", ruling, meanings[ruling]), ruling))
 	}
 	offer(Skip)
+	// No id that a person could give would outweigh these.
+	contrary := c.Verdict.Evidence == dossier.Reversed || c.Verdict.Evidence == dossier.Pending
 	for _, ruling := range reconcile.Rulings {
-		if reconcile.Objection(c, ruling) == "" {
+		if reconcile.Objection(c, ruling) == "" && (ruling != dossier.RulingProduced || !contrary) {
 			offer(ruling)
 		}
 	}
 	offer(Quit)
-	err := o.Ask(ctx, huh.NewSelect[dossier.Ruling]().Title(Safe(title)).Options(options...).Value(&decision.Ruling))
+	err := o.Ask(ctx, huh.NewSelect[dossier.Ruling]().Title(Safe(title)).
+		Description("Runbook: reprise explain "+string(c.Verdict.Code)).Options(options...).Value(&decision.Ruling))
 	if err != nil || decision.Ruling == Skip || decision.Ruling == Quit {
 		return decision, err
 	}

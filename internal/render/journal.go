@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
@@ -29,10 +30,10 @@ func (o *Out) Entries(entries []audit.Entry) {
 	o.Printf("%s · %s\n", Bold("journal"), Count(len(entries), "line"))
 	var rows [][]string
 	for _, e := range entries {
-		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), Moment(e.Time), e.Run.String(), Safe(e.Author), name(e.ID), clip(What(e), 44)})
+		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), Moment(e.Time), e.Run.String(), Safe(e.Author), name(e.ID), What(e)})
 	}
 	if len(rows) > 0 {
-		o.Table([]string{">SEQ", "TIME", ">RUN", "AUTHOR", "KEY", "WHAT"}, rows)
+		o.fitted([]string{">SEQ", "TIME", ">RUN", "AUTHOR", "KEY", "WHAT"}, rows)
 	}
 }
 
@@ -91,7 +92,7 @@ func (o *Out) Runs(runs []audit.RunInfo, halt *audit.Halt) {
 			Line(o, runLine{"run", run})
 		}
 		rows = append(rows, []string{run.ID.String(), Moment(run.StartedAt), Safe(run.Command), Safe(run.Author), run.Status,
-			Number(run.Attempts), Number(run.Unsettled), clip(run.Reason, 24)})
+			Number(run.Attempts), Number(run.Unsettled), run.Reason})
 	}
 	if o.JSON {
 		Line(o, struct {
@@ -104,7 +105,7 @@ func (o *Out) Runs(runs []audit.RunInfo, halt *audit.Halt) {
 	}
 	o.Printf("%s · %d running · %s\n", Bold("runs"), running, Count(unsettled, "unsettled attempt"))
 	if len(rows) > 0 {
-		o.Table([]string{">RUN", "STARTED", "COMMAND", "AUTHOR", "STATUS", ">TRIED", ">OPEN", "REASON"}, rows)
+		o.fitted([]string{">RUN", "STARTED", "COMMAND", "AUTHOR", "STATUS", ">TRIED", ">OPEN", "REASON"}, rows)
 	}
 	if orphans > 0 {
 		o.Paragraph("The next command that changes something settles what dead runs left open, and sends nothing to do so.")
@@ -147,7 +148,7 @@ func (o *Out) Run(run audit.RunInfo, attempts []*audit.Attempt) {
 	}
 	if run.Report != nil && len(run.Report.Before) > 0 {
 		o.beforeAfter(*run.Report)
-		o.Paragraph("When it ended: " + remaining(run.Report.After))
+		o.Paragraph("At its end, " + strings.NewReplacer("remains", "remained", "remain", "remained").Replace(remaining(run.Report.After)))
 	}
 	o.Commands("reprise audit list --run " + run.ID.String())
 }

@@ -32,7 +32,7 @@ func Next(c *preview.Case) string {
 // nextCommands suggests what to do about a set of dossiers. selection repeats the flags that chose them.
 func nextCommands(cases []*preview.Case, selection string) []string {
 	var converged, replayable int
-	var person *preview.Case
+	var people []*preview.Case
 	for _, c := range cases {
 		switch {
 		case c.Is(dossier.Converged):
@@ -40,9 +40,7 @@ func nextCommands(cases []*preview.Case, selection string) []string {
 		case c.Is(dossier.Replayable):
 			replayable++
 		case c.NeedsPerson() || !c.Open && c.Verdict.Class == dossier.ToArbitrate:
-			if person == nil || c.Verdict.Code == dossier.DuplicateEffect && person.Verdict.Code != dossier.DuplicateEffect {
-				person = c
-			}
+			people = append(people, c)
 		}
 	}
 	var commands []string
@@ -52,7 +50,7 @@ func nextCommands(cases []*preview.Case, selection string) []string {
 	if replayable > 0 {
 		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, 10))+becauseWhy)
 	}
-	if person != nil {
+	for _, person := range mostUrgent(people, 1) {
 		separator := ""
 		if strings.HasPrefix(person.Name(), "-") {
 			separator = "-- "

@@ -60,7 +60,12 @@ func (o *Out) Preview(p Preview) {
 
 // HaltNotice says who halted sending.
 func HaltNotice(halt *audit.Halt) string {
-	return fmt.Sprintf("Sending was halted by %s at %s (%s); \"reprise unhalt\" allows it again", halt.Author, Moment(halt.At), halt.Reason)
+	return "Sending is halted " + HaltedBy(halt)
+}
+
+// HaltedBy is what follows the words "sending is halted".
+func HaltedBy(halt *audit.Halt) string {
+	return fmt.Sprintf("by %s, as of %s (%s); \"reprise unhalt\" allows it again", halt.Author, Moment(halt.At), halt.Reason)
 }
 
 func (o *Out) previewFlow(p Preview, flow *preview.Flow, cases []*preview.Case) {
@@ -79,7 +84,9 @@ func (o *Out) previewFlow(p Preview, flow *preview.Flow, cases []*preview.Case) 
 		return
 	}
 	o.groups(preview.Groups(cases))
-	o.warnings(flow, cases)
+	for _, warning := range warnings(flow, cases) {
+		o.Paragraph(warning)
+	}
 	if common := preview.CommonErrors(cases, commonErrors); len(common) > 0 {
 		var rows [][]string
 		for _, e := range common {
@@ -107,7 +114,10 @@ func (o *Out) groups(groups []audit.Group) {
 }
 
 // warnings says what a blind retry would risk, and why a look-up failed.
-func (o *Out) warnings(flow *preview.Flow, cases []*preview.Case) {
+func warnings(flow *preview.Flow, cases []*preview.Case) (texts []string) {
+	if doubled := preview.Filter(cases, func(c *preview.Case) bool { return c.Verdict.Code == dossier.DuplicateEffect }); len(doubled) > 0 {
+		texts = append(texts, "The effect has happened more than once for "+Total(preview.Total(doubled))+".")
+	}
 	exposed := preview.Filter(cases, func(c *preview.Case) bool { return len(c.Failed) > 0 && len(classify.Effects(&c.Dossier)) > 0 })
 	if len(exposed) > 0 {
 		text := "A blind retry could repeat an effect that already exists: " + Total(preview.Total(exposed)) + "."
@@ -117,30 +127,42 @@ func (o *Out) warnings(flow *preview.Flow, cases []*preview.Case) {
 		if len(forgotten) > 0 {
 			text += " The provider has forgotten " + Number(len(forgotten)) + " of those keys."
 		}
-		o.Paragraph(text)
+		texts = append(texts, text)
 	}
 	if i := slices.IndexFunc(cases, (*preview.Case).Unreachable); i >= 0 {
-		o.Paragraph(cases[i].Verdict.Why)
+		texts = append(texts, cases[i].Verdict.Why)
 	}
+	return texts
 }
 
-// dossiers lists those that need a person first: the others need only a command, or time.
+// mostUrgent puts first those that need a person: the others need only a command, or time.
+func mostUrgent(cases []*preview.Case, limit int) []*preview.Case {
+	var ranks [5][]*preview.Case
+	for _, c := range cases {
+		rank := 4
+		switch {
+		case c.Verdict.Code == dossier.DuplicateEffect:
+			rank = 0
+		case c.Verdict.Class == dossier.ToArbitrate && !c.Verdict.Waiting():
+			rank = 1
+		case c.NeedsPerson():
+			rank = 2
+		case c.Open:
+			rank = 3
+		}
+		if len(ranks[rank]) < limit {
+			ranks[rank] = append(ranks[rank], c)
+		}
+	}
+	listed := slices.Concat(ranks[:]...)
+	return listed[:min(limit, len(listed))]
+}
+
 func (o *Out) dossiers(cases []*preview.Case, limit int) {
 	if limit == 0 {
 		return
 	}
-	urgency := func(c *preview.Case) int {
-		if c.Verdict.Class == dossier.ToArbitrate && !c.Verdict.Waiting() {
-			return 0
-		}
-		if c.NeedsPerson() {
-			return 1
-		}
-		return 2
-	}
-	listed := slices.Clone(cases)
-	slices.SortStableFunc(listed, func(a, b *preview.Case) int { return urgency(a) - urgency(b) })
-	listed = listed[:min(limit, len(listed))]
+	listed := mostUrgent(cases, limit)
 	header := []string{"KEY", "REFERENCE", ">AMOUNT", "LOCAL STATE", "PROVIDER", "CODE"}
 	ordered := slices.ContainsFunc(listed, func(c *preview.Case) bool { return len(c.Waiters(1)) > 0 })
 	if ordered {

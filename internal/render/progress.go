@@ -29,6 +29,7 @@ func (o *Out) Progress(label string, total int) *Progress {
 	p := &Progress{out: o}
 	if total > 0 && term.IsTerminal(int(os.Stderr.Fd())) && !(o.JSON && term.IsTerminal(int(os.Stdout.Fd()))) {
 		p.bars = mpb.New(mpb.WithOutput(o.Stderr), mpb.WithWidth(50))
+		o.bars.Store(p.bars)
 		p.bar = p.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),
 			mpb.PrependDecorators(decor.Name("  "+label+" ")), mpb.AppendDecorators(decor.CountersNoUnit("%d of %d")))
 	}
@@ -60,6 +61,7 @@ func (p *Progress) Add(result change.Result) {
 
 func (p *Progress) stop() {
 	if p.bar != nil {
+		p.out.bars.Store(nil)
 		p.bar.Abort(true)
 		p.bars.Wait()
 	}

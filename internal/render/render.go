@@ -7,11 +7,13 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
+	"github.com/vbauerster/mpb/v8"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/render/unasked"
@@ -25,6 +27,8 @@ type Out struct {
 	JSON           bool
 	// Config is the --config that suggested commands must repeat, or "".
 	Config string
+
+	bars atomic.Pointer[mpb.Progress]
 }
 
 // New prints to the process's own streams.
@@ -41,7 +45,25 @@ func Line[T any](o *Out, value T) {
 func (o *Out) Printf(format string, args ...any) { _, _ = fmt.Fprintf(o.Stdout, format, args...) }
 
 // Warn writes a line that is not part of the result.
-func (o *Out) Warn(text string) { _, _ = fmt.Fprintln(o.Stderr, Safe(text)) }
+func (o *Out) Warn(text string) {
+	// A progress bar would draw over the line, so it is asked to print it, which it refuses once it has ended.
+	if bars := o.bars.Load(); bars != nil {
+		if _, err := fmt.Fprintln(bars, "\r"+Safe(text)); err == nil {
+			return
+		}
+	}
+	_, _ = fmt.Fprintln(o.Stderr, Safe(text))
+}
+
+// Wrote says, after the result, which files a command has written.
+func (o *Out) Wrote(files ...string) {
+	if len(files) > 0 && !o.JSON {
+		o.Warn("")
+	}
+	for _, file := range files {
+		o.Warn("Wrote " + file)
+	}
+}
 
 // Paragraph writes indented text, folded to the page's width at spaces only.
 func (o *Out) Paragraph(text string) { o.Printf("\n%s\n", fold(Safe(text), "  ", "  ")) }
@@ -84,6 +106,22 @@ func (o *Out) Table(header []string, rows [][]string) {
 	for line := range strings.Lines(drawn.String()) {
 		o.Printf(" %s\n", strings.TrimRight(line, " \n"))
 	}
+}
+
+// fitted is a Table whose last column is raw prose, which gets the room that the others leave.
+func (o *Out) fitted(header []string, rows [][]string) {
+	last, room := len(header)-1, pageWidth-2
+	for column, title := range header[:last] {
+		width := len(strings.TrimPrefix(title, ">"))
+		for _, row := range rows {
+			width = max(width, lipgloss.Width(row[column]))
+		}
+		room -= width + 2
+	}
+	for _, row := range rows {
+		row[last] = clip(row[last], max(room, 20))
+	}
+	o.Table(header, rows)
 }
 
 // Colour helps, and never carries meaning alone. The library leaves it out off a terminal and under NO_COLOR.

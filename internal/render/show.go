@@ -141,7 +141,7 @@ func (o *Out) payload(p preview.Payload, revealed bool) {
 		o.Printf("  %s\n", Safe(p.Raw))
 	}
 	if !revealed {
-		o.Printf("  %s\n", Faint("masked; --payload shows it all"))
+		o.Printf("  %s\n", Faint("values that no field maps are masked; --payload shows them"))
 	}
 }
 

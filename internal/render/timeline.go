@@ -48,7 +48,12 @@ func timeline(s *preview.Story) []Event {
 		}
 	}
 	for _, e := range s.Answer.Effects {
-		add(e.CreatedAt, "effect", "the provider created %s, now %s", e.ID, e.Status)
+		at := e.CreatedAt
+		// Providers date in whole seconds, which would put an effect before the intention that asked for it.
+		if in := s.Intention; in != nil && at.Equal(in.CreatedAt.Truncate(time.Second)) {
+			at = in.CreatedAt
+		}
+		add(at, "effect", "the provider created %s, now %s", e.ID, e.Status)
 	}
 	for _, a := range s.Attempts {
 		kind, text := describeAttempt(a)

@@ -4,6 +4,7 @@ package demo
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,13 +53,21 @@ func fateOf(n int) fate {
 	panic("the fates do not add up to the payments")
 }
 
+// failedAfter spreads the failures over some forty minutes, as a surge that tails off.
+func failedAfter(n int) time.Duration {
+	const peak = 12 * time.Minute
+	return time.Duration(float64(peak) * math.Sqrt(-2*math.Log(1-(float64(n)+0.5)/payments)))
+}
+
 // Incident is a shop on the day after an outage. Its provider is back and its worker runs.
 type Incident struct {
 	dir       string // holds reprise.yaml, and a link to the program
 	database  string
 	simulator *simulator.Simulator
 	// before is the ledger as the outage left it.
-	before  simulator.Tally
+	before simulator.Tally
+	// refunds is what the provider's dashboard would tell: "CMD-1 (re_1)".
+	refunds []string
 	closers []func()
 }
 
@@ -126,8 +135,7 @@ func (i *Incident) outage(ctx context.Context, application *shop.Shop) error {
 	defer i.simulator.Rewind(0)
 	defer application.Rewind(0)
 	for n := range payments {
-		const gap = 12 * time.Second
-		behind := outageAge + time.Duration(payments-n)*gap
+		behind := outageAge + failedAfter(payments-1) - failedAfter(n)
 		i.simulator.Rewind(behind)
 		application.Rewind(behind)
 		order := shop.Order{Key: fmt.Sprint("pay-", 1001+n), Reference: fmt.Sprint("CMD-", 1001+n), Amount: prices[n%len(prices)], Currency: "EUR"}
@@ -139,7 +147,8 @@ func (i *Incident) outage(ctx context.Context, application *shop.Shop) error {
 			return err
 		}
 		if fateOf(n).refunded {
-			i.simulator.Refund(i.simulator.Objects(order.Reference)[0].ID, order.Amount)
+			refund := i.simulator.Refund(i.simulator.Objects(order.Reference)[0].ID, order.Amount)
+			i.refunds = append(i.refunds, order.Reference+" ("+refund+")")
 		}
 	}
 	return nil

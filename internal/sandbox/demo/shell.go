@@ -7,15 +7,19 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"strings"
 )
 
 const shellHelp = `
 In this shell, reprise and $DATABASE_URL point at that shop. Nothing that you do to it lasts.
+Your task: leave nothing open but what is waiting. Two things that you would find out by asking:
+  - Support has refunded %s.
+  - Stripe confirms that the requests that it answered with a 500 charged nobody.
 
-  reprise preview                  what is open, and what to do next
-  reprise show pay-1002            all that is known about one payment
-  reprise explain effect-absent    the runbook of a code
-  exit                             stop everything, and count the second charges
+  reprise explain provider-outage    the runbook to follow
+  reprise preview                    what is open, and what to do next
+  reprise show pay-1002              all that is known about one payment
+  exit                               stop everything, and count the second charges
 
 `
 
@@ -24,7 +28,7 @@ func (i *Incident) Shell(ctx context.Context, c Console) error {
 	if err := i.command(ctx, Console{Out: io.Discard, Err: c.Err}, i.program(), "migrate").Run(); err != nil {
 		return cmp.Or(ctx.Err(), stopped([]string{"migrate"}, err))
 	}
-	fmt.Fprint(c.Err, story, shellHelp)
+	fmt.Fprintf(c.Err, story+shellHelp, strings.Join(i.refunds, " and "))
 	// Not the user's own shell: its start-up files could set REPRISE_CONFIG back to production.
 	shell := i.command(ctx, c, "/bin/sh")
 	if bash, err := exec.LookPath("bash"); err == nil {

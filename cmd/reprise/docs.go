@@ -1,0 +1,108 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
+
+	"github.com/reprise/reprise/internal/render"
+)
+
+func (c *cli) docsCommand() *cobra.Command {
+	var markdown, man string
+	cmd := &cobra.Command{
+		Use: "docs", Hidden: true, Args: cobra.NoArgs,
+		Short: "Write the CLI reference or the man pages",
+		Long:  "Both come from --help. Man pages take their date from SOURCE_DATE_EPOCH, if it is set.",
+		Example: `  reprise docs --markdown docs/cli.md
+  reprise docs --man dist/man`,
+		RunE: func(*cobra.Command, []string) error {
+			if markdown != "" {
+				if err := os.WriteFile(markdown, []byte(reference(pristine())), 0o666); err != nil {
+					return err
+				}
+			}
+			if man != "" {
+				return writeMan(pristine(), man)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&markdown, "markdown", "", "write the reference to this `file`")
+	cmd.Flags().StringVar(&man, "man", "", "write a man page per command into this `folder`")
+	cmd.MarkFlagsOneRequired("markdown", "man")
+	return cmd
+}
+
+// pristine is a command tree that no command line has touched.
+func pristine() *cobra.Command { return (&cli{out: render.New()}).root() }
+
+func writeMan(root *cobra.Command, folder string) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	root.DisableAutoGenTag = true
+	for _, cmd := range commandsOf(root) {
+		// The text is read as Markdown, which keeps a list's lines apart only if they are indented by four.
+		cmd.Long = strings.ReplaceAll(cmd.Long, "\n  ", "\n    ")
+		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { _, flag.Usage = pflag.UnquoteUsage(flag) })
+	}
+	return doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "reprise " + root.Version, Manual: "reprise manual"}, folder)
+}
+
+// reference is docs/cli.md. Cobra's own generator would write a file per command, each repeating the common flags.
+func reference(root *cobra.Command) string {
+	commands := slices.DeleteFunc(commandsOf(root), func(cmd *cobra.Command) bool {
+		return !cmd.IsAvailableCommand() || cmd.HasParent() && cmd.Parent().Name() == "completion"
+	})
+	var page strings.Builder
+	page.WriteString("<!-- Generated from --help: go run ./cmd/reprise docs --markdown docs/cli.md -->\n\n# CLI reference\n\n| Command | Job |\n|---|---|\n")
+	for _, cmd := range commands[1:] {
+		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", cmd.CommandPath(), strings.ReplaceAll(cmd.CommandPath(), " ", "-"), cmd.Short)
+	}
+	for _, cmd := range commands {
+		fmt.Fprintf(&page, "\n## %s\n\n", cmd.CommandPath())
+		if _, arguments, found := strings.Cut(cmd.Use, " "); found {
+			fmt.Fprintf(&page, "Arguments: `%s`\n\n", arguments)
+		}
+		for paragraph := range strings.SplitSeq(cmp.Or(cmd.Long, cmd.Short+"."), "\n\n") {
+			if strings.Contains("\n"+paragraph, "\n  ") {
+				paragraph = "```text\n" + paragraph + "\n```"
+			}
+			page.WriteString(paragraph + "\n\n")
+		}
+		fmt.Fprintf(&page, "```sh%s\n```\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n"))
+		page.WriteString(flagTable(cmd))
+	}
+	return page.String()
+}
+
+func flagTable(cmd *cobra.Command) string {
+	var rows strings.Builder
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		kind, usage := pflag.UnquoteUsage(flag)
+		name := strings.TrimSpace("--" + flag.Name + " " + strings.ToUpper(kind))
+		if flag.Shorthand != "" {
+			name = "-" + flag.Shorthand + ", " + name
+		}
+		if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, flag.DefValue) {
+			usage += " (default " + flag.DefValue + ")"
+		}
+		if !flag.Hidden {
+			fmt.Fprintf(&rows, "| `%s` | %s |\n", name, strings.ReplaceAll(usage, "|", `\|`))
+		}
+	})
+	switch {
+	case rows.Len() == 0:
+		return ""
+	case !cmd.HasParent():
+		return "\n| Flag of every command | Meaning |\n|---|---|\n" + rows.String()
+	}
+	return "\n| Flag | Meaning |\n|---|---|\n" + rows.String()
+}
