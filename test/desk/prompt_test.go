@@ -59,3 +59,18 @@ func TestTheWalkShowsEvidenceAndOffersSkip(t *testing.T) {
 	want(t, "left", strings.Join(d.FailedKeys(), " "), "pay-1 pay-3")
 	d.Must("show", "pay-2").Says("abandon (customer cancelled)")
 }
+
+func TestTheFirstCtrlCSaysWhatHappensAndTheSecondExits(t *testing.T) {
+	d := open(t, shop.Settings{Via: "http"}, 1)
+	d.Shop.SetFault(shop.Stall)
+	term := d.Terminal("replay", "--yes", "--reason", "outage is over")
+	clitest.Eventually(t, "the shop to hold the request", func() bool { return d.Shop.Stalled() == 1 })
+	term.Type("\x03").Expect("Stopping", "Ctrl-C again").Type("\x03").Expect("stopped at once").Exit(130)
+}
+
+func TestAHaltIsWordedOnce(t *testing.T) {
+	d := open(t, shop.Settings{}, 1)
+	d.change("halt").Expect(0)
+	refused := d.change("replay").Expect(4).Says("sending is halted by operator", "(checked by hand)", "reprise unhalt")
+	want(t, "mentions", strings.Count(refused.Stderr, "halted"), 1)
+}
