@@ -133,9 +133,11 @@ func (c *cli) writePlan(ctx context.Context, path string, cases []*preview.Case)
 	}
 	plan := replay.Plan{Database: sources.Database, Identity: identity, Author: author("")}
 	plan.Seal(cases)
-	next := "reprise replay --plan " + render.Quote(path) + ` --reason "…"`
-	if why := replay.NeedsApproval(cases); why != "" {
-		next = "reprise approve " + render.Quote(path) + ", by another database role: " + why
+	next := "Next: reprise replay --plan " + render.Quote(path) + ` --reason "…"`
+	if len(cases) == 0 {
+		next = "Nothing in this selection is replayable."
+	} else if why := replay.NeedsApproval(cases); why != "" {
+		next = "Next: reprise approve " + render.Quote(path) + ", by another database role: " + why
 	}
-	return "a plan of " + render.Total(preview.Total(cases)) + ". Next: " + next, writeFile(path, plan.Write)
+	return "a plan of " + render.Total(preview.Total(cases)) + ". " + next, writeFile(path, plan.Write)
 }

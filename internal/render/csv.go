@@ -14,21 +14,24 @@ import (
 )
 
 var (
-	// formula also looks after a semicolon, where a spreadsheet set up for much of Europe starts a new cell.
-	formula = regexp.MustCompile(`(^|;)([\pZ"]*[=+\-@＝＋－＠])`)
+	formula = regexp.MustCompile(`^[\pZ"]*[=+\-@＝＋－＠]`)
 	// lossy is an id that a spreadsheet would take for a number, and then show without its zeros or its last digits.
 	lossy = regexp.MustCompile(`^(0\d+|\d{12,}|\d+[eE]\d+)$`)
 )
 
 // cell keeps someone else's text as text in a spreadsheet, with an apostrophe where it would not be.
 func cell(text string) string {
-	switch text = Safe(text); {
-	case lossy.MatchString(text):
+	if text = Safe(text); lossy.MatchString(text) {
 		return "'" + text
-	case formula.MatchString(text):
-		return formula.ReplaceAllString(text, "$1'$2")
 	}
-	return text
+	// A spreadsheet set up for much of Europe starts a new cell at each semicolon.
+	parts := strings.Split(text, ";")
+	for i, part := range parts {
+		if formula.MatchString(part) {
+			parts[i] = "'" + part
+		}
+	}
+	return strings.Join(parts, ";")
 }
 
 // timeCell has the form that spreadsheets read as a date.
