@@ -27,7 +27,7 @@ type Progress struct {
 // Progress starts following total attempts.
 func (o *Out) Progress(label string, total int) *Progress {
 	p := &Progress{out: o}
-	if total > 0 && term.IsTerminal(int(os.Stderr.Fd())) && !(o.JSON && term.IsTerminal(int(os.Stdout.Fd()))) {
+	if total > 0 && term.IsTerminal(int(os.Stderr.Fd())) && (!o.JSON || !term.IsTerminal(int(os.Stdout.Fd()))) {
 		p.bars = mpb.New(mpb.WithOutput(o.Stderr), mpb.WithWidth(50))
 		o.bars.Store(p.bars)
 		p.bar = p.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),

@@ -36,7 +36,7 @@ func New() *Out { return &Out{Stdout: os.Stdout, Stderr: os.Stderr} }
 
 // Line writes one line of JSON.
 func Line[T any](o *Out, value T) {
-	encoder := json.NewEncoder(o.Stdout)
+	encoder := json.NewEncoder(inertJSON{o.Stdout})
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // a closed pipe must not cut a wave short
 }

@@ -1,13 +1,17 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"al.essio.dev/pkg/shellescape"
@@ -31,6 +35,28 @@ func Safe(text string) string {
 		}
 	}
 	return safe.String()
+}
+
+// inertJSON escapes the controls that JSON allows as they are, since its lines reach terminals too. No value changes.
+type inertJSON struct{ io.Writer }
+
+func (w inertJSON) Write(line []byte) (int, error) {
+	hidden := func(r rune) bool { return r > '~' && !unicode.IsGraphic(r) }
+	if !bytes.ContainsFunc(line, hidden) {
+		return w.Writer.Write(line)
+	}
+	var escaped []byte
+	for _, r := range string(line) {
+		if !hidden(r) {
+			escaped = utf8.AppendRune(escaped, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	_, err := w.Writer.Write(escaped)
+	return len(line), err
 }
 
 // Quote makes a value one word for the shell.

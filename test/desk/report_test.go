@@ -126,7 +126,7 @@ func TestAFileThatCannotBeWrittenIsRefusedFirst(t *testing.T) {
 
 func TestOtherPeoplesTextStaysInert(t *testing.T) {
 	d := open(t, shop.Settings{}, 0)
-	texts := []string{"\x1b[2J\x1b]0;title\x07\u009b1m\u202e", `</code><script>alert(1)</script>`, `"><img src=x onerror=alert(1)>`,
+	texts := []string{"\x1b[2J\x1b]0;title\x07\u009b1m\u202e\U000e0041", `</code><script>alert(1)</script>`, `"><img src=x onerror=alert(1)>`,
 		"=1+1", " +1+1", "-1+1", "@SUM(1)", "a;=1+1", "a\r\n=1+1", `a",=1+1,"`, "007", "12345678901234567890"}
 	for _, text := range texts {
 		d.Seed(shop.Leftover{Order: shop.Order{Key: text, Reference: text, Amount: 1000, Currency: "EUR"}, Error: text})
@@ -135,11 +135,12 @@ func TestOtherPeoplesTextStaysInert(t *testing.T) {
 	for _, args := range [][]string{
 		{"preview", "--limit", "50", "--html", "preview.html", "--csv", "preview.csv", "--error", "<b>|"}, {"show", texts[0], "--payload"}, {"reconcile", "--dry-run"},
 		{"reconcile", "--yes", "--reason", texts[0] + texts[1], "--author", texts[3] + texts[0] + texts[2]},
-		{"runs"}, {"runs", "1", "--html", "run.html"}, {"audit", "list"}, {"audit", "export", "--csv", "journal.csv"},
+		{"runs"}, {"runs", "1", "--html", "run.html"}, {"audit", "list"}, {"audit", "export"}, {"audit", "export", "--csv", "journal.csv"},
 	} {
 		result := d.Must(args...)
 		printed += result.Stdout + result.Stderr
 	}
+	want(t, "the key in JSON", d.show(texts[0]).Text("key"), texts[0])
 	d.page("preview.html", `\x1b[2J`, texts[1], texts[2])
 	d.page("run.html", `\x1b[2J`, texts[1], texts[2])
 	control := regexp.MustCompile("[\x1b\x07\u009b\u202e]")
