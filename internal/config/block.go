@@ -43,6 +43,9 @@ func (b *Block) UnmarshalYAML(node ast.Node) error {
 // IsZero reports whether the block is missing from the file.
 func (b Block) IsZero() bool { return b.node == nil || b.node.Type() == ast.NullType }
 
+// Line is the line on which the block starts or, for a missing one, that of what should hold it.
+func (b Block) Line() int { return b.line }
+
 // At descends through keys. Where one is missing, it gives an empty block on the nearest line.
 func (b Block) At(keys ...string) Block {
 	for _, key := range keys {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -37,7 +38,7 @@ func ParseBlock(data []byte) (Block, error) {
 		return Block{}, &Error{Line: 1 + bytes.Count(data[:at], []byte("\n")), Message: "the text is not UTF-8; save the file as UTF-8"}
 	}
 	tokens := lexer.Tokenize(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
-	if err := checkBrackets(tokens); err != nil {
+	if err := cmp.Or(checkBrackets(tokens), checkGaps(tokens)); err != nil {
 		return Block{}, err
 	}
 	file, err := parser.Parse(tokens, 0)

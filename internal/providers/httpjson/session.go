@@ -26,6 +26,9 @@ type session struct {
 
 func (s *session) Requests() int { return s.link.Requests() }
 
+// Skew implements providers.Clock.
+func (s *session) Skew() time.Duration { return s.link.Skew() }
+
 func (s *session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
 	s.link.Begin()
 	l := &look{session: s, at: time.Now(), coverages: map[dossier.Coverage]*dossier.Coverage{}, canaries: map[string]func() error{}}

@@ -72,6 +72,9 @@ func NewSession(provider Provider, link *fetch.Link) *Session {
 // Requests counts what the session has spent.
 func (s *Session) Requests() int { return s.link.Requests() }
 
+// Skew implements providers.Clock.
+func (s *Session) Skew() time.Duration { return s.link.Skew() }
+
 // LookUp looks at each account that the questions name.
 func (s *Session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
 	s.link.Begin()

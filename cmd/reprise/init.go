@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/setup/draft"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+type initOptions struct {
+	database, table string
+	// answers holds the flags that answer a question, by its name.
+	answers map[string]*string
+}
+
+func (c *cli) initCommand() *cobra.Command {
+	o := initOptions{answers: map[string]*string{}}
+	cmd := &cobra.Command{
+		Use: "init", GroupID: groupSetUp, Args: cobra.NoArgs,
+		Short: "Write a configuration from what the database holds",
+		Long: `Find the failure queue, its messages and the idempotency table, and write a commented configuration
+where --config says. It only reads the database, and contacts no provider.
+
+On a terminal it asks for what it cannot see. Otherwise, or with --json, it marks those values
+` + config.Gap + `. It overwrites no file, writes no secret, and guesses no setting that permits a send.`,
+		Example: `  reprise init --database postgres://reprise@db.internal/shop
+  reprise init --provider stripe --account acct_123 --reference metadata.order --timezone UTC`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.draft(cmd.Context(), o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.database, "database", "", "the application's database, as a postgres:// or mysql:// `URL` (default $DATABASE_URL)")
+	flags.StringVar(&o.table, "table", "", "the `table` of idempotency records (default: the likeliest)")
+	o.answers["provider"] = flags.String("provider", "", "the provider's `type`: "+strings.Join(draft.Providers, ", "))
+	o.answers["account"] = flags.String("account", "", "the `id` of the Stripe account or the Mollie profile")
+	o.answers["reference"] = flags.String("reference", "", "the `place` where a payment carries its reference, such as metadata.order")
+	o.answers["timezone"] = flags.String("timezone", "", "the `zone` of dates that carry none, such as Europe/Paris")
+	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(draft.Providers, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (c *cli) draft(ctx context.Context, o initOptions) error {
+	path, url := c.configPath(), strings.TrimSpace(cmp.Or(o.database, os.Getenv("DATABASE_URL")))
+	switch _, err := os.Lstat(path); {
+	case err == nil:
+		return usagef("%s exists, and init overwrites nothing; remove it, or name another file with --config", path)
+	case url == "":
+		return usageError("name the application's database with --database URL, or export DATABASE_URL")
+	}
+	if provider := *o.answers["provider"]; provider != "" && !slices.Contains(draft.Providers, provider) {
+		return usageError(config.UnknownName("--provider", provider, draft.Providers))
+	}
+	db, err := sqldb.Open(url)
+	if err != nil {
+		return usageError(err.Error())
+	}
+	defer db.Close()
+	survey, err := draft.Inspect(ctx, db.ReadOnly(), o.table)
+	if err != nil {
+		return err
+	}
+	for _, line := range survey.Seen() {
+		c.out.Warn(line)
+	}
+	drafted := survey.Write(url, func(q draft.Question) (answer string) {
+		if err == nil {
+			answer, err = c.answer(ctx, q, o.answers[q.Name])
+		}
+		return answer
+	})
+	if err == nil {
+		err = writeNew(path, drafted.Text)
+	}
+	if err == nil {
+		c.out.Drafted(path, survey.Seen(), drafted)
+	}
+	return err
+}
+
+// answer takes a flag, else the only option, else what a person says.
+func (c *cli) answer(ctx context.Context, q draft.Question, flag *string) (string, error) {
+	switch {
+	case flag != nil && *flag != "":
+		if q.Check != nil {
+			if err := q.Check(*flag); err != nil {
+				return "", usagef("--%s: %v", q.Name, err)
+			}
+		}
+		return *flag, nil
+	case len(q.Options) == 1:
+		return q.Options[0], nil
+	case c.out.JSON || !render.Interactive():
+		return "", nil
+	}
+	return c.out.AskSetting(ctx, q)
+}
+
+func writeNew(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,118 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/setup/catalog"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// use is a table that a flow reads, with the privileges that changing things takes.
+type use struct {
+	db    sqldb.Querier
+	table string
+	needs []string
+}
+
+// uses leaves out what could not be read, and the tables that only a user's statements name.
+func (f *flowDoctor) uses() []use {
+	var uses []use
+	if r := f.records; r != nil && r.table != nil {
+		uses = []use{{db: f.db, table: r.table.Name}}
+		if len(f.Intentions.Writes) > 0 {
+			uses[0].needs = []string{"UPDATE"}
+		}
+	}
+	for _, b := range f.Bindings {
+		if _, read := f.messages[b]; !read || b.Type == kit.QueueType || !b.Options.At("query").IsZero() {
+			continue
+		}
+		uses = append(uses, use{b.DB, b.Reader.Name(), []string{"INSERT", "UPDATE", "DELETE"}})
+		if live := liveTable(b); live != "" && live != b.Reader.Name() && f.Policy.ViaQueue {
+			uses = append(uses, use{b.DB, live, []string{"INSERT", "UPDATE", "DELETE"}})
+		}
+	}
+	return uses
+}
+
+func liveTable(b *preview.Binding) string {
+	table := b.Options.At("live_table").Text()
+	if b.Type == "laravel" && len(laravelConnections(b)) > 0 {
+		return cmp.Or(table, "jobs")
+	}
+	return table
+}
+
+func laravelConnections(b *preview.Binding) []string {
+	if at := b.Options.At("connections"); !at.IsZero() {
+		var names config.Strings
+		_ = at.Decode(&names) // the adapter has accepted it
+		return names
+	}
+	return []string{"database"}
+}
+
+// tables finds what no privilege mends.
+func (f *flowDoctor) tables(ctx context.Context, c *check) error {
+	for _, u := range f.uses() {
+		if err := sqldb.CheckEngine(ctx, u.db, u.table); err != nil {
+			level := Warning
+			if f.Replay != nil || f.Intentions != nil && len(f.Intentions.Writes) > 0 {
+				level = Failure
+			}
+			c.explain(level, err)
+		}
+		hidden, err := catalog.HidesRows(ctx, u.db, u.table)
+		if err != nil {
+			return err
+		}
+		if hidden {
+			c.add(Warning, "row-level security may hide rows of %s from this role, and a hidden row proves nothing", u.table).
+				fix("give the role a policy that shows every row, or BYPASSRLS")
+		}
+	}
+	return nil
+}
+
+func (f *flowDoctor) privileges(ctx context.Context, c *check) error {
+	var allowed, refused, grants []string
+	for _, u := range f.uses() {
+		if len(u.needs) == 0 {
+			continue
+		}
+		lacking, err := catalog.Lacks(ctx, u.db, u.table, u.needs...)
+		if err != nil {
+			return err
+		}
+		if len(lacking) == 0 {
+			allowed = append(allowed, u.table)
+			continue
+		}
+		role, err := catalog.Role(ctx, u.db)
+		if err != nil {
+			return err
+		}
+		refused = append(refused, u.table)
+		grants = append(grants, "GRANT "+strings.Join(lacking, ", ")+" ON "+u.db.Dialect().Table(u.table)+" TO "+role)
+	}
+	if len(refused) > 0 {
+		c.add(Warning, "this role may read %s, but not change what reconcile and replay change", some(slices.Compact(refused))).
+			fix("if it is meant to change things, let it").sql(slices.Compact(grants)...)
+	} else if len(allowed) > 0 {
+		c.add(OK, "this role may change %s", some(slices.Compact(allowed)))
+	}
+	if in := f.Intentions; in != nil && !f.Local() {
+		if _, writes := in.Writes[dossier.Succeeded]; !writes {
+			c.add(Warning, "reprise may not write succeeded, so reconcile cannot close a confirmed effect").
+				fix(`when you want it to, list the states under "writes", with what the application itself does on a success`).at(f.Source.At("intentions", "writes"))
+		}
+	}
+	return nil
+}

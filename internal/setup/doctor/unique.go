@@ -1,0 +1,116 @@
+package doctor
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/setup/catalog"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+var (
+	// noise is what the server adds to an expression when it prints one.
+	noise = regexp.MustCompile("::(?:character varying|[\\w.]+)|[\"`()]")
+	// clauses parts a condition, or a query around its condition, at each AND.
+	clauses     = regexp.MustCompile(`(?i)\s+(?:AND|WHERE|ORDER BY)\s+`)
+	alternative = regexp.MustCompile(`(?i)\b(?:OR|UNION)\b`)
+	qualifier   = regexp.MustCompile(`^\w+\.`)
+	constant    = regexp.MustCompile(`^([\pL\pN_]+)=(?:'[^']*'|\d+|true|false)$`)
+	// wrapped matches a function of one column, which is unique only if the column is.
+	wrapped = regexp.MustCompile(`^(?:lower|upper|btrim|md5)\((.*)\)$`)
+)
+
+// conjuncts spells each part of "a AND b" plainly, so that a configuration's can be compared with an index's.
+func conjuncts(condition string) []string {
+	parts := clauses.Split(noise.ReplaceAllString(condition, ""), -1)
+	for i, part := range parts {
+		parts[i] = qualifier.ReplaceAllString(strings.Trim(strings.ToLower(strings.Join(strings.Fields(part), "")), ";"), "")
+	}
+	return parts
+}
+
+// given lists the conditions that all of the flow's rows meet.
+func (f *flowDoctor) given() []string {
+	text := f.Intentions.Where + f.Intentions.Query
+	if alternative.MatchString(text) {
+		return nil
+	}
+	return conjuncts(text)
+}
+
+// varying leaves out of an index the columns that have one value in the whole flow.
+func (f *flowDoctor) varying(index catalog.Index) []string {
+	given := f.given()
+	return slices.DeleteFunc(slices.Clone(index.Parts), func(part string) bool {
+		return slices.ContainsFunc(given, func(condition string) bool {
+			match := constant.FindStringSubmatch(condition)
+			return match != nil && strings.EqualFold(match[1], part)
+		})
+	})
+}
+
+// holds reports whether an index has every row of the flow in which column is set.
+func (f *flowDoctor) holds(index catalog.Index, column string) bool {
+	allowed := append(f.given(), "", strings.ToLower(column)+"isnotnull")
+	return !slices.ContainsFunc(conjuncts(index.Predicate), func(condition string) bool { return !slices.Contains(allowed, condition) })
+}
+
+func (f *flowDoctor) unique(ctx context.Context, c *check) error {
+	r, d := f.records, f.db.Dialect()
+	if r.table == nil || !r.lacks("scope") && r.real["scope"] == "" {
+		repeated, err := f.repeatedKey(ctx)
+		if repeated != "" {
+			c.add(Failure, "several intentions have the key %.80q, so nothing keeps it unique", repeated).
+				fix(`map "scope" if keys are unique only within one; else repair the rows, and add a unique constraint to the table`).at(r.at)
+		} else if err == nil {
+			c.add(Warning, "no key is repeated, but no constraint can be seen through %s", r.name(f.Intentions)).
+				fix("check that the table behind it has a unique constraint on the key").at(r.at)
+		}
+		return err
+	}
+	identity := slices.DeleteFunc([]string{r.real["key"], r.real["scope"]}, func(name string) bool { return name == "" })
+	fix := "two tries of one key can both insert their row, and both have an effect; add a constraint"
+	for _, index := range r.indexes {
+		parts := f.varying(index)
+		for i, part := range parts {
+			parts[i] = noise.ReplaceAllString(wrapped.ReplaceAllString(part, "$1"), "")
+		}
+		if !index.Unique || !slices.Contains(parts, identity[0]) || !f.holds(index, identity[0]) {
+			continue
+		}
+		others := slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(identity, part) })
+		if len(others) == 0 {
+			c.add(OK, "%s keeps %s unique", index.Name, strings.Join(identity, " with "))
+			return nil
+		}
+		if len(others) == 1 && r.lacks("scope") {
+			fix = "index " + index.Name + " keeps it unique only within " + others[0] + `; map "scope: ` + others[0] + `", or add a constraint`
+		}
+	}
+	repeated, err := f.repeatedKey(ctx)
+	if repeated != "" {
+		fix += ", after repairing the keys that are repeated, such as " + d.Literal(repeated)
+	}
+	// The columns that "where" fixes belong in the constraint: other flows may use the same keys.
+	for _, column := range r.table.Columns {
+		if len(f.varying(catalog.Index{Parts: []string{column.Name}})) == 0 && !slices.Contains(identity, column.Name) {
+			identity = append(identity, column.Name)
+		}
+	}
+	c.add(Failure, "no unique constraint covers %s in %s", identity[0], r.table.Name).fix("%s", fix).
+		sql(r.createIndex(d, "UNIQUE INDEX", "unique", r.quoted(d, identity...), ""))
+	return err
+}
+
+// repeatedKey is a key that several intentions have, or "".
+func (f *flowDoctor) repeatedKey(ctx context.Context) (string, error) {
+	r, d := f.records, f.db.Dialect()
+	key := d.Quote(r.Columns["key"].Name)
+	group := key
+	if !r.lacks("scope") {
+		group += ", " + d.Quote(r.Columns["scope"].Name)
+	}
+	return sqldb.Value(ctx, f.db, "SELECT "+key+" FROM "+r.From+" WHERE "+r.Where+" AND "+key+" IS NOT NULL GROUP BY "+group+" HAVING count(*) > 1 LIMIT 1", nil)
+}

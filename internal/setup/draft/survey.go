@@ -1,0 +1,122 @@
+// Package draft writes a first configuration from what a database holds. It only reads.
+package draft
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/setup/catalog"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// Survey is what was seen in a database.
+type Survey struct {
+	db sqldb.Querier
+	// store is the likeliest table of intentions, or nil, and others names the less likely ones.
+	store  *store
+	others []string
+	queues []*queue
+	// Unread says which tables looked relevant and could not be read, and why.
+	Unread []string
+}
+
+// Inspect looks at the tables, and samples those that matter. table names that of the intentions, or is "".
+func Inspect(ctx context.Context, db sqldb.Querier, table string) (*Survey, error) {
+	tables, err := catalog.Tables(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{db: db}
+	for _, q := range findQueues(db.Dialect(), tables) {
+		if err := q.read(ctx, db); s.readable(q.table, err) {
+			s.queues = append(s.queues, q)
+		}
+	}
+	candidates, err := s.candidates(tables, table)
+	if err != nil {
+		return nil, err
+	}
+	var stores []*store
+	for _, t := range candidates {
+		st, err := readStore(ctx, db, t)
+		if err == nil {
+			err = st.link(ctx, db, s.queues)
+		}
+		if s.readable(t.Name, err) && (table != "" || st.score() >= convincing) {
+			stores = append(stores, st)
+		}
+	}
+	slices.SortStableFunc(stores, func(a, b *store) int { return cmp.Compare(b.score(), a.score()) })
+	for i, st := range stores {
+		if i == 0 {
+			s.store = st
+		} else {
+			s.others = append(s.others, st.table.Name)
+		}
+	}
+	return s, ctx.Err()
+}
+
+func (s *Survey) readable(table string, err error) bool {
+	if err != nil {
+		s.Unread = append(s.Unread, fmt.Sprintf("%s could not be read: %v", table, err))
+	}
+	return err == nil
+}
+
+// maxCandidates bounds the tables that are sampled as possible intentions.
+const maxCandidates = 20
+
+// candidates lists the tables that have a state and a date, the likeliest by name first.
+func (s *Survey) candidates(tables []*catalog.Table, chosen string) ([]*catalog.Table, error) {
+	var found []*catalog.Table
+	var all []string
+	for _, t := range tables {
+		if all = append(all, t.Name); t.Name == chosen {
+			return []*catalog.Table{t}, nil
+		}
+		columns := columnNames(t)
+		isQueue := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.table == t.Name })
+		if t.Name == kit.IntentionsTable || !isQueue && !t.View && !kitTable(t) &&
+			likeliest(names["state"], columns) != "" && likeliest(names["created_at"], columns) != "" {
+			found = append(found, t)
+		}
+	}
+	if chosen != "" {
+		return nil, &config.Error{Message: "--table: " + config.UnknownName("table", chosen, all)}
+	}
+	slices.SortStableFunc(found, func(a, b *catalog.Table) int { return cmp.Compare(nameScore(b), nameScore(a)) })
+	return found[:min(len(found), maxCandidates)], nil
+}
+
+func columnNames(t *catalog.Table) []string {
+	list := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		list[i] = column.Name
+	}
+	return list
+}
+
+// Seen says in a few lines what the configuration will be built on.
+func (s *Survey) Seen() []string {
+	var lines []string
+	switch st := s.store; {
+	case st == nil:
+		lines = append(lines, "No table looks like idempotency records; name one with --table if there is.")
+	case st.kit():
+		lines = append(lines, "Intentions: the kit.")
+	default:
+		lines = append(lines, fmt.Sprintf("Intentions: %s, by %s.", st.table.Name, cmp.Or(st.columns["key"], "a key that is not clear")))
+	}
+	for _, q := range s.queues {
+		lines = append(lines, fmt.Sprintf("Queue: %s (%s), with %d failed and %d live.", q.table, q.kind, q.sample.Failed, q.sample.Live))
+	}
+	if len(s.queues) == 0 {
+		lines = append(lines, "No table looks like a failure queue.")
+	}
+	return append(lines, s.Unread...)
+}
