@@ -2,6 +2,10 @@ package setup
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	neturl "net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -124,7 +128,16 @@ func TestDoctorGoesOnWithoutItsDatabaseOrItsProvider(t *testing.T) {
 func TestDoctorSeesClocksAndDatesThatAreOff(t *testing.T) {
 	t.Parallel()
 	w, cli := patient(t, shop.Options{}, shop.Settings{})
-	w.Sim.Rewind(20 * time.Minute)
+	target, err := neturl.Parse(w.Sim.URL)
+	w.Check(err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ModifyResponse = func(reply *http.Response) error {
+		reply.Header.Set("Date", time.Now().Add(-20*time.Minute).UTC().Format(http.TimeFormat))
+		return nil
+	}
+	slow := httptest.NewServer(proxy)
+	defer slow.Close()
+	edit(cli, w.Sim.URL, slow.URL)
 	w.Exec("UPDATE idempotency_keys SET status = E'\\x1b[2Jodd', created_at = now() AT TIME ZONE 'UTC' + interval '2 hours' WHERE order_ref = 'CMD-1'")
 	result := examine(t, cli, 5)
 	result.finds("clock", "failure", "the provider", "behind")

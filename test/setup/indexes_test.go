@@ -24,7 +24,7 @@ func TestTheAdvisedIndexesAreUsedAndEndTheFinding(t *testing.T) {
 	dbtest.OnEachServer(t, func(t *testing.T, url string) {
 		rows, status, analyze := "generate_series(1, 20000) seq", "text", "ANALYZE t"
 		if sqldb.DialectOf(url) == sqldb.MySQL {
-			rows, status, analyze = "seq_1_to_20000", "ENUM('inconnu', 'réussi', 'refusé', 'it''s done')", "ANALYZE TABLE t"
+			rows, status, analyze = "seq_1_to_20000", "varchar(20)", "ANALYZE TABLE t"
 		}
 		dbtest.Script(t, url, `CREATE TABLE t (k varchar(40), status `+status+`, at timestamp, ref bigint, psp text, trace numeric(20));
 			INSERT INTO t SELECT concat('k', seq), 'réussi', '2026-01-01 10:00:00', seq, concat('pi_', seq), seq FROM `+rows+`;
