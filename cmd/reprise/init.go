@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/setup/draft"
@@ -18,6 +20,7 @@ import (
 
 type initOptions struct {
 	database, table string
+	schema          bool
 	// answers holds the flags that answer a question, by its name.
 	answers map[string]*string
 }
@@ -33,8 +36,12 @@ where --config says. It only reads the database, and contacts no provider.
 On a terminal it asks for what it cannot see. Otherwise, or with --json, it marks those values
 ` + config.Gap + `. It overwrites no file, writes no secret, and guesses no setting that permits a send.`,
 		Example: `  reprise init --database postgres://reprise@db.internal/shop
-  reprise init --provider stripe --account acct_123 --reference metadata.order --timezone UTC`,
+  reprise init --provider stripe --account acct_123 --reference metadata.order --timezone UTC
+  reprise init --schema`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.schema {
+				return c.printSchema()
+			}
 			return c.draft(cmd.Context(), o)
 		},
 	}
@@ -45,8 +52,22 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 	o.answers["account"] = flags.String("account", "", "the `id` of the Stripe account or the Mollie profile")
 	o.answers["reference"] = flags.String("reference", "", "the `place` where a payment carries its reference, such as metadata.order")
 	o.answers["timezone"] = flags.String("timezone", "", "the `zone` of dates that carry none, such as Europe/Paris")
+	flags.BoolVar(&o.schema, "schema", false, "print the configuration's JSON Schema, for an editor, and do nothing else")
+	cmd.MarkFlagsMutuallyExclusive("schema", "database")
 	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(draft.Providers, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+func (c *cli) printSchema() error {
+	if c.out.JSON {
+		render.Line(c.out, struct {
+			Type   string          `json:"type"`
+			Schema json.RawMessage `json:"schema"`
+		}{"summary", reprise.Schema})
+		return nil
+	}
+	_, err := c.out.Stdout.Write(reprise.Schema)
+	return err
 }
 
 func (c *cli) draft(ctx context.Context, o initOptions) error {

@@ -56,7 +56,13 @@ func (r *Reader) Scan(ctx context.Context, among Among, visit Visit) error {
 	if err != nil {
 		return err
 	}
-	return r.read(ctx, s, s.condition(among), nil, visit)
+	narrowed := "TRUE"
+	if among == Unfinished {
+		if narrowed, err = r.unfinishedInEnum(ctx, s); err != nil {
+			return err
+		}
+	}
+	return r.read(ctx, s, s.condition(among)+" AND "+narrowed, nil, visit)
 }
 
 // By reads those whose column, by our name for it, holds one of values. An unmapped column matches none.

@@ -203,7 +203,9 @@ func TestDoctorSeesWhichLiveQueuesAreOutOfSight(t *testing.T) {
 func TestDoctorChecksAStatementsPeriod(t *testing.T) {
 	t.Parallel()
 	_, cli := patient(t, shop.Options{}, shop.Settings{})
-	ago := func(hours time.Duration) string { return time.Now().UTC().Add(-hours * time.Hour).Format(time.DateTime) }
+	ago := func(hours time.Duration) string {
+		return time.Now().UTC().Add(-hours * time.Hour).Format(time.DateTime)
+	}
 	edit(cli, "provider: stripe", "provider: bank", "providers:\n", fmt.Sprintf(
 		"providers:\n  bank: {type: statement, file: export.csv, covers: {from: %s, to: %s}, columns: {reference: Order}}\n", ago(100), ago(40)))
 	examine(t, cli, 5).finds("account", "failure", "export.csv")

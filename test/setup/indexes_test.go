@@ -24,7 +24,7 @@ func TestTheAdvisedIndexesAreUsedAndEndTheFinding(t *testing.T) {
 	dbtest.OnEachServer(t, func(t *testing.T, url string) {
 		rows, status, analyze := "generate_series(1, 20000) seq", "text", "ANALYZE t"
 		if sqldb.DialectOf(url) == sqldb.MySQL {
-			rows, status, analyze = "seq_1_to_20000", "varchar(20)", "ANALYZE TABLE t"
+			rows, status, analyze = "seq_1_to_20000", "ENUM('inconnu', 'réussi', 'it''s done', 'refusé', 'autre')", "ANALYZE TABLE t"
 		}
 		dbtest.Script(t, url, `CREATE TABLE t (k varchar(40), status `+status+`, at timestamp, ref bigint, psp text, trace numeric(20));
 			INSERT INTO t SELECT concat('k', seq), 'réussi', '2026-01-01 10:00:00', seq, concat('pi_', seq), seq FROM `+rows+`;
@@ -45,7 +45,9 @@ func TestTheAdvisedIndexesAreUsedAndEndTheFinding(t *testing.T) {
 		}
 		examine(t, cli, 0).passes("unique-key", "indexes")
 
-		dbtest.Script(t, url, analyze)
+		// No index may hide a state that is not mapped.
+		dbtest.Script(t, url, "UPDATE t SET status = 'autre' WHERE ref = 6; UPDATE t SET status = NULL WHERE ref = 7; "+analyze)
+		examine(t, cli, 5).finds("states", "failure", `"" (1 row), "autre" (1 row)`)
 		cfg, err := config.Parse([]byte(text))
 		if err != nil {
 			t.Fatal(err)
@@ -104,7 +106,10 @@ type explainer struct {
 	plans string
 }
 
-func (e *explainer) Query(ctx context.Context, statement string, args sqldb.Args, _ func(sqldb.Row) error) error {
+func (e *explainer) Query(ctx context.Context, statement string, args sqldb.Args, visit func(sqldb.Row) error) error {
+	if strings.Contains(statement, "information_schema") {
+		return e.Querier.Query(ctx, statement, args, visit)
+	}
 	return e.Querier.Query(ctx, "EXPLAIN "+statement, args, func(row sqldb.Row) error {
 		e.plans += string(bytes.Join(row.Values, []byte("|"))) + "\n"
 		return nil

@@ -7,9 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise/reprise"
 	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/sandbox/clitest"
 	"github.com/reprise/reprise/internal/sandbox/shop"
 	"github.com/reprise/reprise/internal/sandbox/shoptest"
+	"github.com/reprise/reprise/internal/sandbox/simulator"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/sqldb/dbtest"
 )
@@ -139,6 +142,12 @@ func TestInitKnowsTheKitAndEachProvider(t *testing.T) {
 		}
 		// With no dossier, preview builds the provider and asks it nothing.
 		cli.Must("preview")
+		if provider == "stripe" {
+			cli.Configure(written(cli) + "outbox: {url: " + sim.URL + ", secret: whsec_c2VjcmV0}\n")
+			edit(cli, "acct_1", simulator.Account, "mode: live", "mode: test", "${STRIPE_API_KEY}", simulator.APIKey)
+			examine(t, cli, 0).passes("kit", "columns", "states", "unique-key", "indexes")
+			examine(t, clitest.New(t, strings.Replace(written(cli), url, dbtest.Postgres(t), 1)), 5).finds("kit", "failure", "migrate --kit")
+		}
 	}
 }
 
@@ -151,4 +160,12 @@ func TestInitGivesSymfonyItsOwnZoneAndItsOwnTable(t *testing.T) {
 	cli := newcomer(t)
 	cli.Must("init", "--database", w.URL, "--provider", "stripe", "--timezone", "Asia/Tokyo")
 	holds(t, settings(cli), "timezone: Asia/Tokyo", "table: failed_messages\nlive_table: messenger_messages\nfailed: [default]\ntimezone: UTC\n")
+}
+
+func TestTheBinaryPrintsTheSchema(t *testing.T) {
+	t.Parallel()
+	cli := newcomer(t)
+	if cli.Must("init", "--schema").Stdout != string(reprise.Schema) || cli.Must("init", "--schema", "--json").Summary().Text("schema.title") != "reprise.yaml" {
+		t.Error("that is not the schema")
+	}
 }

@@ -3,7 +3,6 @@ package catalog
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,29 +97,19 @@ func tables(ctx context.Context, q sqldb.Querier, postgres, mySQL string, args s
 	return found, err
 }
 
-var literal = regexp.MustCompile(`'((?:[^']|'')*)'`)
-
-// Declared lists the values that a column's enum type or check constraint allows, when it has one.
-func Declared(ctx context.Context, q sqldb.Querier, table *Table, column string) ([]string, error) {
-	named := args(q.Dialect(), table.Name)
+// Declared lists the values that a column's enum type or, in PostgreSQL, its check constraint allows.
+func Declared(ctx context.Context, q sqldb.Querier, table, column string) ([]string, error) {
+	if q.Dialect() == sqldb.MySQL {
+		return sqldb.EnumValues(ctx, q, table, column)
+	}
+	named := args(sqldb.Postgres, table)
 	named["column"] = sqldb.Text(column)
-	definitions := table.Type(column) // MySQL spells an ENUM with its values
-	if q.Dialect() == sqldb.Postgres {
-		var err error
-		definitions, err = sqldb.Value(ctx, q, `SELECT concat(
-				(SELECT string_agg('''' || replace(enumlabel, '''', '''''') || '''', ' ' ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = atttypid), ' ',
-				(SELECT string_agg(def, ' ') FROM pg_constraint, pg_get_constraintdef(oid) def
-				 WHERE conrelid = attrelid AND contype = 'c' AND conkey = ARRAY[attnum] AND def LIKE '%= ANY%'))
-			FROM pg_attribute WHERE attrelid = `+regclass+` AND attname = @column`, named)
-		if err != nil {
-			return nil, err
-		}
-	}
-	var values []string
-	for _, match := range literal.FindAllStringSubmatch(definitions, -1) {
-		values = append(values, strings.ReplaceAll(match[1], "''", "'"))
-	}
-	return values, nil
+	definitions, err := sqldb.Value(ctx, q, `SELECT concat(
+			(SELECT string_agg(quote_literal(enumlabel), ' ' ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = atttypid), ' ',
+			(SELECT string_agg(def, ' ') FROM pg_constraint, pg_get_constraintdef(oid) def
+			 WHERE conrelid = attrelid AND contype = 'c' AND conkey = ARRAY[attnum] AND def LIKE '%= ANY%'))
+		FROM pg_attribute WHERE attrelid = `+regclass+` AND attname = @column`, named)
+	return sqldb.Literals(definitions), err
 }
 
 // Values reads the first column of each row of a query. NULL is left out.

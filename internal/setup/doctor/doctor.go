@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/queues"
@@ -70,7 +71,10 @@ func Run(ctx context.Context, app *wire.App, report func(Finding)) error {
 		}
 	}
 	for _, flow := range app.Sources.Flows {
-		(&flowDoctor{doctor: d, Flow: flow, db: app.Sources.DB}).run(ctx)
+		// The flows on the kit's outbox are reprise's own, and the kit's check stands for them.
+		if len(flow.Queues) == 0 || flow.Queues[0].Type != kit.QueueType {
+			(&flowDoctor{doctor: d, Flow: flow, db: app.Sources.DB}).run(ctx)
+		}
 	}
 	return ctx.Err()
 }

@@ -16,7 +16,7 @@ import (
 const largeTable = 100_000
 
 // lookedUp are the columns by which preview and show ask for intentions.
-var lookedUp = []string{"key", "match", "reference", "external_id", "correlation_id"}
+var lookedUp = []string{"key", "match", "reference", "external_id", "correlation_id", "aggregate"}
 
 func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 	r, d := f.records, f.db.Dialect()
@@ -33,6 +33,9 @@ func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 		needs, statements = []string{"the unfinished intentions"}, []string{open}
 	}
 	for _, name := range lookedUp {
+		if name == "aggregate" && f.Intentions.Kit { // it has a partial index for each way in which that is asked
+			continue
+		}
 		if statement := f.lookupIndex(name); statement != "" && !slices.Contains(statements, statement) {
 			needs, statements = append(needs, "one by "+r.real[name]), append(statements, statement)
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/setup/catalog"
 	"github.com/reprise/reprise/internal/sqldb"
@@ -31,7 +30,7 @@ func (f *flowDoctor) uses() []use {
 		}
 	}
 	for _, b := range f.Bindings {
-		if _, read := f.messages[b]; !read || b.Type == kit.QueueType || !b.Options.At("query").IsZero() {
+		if _, read := f.messages[b]; !read || !b.Options.At("query").IsZero() {
 			continue
 		}
 		uses = append(uses, use{b.DB, b.Reader.Name(), []string{"INSERT", "UPDATE", "DELETE"}})

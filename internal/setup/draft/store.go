@@ -102,7 +102,7 @@ func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*st
 		return nil, err
 	}
 	if state := st.columns["state"]; state != "" {
-		declared, err := catalog.Declared(ctx, db, table, state)
+		declared, err := catalog.Declared(ctx, db, table.Name, state)
 		if err != nil {
 			return nil, err
 		}
@@ -134,6 +134,9 @@ func (st *store) nameColumns() {
 		delete(st.columns, "amount_decimal")
 	}
 	st.operation = likeliest(operations, free)
+	if st.kit() {
+		st.operation = "flow"
+	}
 	key := st.columns["key"]
 	if slices.ContainsFunc(st.unique, func(parts []string) bool { return slices.Equal(parts, []string{key}) }) {
 		return

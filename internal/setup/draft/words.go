@@ -41,7 +41,9 @@ func likeliest(patterns []*regexp.Regexp, names []string) string {
 	return ""
 }
 
-func is(patterns []*regexp.Regexp, name string) bool { return likeliest(patterns, []string{name}) != "" }
+func is(patterns []*regexp.Regexp, name string) bool {
+	return likeliest(patterns, []string{name}) != ""
+}
 
 // names says what columns and properties are usually called, in English and in French.
 var names = map[string][]*regexp.Regexp{

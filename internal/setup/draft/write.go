@@ -162,6 +162,8 @@ func (w *writer) flow() {
 	name, effect := "payments", "one charge per key"
 	if st := w.store; st != nil && !st.kit() && (w.provider == config.NoProvider || is(reversing, st.table.Name)) {
 		name, effect = st.table.Name, "one effect per key"
+	} else if st != nil && st.kit() && len(st.operations) > 0 {
+		name = cmp.Or(st.chosenOperation(), st.operations[0]) // the kit's rows name their flow
 	}
 	w.under(scalar(name)+":", func() {
 		w.line("effect: %s", effect)

@@ -42,6 +42,9 @@ func (w *writer) intentions() {
 }
 
 func (w *writer) kit() {
+	if len(w.store.operations) > 1 {
+		w.comment("The kit's rows name these flows, which each need an entry like this one: %s.", listed(w.store.operations))
+	}
 	w.comment("With the kit, reconcile may write the state of its intentions.")
 	w.line("kit: true")
 }
@@ -144,7 +147,7 @@ func (w *writer) states() {
 
 func (w *writer) writes() {
 	w.comment("To let reconcile and replay record what they find, list the states that reprise may write, each with " +
-		"the statements that the application itself runs along with it:")
+		"the statements that the application itself runs along with it. For example:")
 	w.block(`# writes:
 #   succeeded: ["UPDATE orders SET paid = true WHERE ref = @reference"]
 #   failed_retryable: []`)
