@@ -108,10 +108,10 @@ func (a *Attempt) entry(event Event) Entry {
 	return e
 }
 
-// attempts reads the attempts that meet a condition, oldest first.
-func (r *Reader) attempts(ctx context.Context, condition string, args pgx.NamedArgs, visit func(*Attempt)) error {
+// attempts reads the attempts that meet a condition, oldest first. intent is the SQL of as much of it as is needed.
+func (r *Reader) attempts(ctx context.Context, intent, condition string, args pgx.NamedArgs, visit func(*Attempt)) error {
 	rows, _ := r.pool.Query(ctx, `
-		SELECT a.id, a.run, a.holder, a.flow, a.scope, a.key, a.row_name, a.intent, coalesce(a.outcome, ''),
+		SELECT a.id, a.run, a.holder, a.flow, a.scope, a.key, a.row_name, `+intent+`, coalesce(a.outcome, ''),
 		       coalesce(a.result, '{}'), r.author, r.reason, a.claimed_at, a.sent_at, a.settled_at, a.unfinished
 		FROM reprise.attempts a JOIN reprise.runs r ON r.id = a.run WHERE `+condition+` ORDER BY a.id`, args)
 	defer rows.Close()
@@ -132,7 +132,7 @@ func (r *Reader) collect(ctx context.Context, condition string, args pgx.NamedAr
 		return nil, err
 	}
 	var all []*Attempt
-	err := r.attempts(ctx, condition, args, func(a *Attempt) { all = append(all, a) })
+	err := r.attempts(ctx, "a.intent", condition, args, func(a *Attempt) { all = append(all, a) })
 	return all, err
 }
 

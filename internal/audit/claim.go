@@ -53,15 +53,15 @@ var ErrTakenOver = errors.New("another run has taken the attempt over")
 // Amend announces further changes within open attempts, and archives the messages that they touch.
 func (r *Run) Amend(ctx context.Context, attempts []*Attempt, originals Originals) error {
 	var numbers []int64
-	var intents []*Intent
 	var entries []Entry
+	intents := make(map[int64]*Intent, len(attempts))
 	for _, a := range attempts {
-		numbers, intents, entries = append(numbers, a.Number), append(intents, &a.Intent), append(entries, a.entry(Amended))
+		numbers, intents[a.Number], entries = append(numbers, a.Number), &a.Intent, append(entries, a.entry(Amended))
 	}
 	return r.journal.write(ctx, func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `
-			UPDATE reprise.attempts a SET intent = amended.intent FROM unnest($2::bigint[], $3::jsonb[]) AS amended(id, intent)
-			WHERE a.id = ANY($2) AND a.id = amended.id AND a.holder = $1 AND a.outcome IS NULL`, int32(r.ID), numbers, intents)
+			UPDATE reprise.attempts SET intent = $3::jsonb -> id::text
+			WHERE id = ANY($2) AND holder = $1 AND outcome IS NULL`, int32(r.ID), numbers, intents)
 		if err != nil {
 			return err
 		}
@@ -74,29 +74,49 @@ func (r *Run) Amend(ctx context.Context, attempts []*Attempt, originals Original
 
 // announce archives what the entries name, then appends them.
 func (r *Run) announce(ctx context.Context, tx pgx.Tx, entries []Entry, originals Originals) error {
-	batch := &pgx.Batch{}
+	var hashes []string
 	for _, entry := range entries {
 		for _, hash := range entry.Archive {
-			if data, ok := originals[hash]; ok {
-				batch.Queue(`INSERT INTO reprise.archive (hash, bytes) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, data)
+			if _, ok := originals[hash]; ok {
+				hashes = append(hashes, hash)
 			}
 		}
 	}
-	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
+	if err := archive(ctx, tx, hashes, originals); err != nil {
 		return err
 	}
 	return r.append(ctx, tx, entries...)
 }
 
-// MarkSent records that a send is about to happen. In the same statement it reads the halt and
-// checks that the run still holds the attempt, so that recovery knows what may have gone out.
-func (r *Run) MarkSent(ctx context.Context, a *Attempt) error {
+// archive adds the messages that are not there yet. Nothing else adds any while tx holds the chain's lock.
+func archive(ctx context.Context, tx pgx.Tx, hashes []string, originals Originals) error {
+	if len(hashes) == 0 {
+		return nil
+	}
+	rows, _ := tx.Query(ctx, `SELECT DISTINCT wanted FROM unnest($1::text[]) wanted
+		WHERE (SELECT 1 FROM reprise.archive WHERE hash = wanted) IS NULL`, hashes)
+	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return err
+	}
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"reprise", "archive"}, []string{"hash", "bytes"},
+		pgx.CopyFromSlice(len(missing), func(i int) ([]any, error) { return []any{missing[i], originals[missing[i]]}, nil }))
+	return err
+}
+
+// MarkSent records that sends are about to happen. In the same statement it reads the halt and
+// checks that the run still holds the attempts, so that recovery knows what may have gone out.
+func (r *Run) MarkSent(ctx context.Context, attempts ...*Attempt) error {
+	numbers := make([]int64, len(attempts))
+	for i, a := range attempts {
+		numbers[i] = a.Number
+	}
 	var halted, marked bool
 	err := r.journal.pool.QueryRow(ctx, `
 		WITH brake AS (SELECT coalesce((SELECT halted FROM reprise.halts ORDER BY run DESC LIMIT 1), false) AS halted),
 		marked AS (UPDATE reprise.attempts SET sent_at = clock_timestamp() FROM brake
-		           WHERE id = $2 AND holder = $1 AND outcome IS NULL AND NOT brake.halted RETURNING id)
-		SELECT halted, EXISTS (SELECT FROM marked) FROM brake`, int32(r.ID), a.Number).Scan(&halted, &marked)
+		           WHERE id = ANY($2) AND holder = $1 AND outcome IS NULL AND NOT brake.halted RETURNING id)
+		SELECT halted, (SELECT count(*) FROM marked) = cardinality($2::bigint[]) FROM brake`, int32(r.ID), numbers).Scan(&halted, &marked)
 	switch {
 	case err != nil:
 		return r.journal.explain(err)

@@ -21,7 +21,7 @@ func (r *Reader) Histories(ctx context.Context, flow string, keys []string, own 
 	}
 	histories := map[dossier.ID]*dossier.History{}
 	for chunk := range slices.Chunk(keys, sqldb.ListSize) {
-		err := r.attempts(ctx, `a.key = ANY(@keys) AND a.flow = @flow`, pgx.NamedArgs{"keys": chunk, "flow": flow}, func(a *Attempt) {
+		err := r.attempts(ctx, foldedIntent, `a.key = ANY(@keys) AND a.flow = @flow`, pgx.NamedArgs{"keys": chunk, "flow": flow}, func(a *Attempt) {
 			if histories[a.ID] == nil {
 				histories[a.ID] = &dossier.History{}
 			}
@@ -40,6 +40,9 @@ func unlessNotMigrated(err error) error {
 	}
 	return err
 }
+
+// foldedIntent leaves out the bulk of what fold does not read.
+const foldedIntent = `CASE WHEN a.outcome IS NULL THEN a.intent - '{before,messages,sent}'::text[] ELSE a.intent - 'messages' END`
 
 func fold(h *dossier.History, a *Attempt, own RunID) {
 	h.Params, h.FirstTry, h.LastTry = a.Intent.Params, a.Intent.FirstTry, a.Intent.LastTry

@@ -11,26 +11,30 @@ import (
 // Settle closes attempts with their outcome and after-state. It may be repeated after a lost reply.
 func (r *Run) Settle(ctx context.Context, attempts []*Attempt) error {
 	var numbers, finishing []int64
-	var outcomes []string
-	var results []*Result
+	type ending struct {
+		Outcome dossier.Outcome `json:"outcome"`
+		Result  *Result         `json:"result"`
+	}
+	endings := make(map[int64]ending, len(attempts))
 	for _, a := range attempts {
 		a.Result.Detail = dossier.CleanError(a.Result.Detail)
-		numbers, outcomes, results = append(numbers, a.Number), append(outcomes, string(a.Outcome)), append(results, &a.Result)
+		numbers, endings[a.Number] = append(numbers, a.Number), ending{a.Outcome, &a.Result}
 		if a.finishes() {
 			finishing = append(finishing, a.Number)
 		}
 	}
 	return r.journal.write(ctx, func(tx pgx.Tx) error {
+		// Values are found by id in one document. A join would be planned on statistics from before the wave, as a loop in a loop.
 		rows, _ := tx.Query(ctx, `
 			WITH settled AS (
-				UPDATE reprise.attempts a SET outcome = s.outcome, result = s.result, settled_at = clock_timestamp(),
-				       external_id = coalesce(s.result #>> '{after,external_id}', s.result #>> '{after,effects,0,id}', ''),
-				       unfinished = s.result ? 'tried' AND s.outcome <> 'succeeded'
-				FROM unnest($2::bigint[], $3::text[], $4::jsonb[]) AS s(id, outcome, result)
-				WHERE a.id = ANY($2) AND a.id = s.id AND a.holder = $1 AND a.outcome IS NULL RETURNING a.id)
+				UPDATE reprise.attempts a SET settled_at = clock_timestamp(), (outcome, result, external_id, unfinished) = (
+					SELECT outcome, result, coalesce(result #>> '{after,external_id}', result #>> '{after,effects,0,id}', ''),
+					       result ? 'tried' AND outcome <> 'succeeded'
+					FROM (SELECT $3::jsonb #>> ARRAY[a.id::text, 'outcome'], $3::jsonb #> ARRAY[a.id::text, 'result'] OFFSET 0) ending(outcome, result))
+				WHERE a.id = ANY($2) AND a.holder = $1 AND a.outcome IS NULL RETURNING a.id)
 			SELECT id, true FROM settled
 			UNION ALL SELECT id, false FROM reprise.attempts WHERE id = ANY($2) AND holder <> $1`,
-			int32(r.ID), numbers, outcomes, results)
+			int32(r.ID), numbers, endings)
 		events := map[int64]Event{}
 		var number int64
 		var ours bool

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,7 +19,7 @@ import (
 const (
 	// ActWithin is how long the evidence of step 2 may be acted on.
 	ActWithin = 30 * time.Second
-	// actors is how many dossiers of a wave are acted on at once.
+	// actors is how many transactions or sends of a wave are under way at once.
 	actors = 4
 )
 
@@ -43,6 +44,7 @@ func (r *Run) actAll(ctx context.Context, attempts []*attempt, deadline time.Tim
 		ordered sync.Mutex
 	)
 	group.SetLimit(actors)
+	work := context.WithoutCancel(ctx)
 	// may is asked again just before each commit and each send.
 	may := func() error {
 		if expired(deadline) {
@@ -50,11 +52,31 @@ func (r *Run) actAll(ctx context.Context, attempts []*attempt, deadline time.Tim
 		}
 		return r.brake(ctx)
 	}
-	for _, a := range attempts {
-		if a.Intent.Via != "" && limits.Pace != nil && !halted.Load() {
+	allowed := func() error {
+		if limits.Failures > 0 && refusals.Load() >= int64(limits.Failures) {
+			return errWaveStopped
+		}
+		return may()
+	}
+	alone := func(a *attempt) {
+		err := allowed()
+		if err == nil {
+			err = r.act(work, a, may)
+		}
+		a.acted(err)
+		if a.Outcome == dossier.OutcomeFailed || a.reply.refused {
+			refusals.Add(1)
+		}
+		if errors.Is(err, audit.ErrHalted) {
+			halted.Store(true)
+		}
+	}
+	for _, some := range r.groups(attempts, func(a *attempt) bool { return plain(a) && limits.Pace == nil }) {
+		first := some[0]
+		if first.Intent.Via != "" && limits.Pace != nil && !halted.Load() {
 			_ = limits.Pace.Wait(ctx) // an interruption shows in may
 		}
-		inOrder := a.Intent.Via == "" && a.before.Aggregate != ""
+		inOrder := first.Intent.Via == "" && first.before.Aggregate != ""
 		if inOrder {
 			ordered.Lock()
 		}
@@ -62,18 +84,10 @@ func (r *Run) actAll(ctx context.Context, attempts []*attempt, deadline time.Tim
 			if inOrder {
 				defer ordered.Unlock()
 			}
-			var err error
-			if limits.Failures > 0 && refusals.Load() >= int64(limits.Failures) {
-				err = errWaveStopped
-			} else if err = may(); err == nil {
-				err = r.act(context.WithoutCancel(ctx), a, may)
-			}
-			a.acted(err)
-			if a.Outcome == dossier.OutcomeFailed || a.reply.refused {
-				refusals.Add(1)
-			}
-			if errors.Is(err, audit.ErrHalted) {
-				halted.Store(true)
+			if len(some) == 1 || allowed() != nil || !r.actTogether(work, some, may) {
+				for _, a := range some {
+					alone(a)
+				}
 			}
 			return nil
 		})
@@ -121,7 +135,7 @@ func (a *attempt) resolveDoubt() {
 	done := (intent.State == "" || state == intent.State) && (intent.RestoreTo == nil || state == intent.RestoreTo.State) &&
 		len(a.now.Failed) >= len(intent.Restore)
 	for _, m := range a.now.Failed {
-		done = done && !(intent.Close && a.hadMessage(m))
+		done = done && (!intent.Close || !a.hadMessage(m))
 	}
 	// A decision that changes no row leaves no trace of having been checked against the facts.
 	if a.recovered && intent.Decision != nil && intent.State == "" && len(intent.Messages)+len(intent.Restore) == 0 && intent.RestoreTo == nil {
@@ -139,10 +153,5 @@ func (a *attempt) resolveDoubt() {
 
 // hadMessage reports whether m was in the failure queue at the claim.
 func (a *attempt) hadMessage(m *dossier.Message) bool {
-	for _, row := range a.Intent.Before.Messages {
-		if row == m.Row() {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(a.Intent.Before.Messages, m.Row())
 }

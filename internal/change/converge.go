@@ -3,7 +3,6 @@ package change
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,14 +35,14 @@ func (r *Run) converge(ctx context.Context, attempts []*attempt, last bool) erro
 		return err
 	}
 	var amended []*audit.Attempt
-	for _, a := range work {
-		if a.Outcome == "" {
-			amended = append(amended, &a.Attempt)
-		} else {
+	work = where(work, func(a *attempt) bool {
+		if a.Outcome != "" {
 			a.convergedWith(queues.ErrChanged, last)
+			return false
 		}
-	}
-	work = where(work, func(a *attempt) bool { return slices.Contains(amended, &a.Attempt) })
+		amended = append(amended, &a.Attempt)
+		return true
+	})
 	if err := r.Amend(ctx, amended, originals); errors.Is(err, audit.ErrTakenOver) {
 		for _, a := range work {
 			a.end(dossier.OutcomePending, "the effect is confirmed, but "+err.Error())
@@ -55,9 +54,16 @@ func (r *Run) converge(ctx context.Context, attempts []*attempt, last bool) erro
 	crashPoint("after-amend")
 	var group errgroup.Group
 	group.SetLimit(actors)
-	for _, a := range work {
+	record := func(t *transaction, a *attempt) error { return r.changeLocally(ctx, t, a) }
+	for _, some := range r.groups(work, func(*attempt) bool { return true }) {
 		group.Go(func() error {
-			a.convergedWith(r.transact(ctx, nil, func(t *transaction) error { return r.changeLocally(ctx, t, a) }), last)
+			done, err := r.together(ctx, some, nil, record)
+			for _, a := range some {
+				if !done {
+					err = r.transact(ctx, nil, func(t *transaction) error { return record(t, a) })
+				}
+				a.convergedWith(err, last)
+			}
 			return nil
 		})
 	}

@@ -37,11 +37,7 @@ func (r *Run) send(ctx context.Context, a *attempt, may func() error) error {
 	crashPoint("after-mark")
 	err := r.transact(ctx, may, func(t *transaction) error { return r.prepare(ctx, t, a) })
 	if via == config.ViaQueue {
-		// A commit in doubt may have gone through: following it tells.
-		a.Result.Tried = err == nil || errors.Is(err, errInDoubt)
-		if a.reply.accepted = err == nil; a.Result.Tried {
-			crashPoint("after-send")
-		}
+		a.handedBack(err)
 		return err
 	}
 	if err != nil {
@@ -63,6 +59,14 @@ func (r *Run) send(ctx context.Context, a *attempt, may func() error) error {
 	}
 	crashPoint("after-send")
 	return err
+}
+
+// handedBack notes the end of a hand-back's transaction. A commit in doubt may have gone through: following it tells.
+func (a *attempt) handedBack(err error) {
+	a.Result.Tried = err == nil || errors.Is(err, errInDoubt)
+	if a.reply.accepted = err == nil; a.Result.Tried {
+		crashPoint("after-send")
+	}
 }
 
 // unwrapDoubt keeps an error's text but not its claim to be in doubt.

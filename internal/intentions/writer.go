@@ -71,7 +71,7 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 		args["external_id"] = held
 	}
 	for i, statement := range update.Statements {
-		if _, err := tx.Exec(ctx, statement, args); err != nil {
+		if _, err := sqldb.Unbroken(tx, len(update.Statements)).Exec(ctx, statement, args); err != nil {
 			return fmt.Errorf("statement %d for %s: %w", i+1, update.State, err)
 		}
 	}

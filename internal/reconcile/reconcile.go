@@ -13,8 +13,11 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 )
 
-// waveSize trades the journal's commits against the payloads held in memory.
-const waveSize = 500
+// A wave lists the queues twice, so it is as large as the payloads held in memory allow.
+const (
+	maxWave      = 5000
+	maxWaveBytes = 32 << 20
+)
 
 // Work is a list of local changes, and what had to be left out of it.
 type Work struct {
@@ -86,7 +89,7 @@ func Apply(ctx context.Context, run *change.Run, work Work) error {
 		run.Record(left)
 	}
 	for changes := work.Changes; len(changes) > 0; {
-		wave := changes[:min(waveSize, len(changes))]
+		wave := nextWave(changes)
 		changes = changes[len(wave):]
 		results, stop := run.Apply(ctx, wave, change.Limits{})
 		if stop != nil {
@@ -108,6 +111,19 @@ func Apply(ctx context.Context, run *change.Run, work Work) error {
 		}
 	}
 	return nil
+}
+
+func nextWave(changes []change.Change) []change.Change {
+	size := 0
+	for i, ch := range changes {
+		if i == maxWave || size >= maxWaveBytes {
+			return changes[:i]
+		}
+		for _, m := range ch.Case.Failed {
+			size += int(m.Size)
+		}
+	}
+	return changes
 }
 
 // Pass is one unattended reconciliation of a selection. When there is nothing to change, it

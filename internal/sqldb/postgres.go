@@ -144,6 +144,10 @@ func (t postgresTx) Query(ctx context.Context, statement string, args Args, visi
 	if err != nil {
 		return err
 	}
+	return visitRows(rows, visit)
+}
+
+func visitRows(rows pgx.Rows, visit func(Row) error) error {
 	defer rows.Close()
 	var columns []Column
 	for rows.Next() {

@@ -28,7 +28,7 @@ var mutations = map[string]mutation{
 		"CREATE INDEX attempts_one_open_per_dossier", claimsMeet, sharedClaim},
 	"second-look": {"internal/change/look.go", "\terr := r.look(ctx, attempts, ",
 		"\tfor _, a := range attempts {\n\t\ta.now = a.before\n\t}\n\terr := r.look(ctx, nil, ", paidMeanwhile, secondEffect},
-	"archive": {"internal/audit/claim.go", "if data, ok := originals[hash]; ok {", "if data, ok := originals[hash]; ok && false {",
+	"archive": {"internal/audit/claim.go", "if _, ok := originals[hash]; ok {", "if _, ok := originals[hash]; ok && false {",
 		func(tr *trial) { tr.seedUsual() }, lostMessage},
 }
 

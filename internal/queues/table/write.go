@@ -37,7 +37,7 @@ func (q *queue) arguments(failed queues.Original) sqldb.Args {
 // match a row: otherwise the rest could remove a message that went nowhere.
 func run(ctx context.Context, tx sqldb.Tx, key string, statements []string, args sqldb.Args) error {
 	for i, statement := range statements {
-		count, err := tx.Exec(ctx, statement, args)
+		count, err := sqldb.Unbroken(tx, len(statements)).Exec(ctx, statement, args)
 		if err != nil {
 			return fmt.Errorf("a statement under %q failed: %w", key, err)
 		}
