@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -69,23 +68,31 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 		return err
 	}
 	selection.All = o.all
-	result, err := view.Judge(ctx, selection)
-	if err != nil {
+	page := render.Preview{View: view, Limit: o.limit, Selection: o.selection.repeat(false)}
+	if page.Halt, err = view.Journal.Halted(ctx); err != nil && !errors.Is(err, audit.ErrNoAccess) {
 		return err
 	}
-	if err := view.AddKitStrays(ctx, c.app.Config, result); err != nil {
-		return err
-	}
-	halt, err := view.Journal.Halted(ctx)
-	if err != nil && !errors.Is(err, audit.ErrNoAccess) {
-		return err
-	}
-	page := render.Preview{Result: result, View: view, Limit: o.limit, Selection: o.selection.repeat(false), Halt: halt}
 	if !o.limited {
 		o.limit = math.MaxInt
 	}
 	if c.out.JSON {
 		page.Limit = o.limit
+	}
+	var kept []*preview.Case
+	unreachable := false
+	page.Result, err = view.Each(ctx, selection, func(judged *preview.Case) {
+		c.out.List(&page, judged)
+		unreachable = unreachable || judged.Unreachable()
+		if o.html != "" || o.csv != "" || o.plan != "" {
+			kept = append(kept, judged)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	page.Cases = kept
+	if err := view.AddKitStrays(ctx, c.app.Config, page.Result); err != nil {
+		return err
 	}
 	written, err := c.writePreview(ctx, o, page)
 	if err != nil {
@@ -93,7 +100,7 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 	}
 	c.out.Preview(page)
 	c.out.Wrote(written...)
-	if slices.ContainsFunc(result.Cases, (*preview.Case).Unreachable) {
+	if unreachable {
 		return exitWith(exitTroubled)
 	}
 	return nil

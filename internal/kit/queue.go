@@ -38,7 +38,16 @@ func (r *QueueReader) Scan(ctx context.Context, visit func(*queues.Row) error) e
 
 // List implements queues.Reader.
 func (r *QueueReader) List(ctx context.Context, visit func(queues.Ref)) error {
-	return r.query(ctx, "position, state, attempts", "TRUE", nil, func(row sqldb.Row) error {
+	return r.list(ctx, "TRUE", visit)
+}
+
+// ListLive implements queues.Reader.
+func (r *QueueReader) ListLive(ctx context.Context, visit func(queues.Ref)) error {
+	return r.list(ctx, "state = 'pending'", visit)
+}
+
+func (r *QueueReader) list(ctx context.Context, condition string, visit func(queues.Ref)) error {
+	return r.query(ctx, "position, state, attempts", condition, nil, func(row sqldb.Row) error {
 		visit(refOf(originalOf(row)))
 		return nil
 	})

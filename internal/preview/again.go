@@ -56,7 +56,7 @@ func (v *View) reassemble(ctx context.Context, cases []*Case) (map[dossier.ID]*C
 	if len(aggregates) > 0 {
 		flows = v.related(flows)
 	}
-	if err := v.readQueues(ctx, flows); err != nil {
+	if err := v.readQueues(ctx, flows, everything); err != nil {
 		return nil, err
 	}
 	fresh := map[dossier.ID]*Case{}

@@ -45,7 +45,7 @@ func (v *View) survey(ctx context.Context, s Selection) (*Result, *docket, error
 	d := &docket{view: v, started: time.Now(), histories: map[dossier.ID]*dossier.History{}}
 	result := &Result{Flows: slices.DeleteFunc(slices.Clone(v.Flows), func(f *Flow) bool { return !among(s.Flows, f.Name) })}
 	flows := v.related(result.Flows)
-	if err := v.readQueues(ctx, flows); err != nil {
+	if err := v.readQueues(ctx, flows, everything); err != nil {
 		return nil, nil, err
 	}
 	aggregates := set{}

@@ -51,7 +51,7 @@ func (v *View) Forget(flow *Flow, queue, id string) {
 // InFlight reports, from the queues alone, which of the cases have a live message.
 func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool, error) {
 	flows := flowsOf(cases)
-	if err := v.readQueues(ctx, flows); err != nil {
+	if err := v.readQueues(ctx, flows, liveOnly); err != nil {
 		return nil, err
 	}
 	type name struct {

@@ -18,7 +18,7 @@ func (d *docket) recall(i int) *Case {
 // that may be open or may yet be worked on.
 func (v *View) Unsettled(ctx context.Context, flow *Flow) ([]*Case, error) {
 	flows := v.related([]*Flow{flow})
-	if err := v.readQueues(ctx, flows); err != nil {
+	if err := v.readQueues(ctx, flows, everything); err != nil {
 		return nil, err
 	}
 	var unsettled []*Case

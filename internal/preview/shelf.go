@@ -109,11 +109,19 @@ func (v *View) named(flow *Flow, names ...set) []*record {
 	return records
 }
 
+// sight is how much of a queue is brought up to date.
+type sight bool
+
+const (
+	everything sight = false
+	liveOnly   sight = true
+)
+
 // refresh lists the queue and reads only the rows that are new, or have moved in or out of failure.
-func (s *shelf) refresh(ctx context.Context) error {
+func (s *shelf) refresh(ctx context.Context, how sight) error {
 	// A row that vanishes between the listing and the reading may have come back under another id.
 	for range 3 {
-		unread, err := s.list(ctx)
+		unread, err := s.list(ctx, how)
 		if err != nil {
 			return err
 		}
@@ -131,9 +139,13 @@ func (s *shelf) refresh(ctx context.Context) error {
 	return nil
 }
 
-func (s *shelf) list(ctx context.Context) (unread []string, err error) {
+func (s *shelf) list(ctx context.Context, how sight) (unread []string, err error) {
 	s.pass++
-	err = s.reader.List(ctx, func(ref queues.Ref) {
+	list := s.reader.List
+	if how == liveOnly {
+		list = s.reader.ListLive
+	}
+	err = list(ctx, func(ref queues.Ref) {
 		known := s.slots[ref.ID]
 		if known == nil || (known.place == dossier.InFailureQueue) != (ref.Place == dossier.InFailureQueue) {
 			unread = append(unread, ref.ID)
@@ -145,7 +157,7 @@ func (s *shelf) list(ctx context.Context) (unread []string, err error) {
 		return nil, err
 	}
 	for id, known := range s.slots {
-		if known.pass != s.pass {
+		if known.pass != s.pass && (how == everything || known.place != dossier.InFailureQueue) {
 			s.remove(id)
 		}
 	}
@@ -153,7 +165,7 @@ func (s *shelf) list(ctx context.Context) (unread []string, err error) {
 }
 
 // readQueues brings the flows' queues up to date: by one scan the first time, by what is new afterwards.
-func (v *View) readQueues(ctx context.Context, flows []*Flow) error {
+func (v *View) readQueues(ctx context.Context, flows []*Flow, how sight) error {
 	done := map[queues.Reader]bool{}
 	for _, flow := range flows {
 		for _, binding := range flow.Bindings {
@@ -161,7 +173,7 @@ func (v *View) readQueues(ctx context.Context, flows []*Flow) error {
 				continue
 			}
 			done[binding.Reader] = true
-			if err := v.readQueue(ctx, binding.Reader); err != nil {
+			if err := v.readQueue(ctx, binding.Reader, how); err != nil {
 				return fmt.Errorf("reading queue %s: %w", binding.Name, err)
 			}
 		}
@@ -169,9 +181,9 @@ func (v *View) readQueues(ctx context.Context, flows []*Flow) error {
 	return nil
 }
 
-func (v *View) readQueue(ctx context.Context, reader queues.Reader) error {
+func (v *View) readQueue(ctx context.Context, reader queues.Reader, how sight) error {
 	if known := v.shelves[reader]; known != nil {
-		return known.refresh(ctx)
+		return known.refresh(ctx, how)
 	}
 	fresh := &shelf{reader: reader, phrases: v.phrases, slots: map[string]*slot{}}
 	for binding := range v.bindings() {

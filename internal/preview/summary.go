@@ -11,24 +11,38 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 )
 
-// Groups totals cases by flow and verdict: classes in their order, then what is waiting.
+// GroupTally totals cases by flow and verdict.
+type GroupTally map[group]*dossier.Totals
+
+type group struct {
+	flow    string
+	class   dossier.Class
+	code    dossier.Code
+	waiting bool
+}
+
+// Add counts one case.
+func (t GroupTally) Add(c *Case) {
+	key := group{c.Flow, c.Verdict.Class, c.Verdict.Code, c.Verdict.Waiting()}
+	if t[key] == nil {
+		t[key] = &dossier.Totals{}
+	}
+	t[key].Add(c.Amount)
+}
+
+// Groups is the tally of these cases.
 func Groups(cases []*Case) []audit.Group {
-	type verdict struct {
-		flow    string
-		class   dossier.Class
-		code    dossier.Code
-		waiting bool
-	}
-	totals := map[verdict]*dossier.Totals{}
+	tally := GroupTally{}
 	for _, c := range cases {
-		key := verdict{c.Flow, c.Verdict.Class, c.Verdict.Code, c.Verdict.Waiting()}
-		if totals[key] == nil {
-			totals[key] = &dossier.Totals{}
-		}
-		totals[key].Add(c.Amount)
+		tally.Add(c)
 	}
+	return tally.Groups()
+}
+
+// Groups lists the classes in their order, then what is waiting.
+func (t GroupTally) Groups() []audit.Group {
 	groups := []audit.Group{}
-	for key, total := range totals {
+	for key, total := range t {
 		groups = append(groups, audit.Group{Flow: key.flow, Class: key.class, Code: key.code, Waiting: key.waiting,
 			Count: total.Count, Amounts: total.Decimals()})
 	}
@@ -84,18 +98,21 @@ type ErrorCount struct {
 	Count int    `json:"count"`
 }
 
-// CommonErrors lists up to limit of the commonest last errors. Errors that differ only in their
-// dossier's key or reference count as one.
-func CommonErrors(cases []*Case, limit int) []ErrorCount {
-	counts := map[string]int{}
-	for _, c := range cases {
-		if text := c.LastError(); text != "" {
-			counts[generalise(generalise(text, c.Key, "<key>"), c.Reference, "<reference>")]++
-		}
+// ErrorTally counts last errors. Those that differ only in their dossier's key or reference count as one.
+type ErrorTally map[string]int
+
+// Add counts one case.
+func (t ErrorTally) Add(c *Case) {
+	if text := c.LastError(); text != "" {
+		t[generalise(generalise(text, c.Key, "<key>"), c.Reference, "<reference>")]++
 	}
+}
+
+// Commonest lists up to limit errors.
+func (t ErrorTally) Commonest(limit int) []ErrorCount {
 	common := []ErrorCount{}
-	for _, text := range slices.Sorted(maps.Keys(counts)) {
-		common = append(common, ErrorCount{text, counts[text]})
+	for _, text := range slices.Sorted(maps.Keys(t)) {
+		common = append(common, ErrorCount{text, t[text]})
 	}
 	slices.SortStableFunc(common, func(a, b ErrorCount) int { return b.Count - a.Count })
 	return common[:min(limit, len(common))]

@@ -60,6 +60,8 @@ type Reader interface {
 	// List names every failed and live message without reading payloads. A message that
 	// is moving from the live queue to the failure queue is in it at least once.
 	List(ctx context.Context, visit func(Ref)) error
+	// ListLive is List less the failed messages. It is called often while a wave is followed.
+	ListLive(ctx context.Context, visit func(Ref)) error
 	// Load reads the rows, among ids, that still exist. An Original may be kept.
 	Load(ctx context.Context, ids []string, visit func(*Row, Original) error) error
 	// Decode reads a failed row that came from Load, perhaps through the archive.

@@ -7,7 +7,10 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 )
 
-const becauseWhy = ` --reason "…"`
+const (
+	becauseWhy     = ` --reason "…"`
+	suggestedLimit = 10
+)
 
 // Next is the command to type next for one dossier, or "" for one that is done.
 func Next(c *preview.Case) string {
@@ -48,7 +51,7 @@ func nextCommands(cases []*preview.Case, selection string) []string {
 		commands = append(commands, "reprise reconcile"+selection)
 	}
 	if replayable > 0 {
-		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, 10))+becauseWhy)
+		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, suggestedLimit))+becauseWhy)
 	}
 	for _, person := range mostUrgent(people, 1) {
 		separator := ""

@@ -14,6 +14,12 @@ import (
 
 // PreviewPage writes a judged selection as one HTML page that needs nothing else.
 func PreviewPage(w io.Writer, p Preview, origin Origin) error {
+	p.digests = nil
+	errors := preview.ErrorTally{}
+	for _, c := range p.Cases {
+		p.digest(c.Of, 0).add(c)
+		errors.Add(c)
+	}
 	groups := preview.Groups(p.Cases)
 	out := page{Origin: origin, Title: Total(preview.Total(p.Cases)), Cards: cards(groups), Groups: groups, ChartTitle: "Failures over time"}
 	var flows []string
@@ -23,7 +29,7 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 			about = flow.Asked.Info().Title
 		}
 		flows = append(flows, flow.Name+" · "+about)
-		for _, warning := range warnings(flow, preview.Filter(p.Cases, func(c *preview.Case) bool { return c.Of == flow })) {
+		for _, warning := range p.digest(flow, 0).warnings() {
 			if len(p.Flows) > 1 {
 				warning = flow.Name + ": " + warning
 			}
@@ -34,7 +40,7 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	if p.Halt != nil {
 		out.Notices = append(out.Notices, HaltNotice(p.Halt)+".")
 	}
-	for _, e := range preview.CommonErrors(p.Cases, 5) {
+	for _, e := range errors.Commonest(5) {
 		out.Errors = append(out.Errors, counted{e.Count, e.Error})
 	}
 	for _, stray := range p.Strays[:min(len(p.Strays), PageRows)] {

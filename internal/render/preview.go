@@ -15,7 +15,7 @@ import (
 
 const commonErrors = 3
 
-// Preview is a judged selection, ready to print.
+// Preview is a judged selection. Its cases come through List, and need not be in Result.
 type Preview struct {
 	*preview.Result
 	View *preview.View
@@ -24,6 +24,31 @@ type Preview struct {
 	// Selection repeats the selection flags other than --flow, each after a space.
 	Selection string
 	Halt      *audit.Halt
+
+	// digests has one for each flow, or in JSON one under nil for all.
+	digests map[*preview.Flow]*digest
+}
+
+func (p *Preview) digest(flow *preview.Flow, listed int) *digest {
+	if p.digests == nil {
+		p.digests = map[*preview.Flow]*digest{}
+	}
+	if p.digests[flow] == nil {
+		p.digests[flow] = newDigest(listed)
+	}
+	return p.digests[flow]
+}
+
+// List takes in one case of a preview. In JSON it is printed at once.
+func (o *Out) List(p *Preview, c *preview.Case) {
+	if !o.JSON {
+		p.digest(c.Of, p.Limit).add(c)
+		return
+	}
+	all := p.digest(nil, 0)
+	if all.add(c); all.count <= p.Limit {
+		Line(o, Dossier(c))
+	}
 }
 
 // Preview prints totals and money first, then errors and dossiers, then what to type.
@@ -39,7 +64,7 @@ func (o *Out) Preview(p Preview) {
 		if i > 0 {
 			o.Printf("\n")
 		}
-		o.previewFlow(p, flow, preview.Filter(p.Cases, func(c *preview.Case) bool { return c.Of == flow }))
+		o.previewFlow(p, flow, p.digest(flow, 0))
 	}
 	if len(p.Strays) > 0 {
 		var rows [][]string
@@ -68,10 +93,9 @@ func HaltedBy(halt *audit.Halt) string {
 	return fmt.Sprintf("by %s, as of %s (%s); \"reprise unhalt\" allows it again", halt.Author, Moment(halt.At), halt.Reason)
 }
 
-func (o *Out) previewFlow(p Preview, flow *preview.Flow, cases []*preview.Case) {
-	open := len(preview.Filter(cases, func(c *preview.Case) bool { return c.Open }))
-	title := []string{Bold(Safe(flow.Name)), Count(open, "open dossier")}
-	if closed := len(cases) - open; closed > 0 {
+func (o *Out) previewFlow(p Preview, flow *preview.Flow, d *digest) {
+	title := []string{Bold(Safe(flow.Name)), Count(d.open, "open dossier")}
+	if closed := d.count - d.open; closed > 0 {
 		title = append(title, Number(closed)+" closed")
 	}
 	if flow.Asked == nil {
@@ -80,22 +104,22 @@ func (o *Out) previewFlow(p Preview, flow *preview.Flow, cases []*preview.Case) 
 		title = append(title, Safe(flow.Asked.Info().Title), Count(p.View.Requests(flow), "request"))
 	}
 	o.Printf("%s\n", strings.Join(title, " · "))
-	if len(cases) == 0 {
+	if d.count == 0 {
 		return
 	}
-	o.groups(preview.Groups(cases))
-	for _, warning := range warnings(flow, cases) {
+	o.groups(d.groups.Groups())
+	for _, warning := range d.warnings() {
 		o.Paragraph(warning)
 	}
-	if common := preview.CommonErrors(cases, commonErrors); len(common) > 0 {
+	if common := d.errors.Commonest(commonErrors); len(common) > 0 {
 		var rows [][]string
 		for _, e := range common {
 			rows = append(rows, []string{Number(e.Count), clip(e.Error, 86)})
 		}
 		o.Table([]string{">DOSSIERS", "COMMONEST ERRORS"}, rows)
 	}
-	o.dossiers(cases, p.Limit)
-	o.Commands(nextCommands(cases, " --flow "+Quote(flow.Name)+p.Selection)...)
+	o.dossiers(d, p.Limit)
+	o.Commands(nextCommands(d.sample, " --flow "+Quote(flow.Name)+p.Selection)...)
 }
 
 func classCell(g audit.Group) string {
@@ -111,28 +135,6 @@ func (o *Out) groups(groups []audit.Group) {
 		rows = append(rows, []string{classCell(g), string(g.Code), Number(g.Count), strings.Join(Sums(g.Amounts), "\n"), classify.Gist(g.Code)})
 	}
 	o.Table([]string{"CLASS", "CODE", ">DOSSIERS", ">AMOUNT", ""}, rows)
-}
-
-// warnings says what a blind retry would risk, and why a look-up failed.
-func warnings(flow *preview.Flow, cases []*preview.Case) (texts []string) {
-	if doubled := preview.Filter(cases, func(c *preview.Case) bool { return c.Verdict.Code == dossier.DuplicateEffect }); len(doubled) > 0 {
-		texts = append(texts, "The effect has happened more than once for "+Total(preview.Total(doubled))+".")
-	}
-	exposed := preview.Filter(cases, func(c *preview.Case) bool { return len(c.Failed) > 0 && len(classify.Effects(&c.Dossier)) > 0 })
-	if len(exposed) > 0 {
-		text := "A blind retry could repeat an effect that already exists: " + Total(preview.Total(exposed)) + "."
-		forgotten := preview.Filter(exposed, func(c *preview.Case) bool {
-			return c.Intention != nil && flow.Policy.KeyLifetime > 0 && c.At.Sub(c.FirstTry) > flow.Policy.KeyLifetime
-		})
-		if len(forgotten) > 0 {
-			text += " The provider has forgotten " + Number(len(forgotten)) + " of those keys."
-		}
-		texts = append(texts, text)
-	}
-	if i := slices.IndexFunc(cases, (*preview.Case).Unreachable); i >= 0 {
-		texts = append(texts, cases[i].Verdict.Why)
-	}
-	return texts
 }
 
 // mostUrgent puts first those that need a person: the others need only a command, or time.
@@ -158,11 +160,11 @@ func mostUrgent(cases []*preview.Case, limit int) []*preview.Case {
 	return listed[:min(limit, len(listed))]
 }
 
-func (o *Out) dossiers(cases []*preview.Case, limit int) {
+func (o *Out) dossiers(d *digest, limit int) {
 	if limit == 0 {
 		return
 	}
-	listed := mostUrgent(cases, limit)
+	listed := mostUrgent(d.sample, limit)
 	header := []string{"KEY", "REFERENCE", ">AMOUNT", "LOCAL STATE", "PROVIDER", "CODE"}
 	ordered := slices.ContainsFunc(listed, func(c *preview.Case) bool { return len(c.Waiters(1)) > 0 })
 	if ordered {
@@ -179,7 +181,7 @@ func (o *Out) dossiers(cases []*preview.Case, limit int) {
 		rows = append(rows, row)
 	}
 	o.Table(header, rows)
-	if more := len(cases) - len(listed); more > 0 {
+	if more := d.count - len(listed); more > 0 {
 		o.Printf("  %s\n", Faint("and "+Number(more)+" more; --limit lists more, --code picks a group"))
 	}
 	// A broken record is mended from its reason, which no column holds.
@@ -198,10 +200,8 @@ func localState(c *preview.Case) string {
 }
 
 func (o *Out) previewJSON(p Preview) {
-	for _, c := range p.Cases[:min(p.Limit, len(p.Cases))] {
-		Line(o, Dossier(c))
-	}
-	groups, requests := preview.Groups(p.Cases), map[string]int{}
+	all := p.digest(nil, 0)
+	groups, requests := all.groups.Groups(), map[string]int{}
 	for _, flow := range p.Flows {
 		if flow.Asked != nil {
 			requests[flow.Provider] = p.View.Requests(flow)
@@ -216,5 +216,5 @@ func (o *Out) previewJSON(p Preview) {
 		NoFlow   []preview.Stray      `json:"no_flow"`
 		Requests map[string]int       `json:"requests"`
 		Halt     *audit.Halt          `json:"halt,omitempty"`
-	}{"summary", tallyOf(groups), len(p.Cases), groups, preview.CommonErrors(p.Cases, commonErrors), p.Strays, requests, p.Halt})
+	}{"summary", tallyOf(groups), all.count, groups, all.errors.Commonest(commonErrors), p.Strays, requests, p.Halt})
 }

@@ -16,8 +16,10 @@ var zonedLayouts = []string{"2006-01-02 15:04:05Z07", "2006-01-02 15:04:05Z07:00
 // ParseTime reads a date as a database prints it, in RFC 3339, or in Unix seconds. It returns the
 // earliest and the latest instant that the text can mean: they differ when summer time starts or ends.
 func ParseTime(text string, zone *time.Location) (early, late time.Time, err error) {
-	if seconds, err := strconv.ParseInt(text, 10, 64); err == nil && seconds >= 0 && seconds < 1e11 {
-		return time.Unix(seconds, 0).UTC(), time.Unix(seconds, 0).UTC(), nil
+	if len(text) < len("100000000000") {
+		if seconds, err := strconv.ParseInt(text, 10, 64); err == nil && seconds >= 0 {
+			return time.Unix(seconds, 0).UTC(), time.Unix(seconds, 0).UTC(), nil
+		}
 	}
 	spaced := strings.Replace(text, "T", " ", 1)
 	if len(spaced) > len(time.DateTime) && strings.ContainsAny(spaced[len(time.DateTime):], "+-Z") {
@@ -38,8 +40,9 @@ func ParseTime(text string, zone *time.Location) (early, late time.Time, err err
 	if zone == nil {
 		return early, late, ErrNoZone
 	}
-	early, _ = Readings(wall, zone)
-	_, late = Readings(wall.Add(span), zone)
+	if early, late = Readings(wall, zone); span > 0 {
+		_, late = Readings(wall.Add(span), zone)
+	}
 	return early, late, nil
 }
 
@@ -51,6 +54,9 @@ func Readings(wall time.Time, zone *time.Location) (early, late time.Time) {
 	}
 	before, after := offset(wall.Add(-24*time.Hour)), offset(wall.Add(24*time.Hour))
 	early, late = wall.Add(-max(before, after)), wall.Add(-min(before, after))
+	if before == after {
+		return early, late
+	}
 	earlyFits, lateFits := offset(early) == max(before, after), offset(late) == min(before, after)
 	switch {
 	case earlyFits == lateFits:

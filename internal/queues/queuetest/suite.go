@@ -119,6 +119,13 @@ func readersAgree(t *testing.T, r *run) {
 			t.Errorf("List gave %v, and Load %v", ref, r.before[ref.ID].Ref)
 		}
 	}))
+	live := map[string]bool{}
+	r.must(r.ListLive(ctx, func(ref queues.Ref) { live[ref.ID] = ref == r.before[ref.ID].Ref }))
+	for id, m := range r.before {
+		if live[id] == (m.Place == dossier.InFailureQueue) {
+			t.Errorf("ListLive is wrong about row %s, in place %d", id, m.Place)
+		}
+	}
 	if scanned != len(r.before) {
 		t.Errorf("scanned %d of %d", scanned, len(r.before))
 	}

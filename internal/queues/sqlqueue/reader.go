@@ -59,13 +59,22 @@ func (r *Reader) Scan(ctx context.Context, visit func(*queues.Row) error) error 
 
 // List reads all sources in one statement, hence in one snapshot.
 func (r *Reader) List(ctx context.Context, visit func(queues.Ref)) error {
+	return r.list(ctx, func(*Source) string { return "" }, visit)
+}
+
+// ListLive leaves the failed rows out.
+func (r *Reader) ListLive(ctx context.Context, visit func(queues.Ref)) error {
+	return r.list(ctx, func(s *Source) string { return "(" + s.Place + ") <> " + Failed }, visit)
+}
+
+func (r *Reader) list(ctx context.Context, condition func(*Source) string, visit func(queues.Ref)) error {
 	var selects []string
 	for _, source := range slices.Backward(r.sources()) {
 		columns, err := source.describe(ctx, r.DB)
 		if err != nil {
 			return err
 		}
-		selects = append(selects, source.listing(r.DB.Dialect(), columns))
+		selects = append(selects, source.listing(r.DB.Dialect(), columns, condition(source)))
 	}
 	return r.DB.Query(ctx, strings.Join(selects, " UNION ALL "), nil, func(row sqldb.Row) error {
 		visit(queues.Ref{ID: string(row.Values[0]), Place: placeOf(row.Values[1])})

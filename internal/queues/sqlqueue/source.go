@@ -124,10 +124,10 @@ func (s *Source) idOf(value []byte, binary bool) string {
 }
 
 // listing selects the id and the place of each message, as text.
-func (s *Source) listing(d sqldb.Dialect, columns []sqldb.Column) string {
+func (s *Source) listing(d sqldb.Dialect, columns []sqldb.Column, condition string) string {
 	id := d.AsText(d.Quote(s.ID))
 	if s.binaryID(columns) {
 		id = fmt.Sprintf(map[sqldb.Dialect]string{sqldb.Postgres: "encode(%s, 'hex')", sqldb.MySQL: "LOWER(HEX(%s))"}[d], d.Quote(s.ID))
 	}
-	return s.selecting(d, "CONCAT("+d.Literal(s.Prefix)+", "+id+"), "+s.Place, "")
+	return s.selecting(d, "CONCAT("+d.Literal(s.Prefix)+", "+id+"), "+s.Place, condition)
 }

@@ -2,6 +2,7 @@ package symfony
 
 import (
 	"context"
+	"sync"
 
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/phpser"
@@ -12,6 +13,9 @@ import (
 // edited are the columns that a hand-back changes. available_at stays: only PHP knows its zone for sure.
 var edited = []string{"body", "headers", "queue_name"}
 
+// documents remember the stack trace that the next message is likely to repeat.
+var documents = sync.Pool{New: func() any { return new(phpser.Document) }}
+
 // Close deletes a failed message.
 func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
 	return q.failed.Close(ctx, tx, failed)
@@ -20,7 +24,9 @@ func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) 
 // handBack is the row as its workers must find it. With the failure stamp still on it, they
 // would delete the message at its next failure.
 func (q *queue) handBack(failed queues.Original) (queues.Original, error) {
-	opened, _, err := open(new(phpser.Document), failed)
+	document := documents.Get().(*phpser.Document)
+	defer documents.Put(document)
+	opened, _, err := open(document, failed)
 	if err != nil {
 		return nil, err
 	}
