@@ -18,8 +18,8 @@ const futureSlack = 5 * time.Minute
 // finish adds what the journal knows and who shares a reference, and returns the dossiers.
 // sharers says which intentions may still be unread.
 func (j *join) finish(ctx context.Context, sharers intentions.Among) ([]*Case, error) {
+	references := make(set, len(j.cases))
 	if !j.flow.Local() {
-		references := set{}
 		for _, c := range j.cases {
 			references.add(cmp.Or(expected(c).Reference, c.Key))
 		}
@@ -44,10 +44,11 @@ func (j *join) finish(ctx context.Context, sharers intentions.Among) ([]*Case, e
 		}
 		return a.Compare(b.ID)
 	})
-	if !j.flow.Local() {
-		markShared(cases)
+	if j.flow.Local() {
+		return cases, nil
 	}
-	return cases, nil
+	markShared(cases)
+	return cases, j.markSharedAcross(ctx, cases, references)
 }
 
 func (j *join) histories(ctx context.Context) (map[dossier.ID]*dossier.History, error) {
@@ -151,28 +152,4 @@ func senseless(c *Case, now time.Time) string {
 		return "its amount is negative"
 	}
 	return ""
-}
-
-// markShared finds keys whose effects the provider could not tell apart.
-func markShared(cases []*Case) {
-	type name struct{ account, reference string }
-	users := make(map[name][2]*Case, len(cases))
-	for _, c := range cases {
-		present := c.Intention != nil || len(c.Failed) > 0 || len(c.Live) > 0 || c.Past().Replays > 0
-		if !present || c.Key == "" || c.State() == dossier.FailedFinal || c.Ruling().Closes() {
-			continue
-		}
-		pair := users[name{c.Account, c.Reference}]
-		users[name{c.Account, c.Reference}] = [2]*Case{c, pair[0]}
-	}
-	for _, c := range cases {
-		for _, other := range users[name{c.Account, c.Reference}] {
-			if other != nil && other != c {
-				c.SharedWith = other.Key
-				if other.Scope != c.Scope {
-					c.SharedWith += " of scope " + other.Scope
-				}
-			}
-		}
-	}
 }

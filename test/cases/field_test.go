@@ -126,13 +126,7 @@ func TestMaxFailuresBoundsTheSends(t *testing.T) {
 }
 
 func TestAFailingStatementFailsItsDossierAlone(t *testing.T) {
-	i := stage(t)
-	i.Failed(1, 10)
-	want := map[string]string{}
-	for n := 1; n <= 10; n++ {
-		i.Charged(order(n), simulator.Paid)
-		want[order(n).Key] = "succeeded"
-	}
+	i, want := charged(t)
 	i.Exec("DELETE FROM orders WHERE ref = 'CMD-3'")
 	want["pay-3"] = "failed"
 	i.expectOutcomes(i.change("reconcile").Expect(3).Says("receipts"), want)

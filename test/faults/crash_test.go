@@ -14,7 +14,7 @@ import (
 
 // The crash points, by what it takes to reach them. ":2" is the second pass: the wave of two, or its first dossier.
 var (
-	replayPoints = []string{"before-claim:2", "after-claim", "after-look:2", "after-mark", "after-mark:3", "before-commit", "after-commit",
+	replayPoints = []string{"before-claim:2", "after-claim", "after-look:2", "after-mark", "after-mark:2", "before-commit", "after-commit",
 		"after-send", "after-send:2", "after-act:2", "following", "before-settle:2", "after-settle", "before-finish"}
 	reconcilePoints = []string{"after-claim", "after-look", "before-commit:2", "after-commit:2", "before-settle", "before-finish"}
 	// convergePoints need a shop that charges and does not record it.

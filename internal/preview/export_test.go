@@ -1,0 +1,4 @@
+package preview
+
+// PageSize lets a test spread a few dossiers over many pages.
+var PageSize = &pageSize
