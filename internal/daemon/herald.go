@@ -29,16 +29,15 @@ type herald struct {
 func newHerald(d *Daemon) *herald { return &herald{Daemon: d, client: newRelayClient()} }
 
 func (h *herald) announce(ctx context.Context, seen time.Time, alerts []status.Alert) (failure error) {
-	// A stop must not fall between a post and its record.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*postTimeout)
-	defer cancel()
 	for _, a := range alerts {
 		h.note(a)
 		if h.config.Alerts.Webhook == "" || h.stopping() {
 			continue
 		}
+		// A stop must not fall between a post and its record.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*postTimeout)
 		err := h.engine.Journal.Announce(ctx, a.Name, a.Subject(), a.Firing, seen, func() error { return h.post(ctx, a) })
-		if err != nil {
+		if cancel(); err != nil {
 			failure = cmp.Or(failure, fmt.Errorf("alerts cannot be posted: %w", err))
 		}
 	}

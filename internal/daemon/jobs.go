@@ -22,7 +22,7 @@ import (
 const RiverSchema = "reprise_river"
 
 const (
-	// jobTimeout bounds every job.
+	// jobTimeout bounds every job but a scheduled pass.
 	jobTimeout = time.Hour
 	// stopTimeout is how long a graceful stop waits for jobs and requests before it cancels them.
 	stopTimeout = 25 * time.Second

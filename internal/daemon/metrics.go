@@ -32,10 +32,19 @@ func (*snapshot) Describe(chan<- *prometheus.Desc) {}
 // Collect gives the latest readings.
 func (s *snapshot) Collect(out chan<- prometheus.Metric) {
 	g := gauges(out)
+	var report status.Report
 	for i := range s.flows {
 		if f := s.flows[i].Load(); f != nil {
 			g.flow(f)
+			report.Flows = append(report.Flows, f)
 		}
+	}
+	strays := map[string]int{}
+	for _, stray := range report.Strays() {
+		strays[stray.Queue] += stray.Count
+	}
+	for queue, count := range strays {
+		g.add("messages_without_flow", "Failed messages that belong to no flow.", float64(count), labels{"queue": queue})
 	}
 	if e := s.events.Load(); e != nil {
 		g.events(e)

@@ -41,6 +41,8 @@ func addSchedule(d *Daemon) error {
 		if !slices.Contains(flows, flow) {
 			return nil // another replica's configuration, as during a deployment
 		}
+		// A backlog at a slow provider can outlast jobTimeout, and would then start again from nothing, for ever.
+		ctx = context.WithoutCancel(ctx)
 		return exclusively(ctx, d.journal, passLock(flow.Name), func(*pgx.Conn) error { return d.scheduledPass(ctx, flow) })
 	})
 	for _, flow := range flows {

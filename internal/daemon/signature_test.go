@@ -53,7 +53,7 @@ func FuzzNormalise(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		before := string(body)
 		w, err := normalise("s", source, http.Header{}, body)
-		if string(w.Body) != before || err == nil && !(dossier.Storable(w.ID()) && dossier.Storable(w.Fields["reference"])) {
+		if string(w.Body) != before || err == nil && (!dossier.Storable(w.ID()) || !dossier.Storable(w.Fields["reference"])) {
 			t.Errorf("got %+v", w)
 		}
 	})

@@ -31,8 +31,9 @@ func addWatch(d *Daemon) error {
 	every, flows := time.Duration(d.config.Alerts.CheckEvery), d.engine.Sources.Flows
 	latest, herald := &snapshot{flows: make([]atomic.Pointer[status.Flow], len(flows))}, newHerald(d)
 	for i, flow := range flows {
+		look := d.looker(flow, every)
 		d.watch(min(every, cmp.Or(time.Duration(flow.ReconcileEvery), every)), flow.Name, func(ctx context.Context) (time.Time, error) {
-			lookErr := d.lookIfUnscheduled(ctx, flow)
+			lookErr := look(ctx)
 			limited, cancel := context.WithTimeout(ctx, readingTimeout)
 			defer cancel()
 			reading := reader.Flow(limited, d.engine.Sources.View(), flow)
@@ -50,13 +51,26 @@ func addWatch(d *Daemon) error {
 	return d.serveMetrics(latest)
 }
 
-func (d *Daemon) lookIfUnscheduled(ctx context.Context, flow *preview.Flow) error {
-	if flow.ReconcileEvery > 0 || flow.Asked == nil {
-		return nil
+// looker gives the function that looks up a flow that no schedule does. A look that outlasts patience goes on
+// beside the readings, which must not wait for a slow provider.
+func (d *Daemon) looker(flow *preview.Flow, patience time.Duration) func(context.Context) error {
+	ended, running := make(chan error, 1), false
+	return func(ctx context.Context) error {
+		if flow.ReconcileEvery > 0 || flow.Asked == nil {
+			return nil
+		}
+		if !running {
+			running = true
+			d.background.Go(func() { ended <- d.look(ctx, flow) })
+		}
+		select {
+		case err := <-ended:
+			running = false
+			return err
+		case <-time.After(patience):
+			return nil
+		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
-	defer cancel()
-	return d.look(ctx, flow)
 }
 
 // watch calls read until the daemon stops. read says when its work on the database began. An error is logged once while it lasts.

@@ -108,9 +108,18 @@ func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error 
 	if err != nil {
 		return err
 	}
-	holdings = slices.DeleteFunc(holdings, func(h *audit.Holding) bool {
-		return h.ID != chore.ID && (chore.Before.IsZero() || !h.At.Before(chore.Before))
-	})
+	// After a change of mapping, two dossiers can name one message.
+	holders := map[string][]*audit.Holding{}
+	for _, h := range holdings {
+		for _, hash := range h.Hashes {
+			holders[hash] = append(holders[hash], h)
+		}
+	}
+	outside := func(h *audit.Holding) bool { return h.ID != chore.ID && !h.At.Before(chore.Before) }
+	kept := func(hash string) bool {
+		return slices.ContainsFunc(holders[hash], func(h *audit.Holding) bool { return outside(h) || needed.has(keyName, h.Name()) })
+	}
+	holdings = slices.DeleteFunc(holdings, outside)
 	for batch := range slices.Chunk(holdings, batchSize) {
 		if err := needed.refresh(ctx); err != nil {
 			return err
@@ -118,7 +127,7 @@ func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error 
 		var free []*audit.Holding
 		count := 0
 		for _, h := range batch {
-			if needed.has(keyName, h.Name()) {
+			if slices.ContainsFunc(h.Hashes, kept) {
 				chore.Spared += len(h.Hashes)
 			} else {
 				free, count = append(free, h), count+len(h.Hashes)

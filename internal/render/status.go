@@ -23,6 +23,15 @@ func (o *Out) Status(r status.Report, halt *audit.Halt) {
 		o.statusFlow(f)
 		o.Printf("\n")
 	}
+	if strays := r.Strays(); len(strays) > 0 {
+		var rows [][]string
+		for _, stray := range strays {
+			rows = append(rows, []string{Number(stray.Count), Safe(stray.Type), Safe(stray.Queue)})
+		}
+		o.Printf("%s\n", Bold("Failed messages that belong to no flow"))
+		o.Table([]string{">COUNT", "TYPE", "QUEUE"}, rows)
+		o.Printf("\n")
+	}
 	o.statusEvents(r.Events)
 	o.statusProviders(r.Providers)
 	o.statusAlerts(r)

@@ -4,6 +4,7 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/status"
 )
 
@@ -68,11 +69,12 @@ func (o *Out) statusJSON(r status.Report, halt *audit.Halt) {
 		errors = append(errors, err.Error())
 	}
 	Line(o, struct {
-		Type    string        `json:"type"`
-		Firing  int           `json:"firing"`
-		Checked int           `json:"checked"`
-		Errors  []string      `json:"errors"`
-		Inbox   *kit.Receipts `json:"inbox"`
-		Halt    *audit.Halt   `json:"halt,omitempty"`
-	}{"summary", len(firing), len(r.Alerts()), errors, r.Events.Inbox, halt})
+		Type    string          `json:"type"`
+		Firing  int             `json:"firing"`
+		Checked int             `json:"checked"`
+		Errors  []string        `json:"errors"`
+		NoFlow  []preview.Stray `json:"no_flow"`
+		Inbox   *kit.Receipts   `json:"inbox"`
+		Halt    *audit.Halt     `json:"halt,omitempty"`
+	}{"summary", len(firing), len(r.Alerts()), errors, r.Strays(), r.Events.Inbox, halt})
 }

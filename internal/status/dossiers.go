@@ -70,6 +70,7 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 		}
 		judged = append(judged, c)
 	}
+	f.Strays = result.Strays
 	f.Groups, f.Values[OpenDossiers] = preview.Groups(judged), float64(len(result.Cases))
 	// To see none among dossiers that have no answer is not to know that there is none.
 	answered := counts[UnaskedDossiers]+counts[UnreachableDossiers] == 0

@@ -34,6 +34,8 @@ type Flow struct {
 	States   map[dossier.State]int64
 	Failures []Failures
 	Groups   []audit.Group
+	// Strays are the failed messages of no flow, in the queues that were read.
+	Strays []preview.Stray
 	// LookUpFailure is why some look-up failed, and PassError why the last scheduled pass did.
 	LookUpFailure, PassError string
 	// Err says why some or all of it could not be read.

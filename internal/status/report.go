@@ -41,6 +41,19 @@ func (r Report) Firing() []Alert {
 	return slices.DeleteFunc(r.Alerts(), func(a Alert) bool { return !a.Firing })
 }
 
+// Strays counts the failed messages of no flow, once each although flows share queues.
+func (r Report) Strays() []preview.Stray {
+	strays, seen := []preview.Stray{}, map[[2]string]bool{}
+	for _, f := range r.Flows {
+		for _, s := range f.Strays {
+			if kind := [2]string{s.Queue, s.Type}; !seen[kind] {
+				seen[kind], strays = true, append(strays, s)
+			}
+		}
+	}
+	return strays
+}
+
 // Errors lists what could not be read.
 func (r Report) Errors() []error {
 	var errs []error

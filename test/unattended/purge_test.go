@@ -93,13 +93,40 @@ func TestRetentionShorterThanAReplayIsRefused(t *testing.T) {
 	w.want("old", kitKeys)
 }
 
-func TestArchiveExpiresExceptForAnOpenDossier(t *testing.T) {
-	t.Parallel()
-	// The journal cannot be backdated, so this flow's windows are as short as they can be.
+// shortLived has windows as short as they can be, since the journal cannot be backdated.
+func shortLived(t *testing.T) *world {
 	w := unmigrated(t, shop.Options{}, shop.Settings{Provider: "http"}, "    retention: 1ms\n    stale_after: 1ms\n")
 	w.edit("converge_within: 72h", "converge_within: 1ms")
 	w.edit("    key_lifetime: 24h\n", "")
 	w.migrate()
+	return w
+}
+
+func TestMessageThatTwoDossiersNameStaysWhileOneIsOpen(t *testing.T) {
+	t.Parallel()
+	w := shortLived(t)
+	w.Charged(shoptest.Order(1), simulator.Paid)
+	w.Failed(1, 1)
+	w.edit("key: idempotencyKey", "key: wrongPath")
+	w.edit("    retention:", "    lookback: 1ms\n    retention:")
+	w.sql("CREATE TABLE copy AS TABLE messenger_messages")
+	w.operator.Must("arbitrate", "messenger_messages#1", "--decision", "abandon", "--yes", "--reason", "it has no key")
+	w.edit("wrongPath", "idempotencyKey")
+	w.sql("INSERT INTO messenger_messages TABLE copy")
+	w.operator.Must("reconcile", "--yes", "--key", "pay-1")
+	w.sql("UPDATE idempotency_keys SET status = 'unknown'")
+	w.want("1", "SELECT count(*) FROM reprise.archive")
+	w.operator.Must("purge", "--yes")
+	w.want("1", "SELECT count(*) FROM reprise.archive")
+	w.sql("UPDATE idempotency_keys SET status = 'succeeded'")
+	w.operator.Must("purge", "--yes")
+	w.want("0", "SELECT count(*) FROM reprise.archive")
+	w.viewer.Must("audit", "verify")
+}
+
+func TestArchiveExpiresExceptForAnOpenDossier(t *testing.T) {
+	t.Parallel()
+	w := shortLived(t)
 	for n := 1; n <= 3; n++ {
 		w.Charged(shoptest.Order(n), simulator.Paid)
 	}

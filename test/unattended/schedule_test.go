@@ -181,3 +181,17 @@ func TestReconcileFromCronStandsInForTheSchedule(t *testing.T) {
 	w.sql("UPDATE reprise.passes SET completed_at = now() - interval '31 minutes'")
 	w.viewer.Run("status").Expect(5).Says("the limit is 30m")
 }
+
+func TestReadingsGoOnWhileAProviderHangs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "alerts: {check_every: 100ms}\n")
+	w.edit("rate: 1000", "timeout: 10m")
+	w.Sim.Watch(func(r *http.Request) { <-r.Context().Done() })
+	w.Failed(1, 1)
+	r := serve(w.daemon)
+	r.await(`reprise_unasked_dossiers{flow="payments"}`, 1)
+	w.Failed(2, 2)
+	r.await(`reprise_open_dossiers{flow="payments"}`, 2)
+	r.Signal(syscall.SIGTERM)
+	r.Wait().Expect(0)
+}

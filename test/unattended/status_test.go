@@ -134,3 +134,13 @@ func TestReplayPassesOnTheTrace(t *testing.T) {
 		t.Errorf("the application got %v", got)
 	}
 }
+
+func TestMessagesOfNoFlowAreCountedOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "  refunds: {provider: stripe, queues: [{type: symfony, messages: [Refund], transports: {async: default}, fields: {key: key}}]}\n")
+	w.Failed(1, 2)
+	w.edit("ChargeOrder", "Renamed")
+	has(t, w.viewer.Must("status", "--json").Summary(), map[string]string{"no_flow.#": "1", "no_flow.0.count": "2"})
+	w.viewer.Must("status").Says("belong to no flow", "ChargeOrder")
+	serve(w.daemon).await(`reprise_messages_without_flow{queue="messenger_messages"}`, 2)
+}

@@ -134,9 +134,9 @@ type replica struct {
 
 var listening = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
-func serve(cli clitest.CLI, args ...string) replica {
+func serve(cli clitest.CLI) replica {
 	cli.T.Helper()
-	process := cli.Start(append([]string{"serve", "--listen", "127.0.0.1:0", "--json"}, args...)...)
+	process := cli.Start("serve", "--listen", "127.0.0.1:0", "--json")
 	process.WaitFor("listening")
 	cli.T.Cleanup(func() {
 		if log := process.Output(); cli.T.Failed() {
