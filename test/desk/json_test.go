@@ -30,6 +30,7 @@ func TestTheJSONPageNamesEveryLineAndField(t *testing.T) {
 		return nil
 	}
 	for _, command := range []string{
+		"init: --schema", "init: --config new.yaml --database " + d.URL, "doctor:",
 		"migrate:", "explain: blocked", "preview: --out plan.json", "approve: plan.json -y --reason r", "status:", "replay: --dry-run",
 		"reconcile: -y", "replay: -y --reason r --limit 1", "rollback: 3 --dry-run", "arbitrate: pay-4 --decision abandon -y --reason r",
 		"show: pay-4", "halt: --reason r", "preview: --all", "runs:", "runs RUN:", "unhalt: -y --reason r", "purge: --dry-run",
