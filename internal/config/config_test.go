@@ -24,6 +24,7 @@ func TestReadsTheFileHoweverItWasSaved(t *testing.T) {
 	clean := sample(t)
 	for name, text := range map[string]string{
 		"clean": clean, "bom": "\uFEFF" + clean, "crlf": strings.ReplaceAll(clean, "\n", "\r\n"),
+		"no-break spaces": strings.NewReplacer("  ", "\u00a0\u00a0", "owner: ", "owner:\u00a0", "version: ", "version:\u00a0").Replace(clean),
 		"document marker": "# title\n---\n" + clean + "\n\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -69,6 +70,11 @@ func TestFaultsGiveTheLineAndTheFix(t *testing.T) {
 		{"succeeded: réussi", "succeeded: en_cours", "under both"},
 		{"réussi", "r\xe9ussi", "save the file as UTF-8"},
 		{"via: queue", "via: carrier", "use one of: command, http, queue"},
+		{"version: 1", "```yaml\nversion: 1", "line 1: this is a Markdown fence"},
+		{"    sends_key", "\tsends_key", "line 11: the line is indented with a tab"},
+		{`[App\Message\ChargeOrder]`, `["App\Message\ChargeOrder"]`, "line 26: YAML reads a backslash"},
+		{"rk_test_1", "${DATABASE_URL}", "line 5: within {…} or […], a value that holds braces needs quotes"},
+		{"Europe/Paris", Gap + " # which?", `line 3: "timezone" is still to be filled in`},
 		{"version: 1", "version: 2", "upgrade reprise"},
 		{"owner: *team", "owner: &loop [*loop]", "alias that repeats itself"},
 		{"owner: *team", "owner: " + strings.Repeat("[", 5000), "deeper than 32"},

@@ -37,13 +37,14 @@ func ParseBlock(data []byte) (Block, error) {
 	if at := bytes.IndexRune(data, '\uFFFD'); at >= 0 {
 		return Block{}, &Error{Line: 1 + bytes.Count(data[:at], []byte("\n")), Message: "the text is not UTF-8; save the file as UTF-8"}
 	}
-	tokens := lexer.Tokenize(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
+	text := plainSpaces(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
+	tokens := lexer.Tokenize(text)
 	if err := cmp.Or(checkBrackets(tokens), checkGaps(tokens)); err != nil {
 		return Block{}, err
 	}
 	file, err := parser.Parse(tokens, 0)
 	if err != nil {
-		return Block{}, located(err)
+		return Block{}, nameSlip(located(err), text)
 	}
 	docs := slices.DeleteFunc(file.Docs, func(doc *ast.DocumentNode) bool {
 		return doc.Body == nil || doc.Body.Type() == ast.DirectiveType

@@ -62,7 +62,7 @@ version: 1`)
 	w.providers()
 	w.line("")
 	w.under("flows:", w.flow)
-	draft := Draft{Text: strings.Join(w.lines, "\n") + "\n", Gaps: w.gaps}
+	draft := Draft{Text: w.text(), Gaps: w.gaps}
 	for _, match := range variableInUse.FindAllStringSubmatch(draft.Text, -1) {
 		if os.Getenv(match[1]) == "" && !slices.Contains(draft.Unset, match[1]) {
 			draft.Unset = append(draft.Unset, match[1])

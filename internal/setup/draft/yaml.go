@@ -59,6 +59,8 @@ type page struct {
 	gaps   []Gap
 }
 
+func (p *page) text() string { return strings.Join(p.lines, "\n") + "\n" }
+
 func (p *page) line(format string, args ...any) {
 	p.lines = append(p.lines, strings.TrimRight(p.indent+fmt.Sprintf(format, args...), " "))
 }
