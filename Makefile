@@ -1,0 +1,25 @@
+.PHONY: help build test ci docs faults bench snapshot
+
+help: ## List the targets
+	@sed -n 's/:.*## /\t/p' Makefile | grep -v sed | expand -t 10
+
+build: ## Build ./reprise
+	go build -o reprise ./cmd/reprise
+
+test: ## Run the tests
+	go test ./...
+
+ci: ## Install what the tests need, then check format, types, lint and tests
+	.ci/run
+
+docs: ## Regenerate docs/cli.md
+	go run ./cmd/reprise docs --markdown docs/cli.md
+
+faults: ## Run the fault suite with 1,000 seeded scenarios
+	go test ./test/faults -count 1 -v -timeout 2h -scenarios 1000
+
+bench: ## Run reprise beside the frameworks' own commands
+	go run ./test/bench
+
+snapshot: ## Build the release files into dist/, and publish nothing
+	goreleaser release --snapshot --clean
