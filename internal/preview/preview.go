@@ -2,6 +2,8 @@
 package preview
 
 import (
+	"context"
+	"errors"
 	"time"
 
 	"github.com/reprise/reprise/internal/audit"
@@ -9,6 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/sqldb"
@@ -21,6 +24,8 @@ type Sources struct {
 	DB       sqldb.Querier
 	Journal  *audit.Reader
 	Flows    []*Flow
+	// UsesKit says that the configuration relies on schema reprise_kit.
+	UsesKit bool
 }
 
 // Flow returns the flow with this name, or nil.
@@ -94,12 +99,26 @@ type View struct {
 	// ordered keeps the last judgement of dossiers that have an aggregate, for their neighbours' sake.
 	ordered map[dossier.ID]*Case
 	blind   bool // the journal cannot be read
+	kitSeen bool // the kit's version has been checked
 }
 
 // View starts with no knowledge.
 func (s *Sources) View() *View {
 	return &View{Sources: s, phrases: newPhrases(), shelves: map[queues.Reader]*shelf{},
 		sessions: map[providers.Provider]providers.Session{}, ordered: map[dossier.ID]*Case{}}
+}
+
+// checkKit refuses a kit from a later release, whose rows could be misread. A missing one is
+// reported by the read that needs it.
+func (v *View) checkKit(ctx context.Context) error {
+	if !v.UsesKit || v.kitSeen {
+		return nil
+	}
+	if err := kit.Check(ctx, v.DB); errors.Is(err, kit.ErrTooNew) {
+		return err
+	}
+	v.kitSeen = true
+	return nil
 }
 
 // Requests counts what the view has spent at a flow's provider.

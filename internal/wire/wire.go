@@ -53,7 +53,7 @@ func (a *App) build(hooks func(string) providers.Hooks) error {
 	if err := a.openJournal(); err != nil {
 		return err
 	}
-	a.Sources = &preview.Sources{Database: db.Name(), DB: db.ReadOnly(), Journal: audit.NewReader(a.journal)}
+	a.Sources = &preview.Sources{Database: db.Name(), DB: db.ReadOnly(), Journal: audit.NewReader(a.journal), UsesKit: kit.Used(cfg)}
 	a.engine = &change.Engine{Sources: a.Sources, Journal: audit.NewJournal(a.Sources.Journal), DB: db, Dir: cfg.Dir,
 		Records: map[*preview.Flow]*intentions.Writer{}, Queues: map[*preview.Binding]change.Queue{}}
 	built := map[string]providers.Provider{}
