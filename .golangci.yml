@@ -11,6 +11,9 @@ linters:
     rules:
       # Helpers of tests may import anything, as tests do.
       - {path: 'test/|_test\.go$', linters: [depguard]}
+      # Tests hold slips and French on purpose, and state a promise as "not (all of these)".
+      - {path: '_test\.go$', linters: [misspell]}
+      - {path: '_test\.go$', text: QF1001}
   settings:
     depguard:
       # Imports point down the layout in docs/architecture.md. Each rule names a package and those below it.

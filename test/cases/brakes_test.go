@@ -74,8 +74,8 @@ func TestADuplicateEffectStopsTheRunAtOnce(t *testing.T) {
 }
 
 // waiting starts a replay, and returns when its first message is in the live queue.
-func (i *incident) waiting(args ...string) *clitest.Process {
-	replay := i.cli.Start(changing(append([]string{"replay"}, args...)...)...)
+func (i *incident) waiting() *clitest.Process {
+	replay := i.cli.Start(changing("replay")...)
 	clitest.Eventually(i.T, "a live message", func() bool { return replay.Ended() || len(i.FailedKeys()) < len(i.Messages()) })
 	return replay
 }

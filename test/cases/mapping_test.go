@@ -185,14 +185,14 @@ const localFlow = `
       - {type: symfony, transports: {async: default}, fields: {key: idempotencyKey, aggregate: orderRef, sequence: amount}}
     replay: {via: queue}`
 
-func event(aggregate string, sequence int64) shop.Order {
-	return shop.Order{Key: fmt.Sprint(aggregate, "-event-", sequence), Reference: aggregate, Amount: sequence, Currency: "EUR"}
+func event(sequence int64) shop.Order {
+	return shop.Order{Key: fmt.Sprint("A-event-", sequence), Reference: "A", Amount: sequence, Currency: "EUR"}
 }
 
 func TestALateEventIsSupersededAndArchived(t *testing.T) {
 	i := stage(t)
 	i.setFlow(localFlow)
-	i.Seed(shop.Leftover{Order: event("A", 4)}, shop.Leftover{Order: event("A", 5), State: "succeeded", NoMessage: true})
+	i.Seed(shop.Leftover{Order: event(4)}, shop.Leftover{Order: event(5), State: "succeeded", NoMessage: true})
 	i.Exec("UPDATE orders SET paid = true")
 	body := i.Messages()[0].Body
 	i.expectCodes(map[string]string{"A-event-4": "superseded"})
@@ -209,7 +209,7 @@ func TestALocalFlowReplaysInOrder(t *testing.T) {
 	i := stage(t)
 	i.setFlow(localFlow)
 	// The later event failed first.
-	i.Seed(shop.Leftover{Order: event("A", 2), Age: 2 * shop.DefaultAge}, shop.Leftover{Order: event("A", 1)})
+	i.Seed(shop.Leftover{Order: event(2), Age: 2 * shop.DefaultAge}, shop.Leftover{Order: event(1)})
 	i.change("replay").Expect(0)
 	var applied []string
 	for _, object := range i.Sim.Objects("A") {

@@ -22,7 +22,7 @@ import (
 )
 
 // patient is a sound shop with three failed payments, and two that succeeded a day earlier.
-func patient(t *testing.T, options shop.Options, settings shop.Settings) (*shoptest.World, clitest.CLI) {
+func patient(t *testing.T, options shop.Options) (*shoptest.World, clitest.CLI) {
 	if options.Database != "" {
 		if err := shop.Install(t.Context(), options.Database, shop.Symfony{}); err != nil {
 			t.Fatal(err)
@@ -35,12 +35,12 @@ func patient(t *testing.T, options shop.Options, settings shop.Settings) (*shopt
 		id := w.Sim.Seed(simulator.Object{Reference: order.Reference, Amount: order.Amount, Currency: order.Currency, Created: time.Now().Add(-age)})
 		w.Seed(shop.Leftover{Order: order, State: dossier.Succeeded, ExternalID: id, Age: age, NoMessage: true})
 	}
-	return w, clitest.New(t, w.Shop.Config(settings))
+	return w, clitest.New(t, w.Shop.Config(shop.Settings{}))
 }
 
 func TestDoctorPassesASoundShopWithEachProvider(t *testing.T) {
 	t.Parallel()
-	w, cli := patient(t, shop.Options{}, shop.Settings{})
+	w, cli := patient(t, shop.Options{})
 	examine(t, cli, 0).finds("journal", "warning", "reprise migrate")
 	if w.Value("SELECT to_regnamespace('reprise')") != "" {
 		t.Error("doctor made the journal")
@@ -62,7 +62,7 @@ func TestDoctorPassesASoundShopWithEachProvider(t *testing.T) {
 
 func TestDoctorNamesEachMistakeOfTheConfiguration(t *testing.T) {
 	t.Parallel()
-	w, cli := patient(t, shop.Options{}, shop.Settings{})
+	w, cli := patient(t, shop.Options{})
 	sound := written(cli)
 	for _, c := range []struct{ old, new, check, level, says string }{
 		{"state: status", "state: statut", "columns", "failure", `did you mean "status"`},
@@ -109,7 +109,7 @@ func TestDoctorNamesEachMistakeOfTheConfiguration(t *testing.T) {
 
 func TestDoctorGoesOnWithoutItsDatabaseOrItsProvider(t *testing.T) {
 	t.Parallel()
-	w, cli := patient(t, shop.Options{}, shop.Settings{})
+	w, cli := patient(t, shop.Options{})
 	cli.Configure(w.Shop.Config(shop.Settings{Database: "postgres://shop:hunter2@/shop?host=" + t.TempDir()}))
 	result := examine(t, cli, 5)
 	result.finds("database", "failure", "cannot connect")
@@ -127,7 +127,7 @@ func TestDoctorGoesOnWithoutItsDatabaseOrItsProvider(t *testing.T) {
 
 func TestDoctorSeesClocksAndDatesThatAreOff(t *testing.T) {
 	t.Parallel()
-	w, cli := patient(t, shop.Options{}, shop.Settings{})
+	w, cli := patient(t, shop.Options{})
 	target, err := neturl.Parse(w.Sim.URL)
 	w.Check(err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
@@ -148,7 +148,7 @@ func TestDoctorSeesClocksAndDatesThatAreOff(t *testing.T) {
 func TestAReadOnlyRoleIsEnoughAndTheGrantsAreRight(t *testing.T) {
 	t.Parallel()
 	dbtest.OnEachServer(t, func(t *testing.T, url string) {
-		w, cli := patient(t, shop.Options{Database: url}, shop.Settings{})
+		w, cli := patient(t, shop.Options{Database: url})
 		role, owner := "CREATE ROLE looker LOGIN; GRANT SELECT ON ALL TABLES IN SCHEMA public TO looker", "//postgres@"
 		if sqldb.DialectOf(url) == sqldb.MySQL {
 			role, owner = "CREATE USER looker@localhost; GRANT SELECT ON * TO looker@localhost", "//root@"
@@ -184,14 +184,14 @@ func TestAReadOnlyRoleIsEnoughAndTheGrantsAreRight(t *testing.T) {
 
 func TestDoctorSeesWhichLiveQueuesAreOutOfSight(t *testing.T) {
 	t.Parallel()
-	_, cli := patient(t, shop.Options{Queue: shoptest.Laravel}, shop.Settings{})
+	_, cli := patient(t, shop.Options{Queue: shoptest.Laravel})
 	examine(t, cli, 0).passes("live-queue")
 	edit(cli, "type: laravel,", "type: laravel, connections: [],")
 	examine(t, cli, 0).finds("live-queue", "warning", "connection database")
 	edit(cli, "{via: queue}", `{via: command, command: [php, artisan, "{uuid}"]}`)
 	examine(t, cli, 5).finds("replay", "failure", "artisan")
 
-	w, cli := patient(t, shop.Options{Queue: shoptest.Table}, shop.Settings{})
+	w, cli := patient(t, shop.Options{Queue: shoptest.Table})
 	examine(t, cli, 0).passes("live-queue")
 	edit(cli, shoptest.Table.YAML(), "{type: table, table: failed_jobs, fields: {key: idempotencyKey}}")
 	w.Exec("UPDATE failed_jobs SET payload = '{' WHERE id = 1")
@@ -202,7 +202,7 @@ func TestDoctorSeesWhichLiveQueuesAreOutOfSight(t *testing.T) {
 
 func TestDoctorChecksAStatementsPeriod(t *testing.T) {
 	t.Parallel()
-	_, cli := patient(t, shop.Options{}, shop.Settings{})
+	_, cli := patient(t, shop.Options{})
 	ago := func(hours time.Duration) string {
 		return time.Now().UTC().Add(-hours * time.Hour).Format(time.DateTime)
 	}

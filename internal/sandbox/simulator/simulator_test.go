@@ -15,9 +15,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func start(t testing.TB, options Options) *Simulator {
+func start(t testing.TB) *Simulator {
 	t.Helper()
-	s, err := Start(options)
+	s, err := Start(Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +57,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 }
 
 func TestKeysProtectUntilForgotten(t *testing.T) {
-	s := start(t, Options{})
+	s := start(t)
 	s.Script("A", Unavailable, DropReply)
 	equal(t, "down", pay(s, "k", "A", 100), 503)
 	equal(t, "dropped", pay(s, "k", "A", 100), 0)
@@ -74,7 +74,7 @@ func TestKeysProtectUntilForgotten(t *testing.T) {
 }
 
 func TestErrorsAreStoredUnderTheKey(t *testing.T) {
-	s := start(t, Options{})
+	s := start(t)
 	for behaviour, status := range map[Behaviour]int{Decline: 402, Crash: 500} {
 		name := fmt.Sprint(status)
 		s.Script(name, behaviour)
@@ -85,7 +85,7 @@ func TestErrorsAreStoredUnderTheKey(t *testing.T) {
 }
 
 func TestStripesOwnClientPagesNewestFirst(t *testing.T) {
-	s := start(t, Options{})
+	s := start(t)
 	base := time.Now().Add(-time.Hour)
 	for _, i := range []int{3, 0, 4, 1, 2, 6, 5} {
 		id := s.Seed(Object{Reference: fmt.Sprint(i), Amount: 100, Created: base.Add(time.Duration(i) * time.Second)})
@@ -108,7 +108,7 @@ func TestStripesOwnClientPagesNewestFirst(t *testing.T) {
 }
 
 func TestSearchLagsAndIgnoresCase(t *testing.T) {
-	s := start(t, Options{})
+	s := start(t)
 	s.SetSearchLag(time.Hour)
 	s.Seed(Object{Reference: `a"b`, Created: time.Now().Add(-2 * time.Hour)})
 	s.Seed(Object{Reference: "new"})
@@ -124,7 +124,7 @@ func TestSearchLagsAndIgnoresCase(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	s := start(t, Options{})
+	s := start(t)
 	id := s.Seed(Object{Reference: "A", Account: "acct_other"})
 	for _, c := range []struct {
 		path    string
@@ -147,7 +147,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestReadFaults(t *testing.T) {
-	s := start(t, Options{})
+	s := start(t)
 	statuses := func(n int) (got []int) {
 		for range n {
 			status, _ := send(s, "GET", "/v1/account", "")
@@ -176,7 +176,7 @@ func FuzzSearchQuery(f *testing.F) {
 }
 
 func BenchmarkPageAmongAMillion(b *testing.B) {
-	s := start(b, Options{})
+	s := start(b)
 	now := time.Now()
 	for i := range 1_000_000 {
 		s.Seed(Object{Reference: fmt.Sprint("CMD-", i), Amount: 100, Created: now.Add(-time.Duration(i) * time.Second)})

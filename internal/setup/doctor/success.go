@@ -89,10 +89,10 @@ func (f *flowDoctor) successes(ctx context.Context, p *probe) ([]*dossier.Intent
 
 // asStored spells a moment as created_at does.
 func (f *flowDoctor) asStored(t time.Time) string {
-	switch kind := f.records.Columns["created_at"].Kind; {
-	case kind == sqldb.KindInteger:
+	switch f.records.Columns["created_at"].Kind {
+	case sqldb.KindInteger:
 		return strconv.FormatInt(t.Unix(), 10)
-	case kind == sqldb.KindLocalTime:
+	case sqldb.KindLocalTime:
 		return t.In(f.app.Config.Timezone.Location).Format(time.DateTime + ".000000")
 	}
 	return t.UTC().Format(time.RFC3339Nano)
