@@ -1,8 +1,11 @@
 package faults
 
 import (
+	"fmt"
+	"path/filepath"
 	"strings"
 
+	"github.com/reprise/reprise/internal/pgembed"
 	"github.com/reprise/reprise/internal/sandbox/shop"
 	"github.com/reprise/reprise/internal/sandbox/shoptest"
 )
@@ -28,6 +31,7 @@ var (
 		{queue: "symfony", via: "queue", provider: "stripe", mariaDB: true},
 		{queue: "laravel", via: "queue", provider: "stripe", mariaDB: true},
 		{queue: "table", via: "http", provider: "http", mariaDB: true},
+		{queue: "laravel", via: "command", provider: "stripe"},
 	}
 	allStacks = append(append([]stack{}, bothWays...), otherStacks...)
 )
@@ -38,4 +42,13 @@ func (s stack) String() string {
 		words = append(words, "mariadb")
 	}
 	return strings.Join(words, "-")
+}
+
+// retryCommand does what "artisan queue:retry {uuid}" does, without the time that PHP takes to start.
+func (tr *trial) retryCommand() string {
+	bin, err := pgembed.Binaries(tr.T.Context())
+	tr.Check(err)
+	return fmt.Sprintf("[%q, --no-psqlrc, %q, --command, %q]", filepath.Join(bin, "psql"), tr.journal,
+		"WITH job AS (DELETE FROM failed_jobs WHERE uuid = '{uuid}' RETURNING queue, payload) "+
+			"INSERT INTO jobs (queue, payload, attempts, available_at, created_at) SELECT queue, payload, 0, 0, 0 FROM job")
 }

@@ -57,6 +57,9 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 	}
 	tr.World = shoptest.New(t, options)
 	tr.cli, tr.config = tr.cli.With("DATABASE_URL="+tr.journal), tr.Shop.Config(settings)
+	if on.via == "command" {
+		tr.edit("via: queue", "via: command, command: "+tr.retryCommand())
+	}
 	// Each crash may count as a try, and a scenario can hold many.
 	tr.edit("replay: {", "replay: {max_replays: 50, ")
 	t.Cleanup(func() {
