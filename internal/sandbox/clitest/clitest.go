@@ -6,13 +6,22 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
 const mainPackage = "github.com/reprise/reprise/cmd/reprise"
+
+// Under nohup, children would inherit an ignored hang-up, and tests send one. A caught signal is not inherited.
+func init() {
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+}
 
 // folder holds the binaries. A shell removes it when its input closes, which is when this process
 // ends, so that no test package needs a TestMain.
