@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"math"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +16,9 @@ import (
 	"github.com/reprise/reprise/internal/replay"
 	"github.com/reprise/reprise/internal/sqldb"
 )
+
+// previewGarbagePercent trades some of a spare core for a third less memory than Go's default of 100.
+const previewGarbagePercent = 40
 
 type previewOptions struct {
 	selection selectionFlags
@@ -58,6 +63,9 @@ Exits 3 when a look-up failed.`,
 func (c *cli) preview(ctx context.Context, o previewOptions) error {
 	if o.limit < 0 {
 		return usageError("--limit cannot be negative")
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(previewGarbagePercent)
 	}
 	view, err := c.look()
 	if err != nil {

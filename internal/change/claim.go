@@ -30,7 +30,7 @@ func (r *Run) claim(ctx context.Context, changes []Change) ([]*attempt, error) {
 			claims = append(claims, &a.Attempt)
 		}
 	}
-	if err := r.Claim(ctx, claims, originals); err != nil {
+	if err := r.aside(func() error { return r.Claim(ctx, claims, originals) }); err != nil {
 		return nil, err
 	}
 	for _, a := range attempts {

@@ -33,6 +33,8 @@ func (e *Engine) Recover(ctx context.Context, author string, flows ...string) ([
 }
 
 func (r *Run) recover(ctx context.Context, flows []string) ([]Result, error) {
+	r.turn.Lock()
+	defer r.turn.Unlock()
 	adopted, err := r.Adopt(ctx, flows)
 	if err != nil {
 		return nil, err

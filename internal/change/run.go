@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -23,6 +24,8 @@ type Run struct {
 	// Progress, if set, receives each result once it is settled.
 	Progress func(Result)
 
+	// turn is held by the wave that is using the view and the fields below.
+	turn   sync.Mutex
 	engine *Engine
 	view   *preview.View
 	before []*preview.Case
@@ -88,7 +91,10 @@ func where(attempts []*attempt, keep func(*attempt) bool) []*attempt {
 
 // Apply takes one wave through the five steps. Cancelling ctx is the brake: nothing new is
 // done, and what is under way is settled. The error says why the run must not go on.
+// Waves that send nothing and do not depend on each other may be applied at once.
 func (r *Run) Apply(ctx context.Context, changes []Change, limits Limits) ([]Result, error) {
+	r.turn.Lock()
+	defer r.turn.Unlock()
 	work := context.WithoutCancel(ctx)
 	if err := r.brake(ctx); err != nil {
 		return nil, err
@@ -103,7 +109,7 @@ func (r *Run) Apply(ctx context.Context, changes []Change, limits Limits) ([]Res
 	deadline := time.Now().Add(actWithin())
 	crashPoint("after-look")
 	if stop == nil {
-		stop = r.actAll(ctx, open(attempts), deadline, limits)
+		stop = r.aside(func() error { return r.actAll(ctx, open(attempts), deadline, limits) })
 	}
 	crashPoint("after-act")
 	if err := r.follow(ctx, open(attempts), limits.Wait); stop == nil {
@@ -119,6 +125,13 @@ func (r *Run) Apply(ctx context.Context, changes []Change, limits Limits) ([]Res
 		stop = r.brake(ctx)
 	}
 	return results, stop
+}
+
+// aside lets another wave have the turn during writes that need no view.
+func (r *Run) aside(write func() error) error {
+	r.turn.Unlock()
+	defer r.turn.Lock()
+	return write()
 }
 
 // brake says why nothing new may be done. A halt is read apart, since it stops only sends.
@@ -147,7 +160,8 @@ func (r *Run) settle(ctx context.Context, attempts []*attempt) ([]Result, error)
 		}
 	}
 	if len(claimed) > 0 {
-		if _, err := patiently(ctx, func() error { return r.Settle(ctx, claimed) }); err != nil {
+		write := func() error { return r.Settle(ctx, claimed) }
+		if _, err := patiently(ctx, func() error { return r.aside(write) }); err != nil {
 			return nil, err
 		}
 	}
@@ -160,7 +174,7 @@ func (r *Run) settle(ctx context.Context, attempts []*attempt) ([]Result, error)
 			Detail: a.Result.Detail, Sent: a.Result.Tried, Again: a.again}
 		r.after[a.ID] = a.now
 		if !a.again {
-			r.Record(results[i])
+			r.record(results[i])
 		}
 	}
 	return results, nil
@@ -168,6 +182,12 @@ func (r *Run) settle(ctx context.Context, attempts []*attempt) ([]Result, error)
 
 // Record counts a result in the report. Callers use it for what they skip without an attempt.
 func (r *Run) Record(result Result) {
+	r.turn.Lock()
+	defer r.turn.Unlock()
+	r.record(result)
+}
+
+func (r *Run) record(result Result) {
 	r.outcomes[result.Outcome]++
 	if r.Progress != nil {
 		r.Progress(result)

@@ -79,10 +79,12 @@ func (d *Dossier) State() State {
 	return d.Intention.State
 }
 
-// Past is the dossier's history, empty when it has none.
+var noHistory History
+
+// Past is the dossier's history, empty when it has none. It is only for reading.
 func (d *Dossier) Past() *History {
 	if d.History == nil {
-		return &History{}
+		return &noHistory
 	}
 	return d.History
 }

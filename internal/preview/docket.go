@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
@@ -95,6 +96,7 @@ func (d *docket) close(flow *Flow, from int) {
 		}
 		return name(a).Compare(name(b))
 	})
+	lineUp(entries)
 	if flow.Local() {
 		return
 	}
@@ -109,6 +111,21 @@ func (d *docket) close(flow *Flow, from int) {
 	markShared(suspects)
 	for i, c := range suspects {
 		places[i].packed = d.pack(c)
+	}
+}
+
+// lineUp moves the entries' bytes next to each other, in order. Each later pass would otherwise wait on memory for every dossier.
+func lineUp(entries []entry) {
+	texts := make([]string, 0, 1000)
+	for chunk := range slices.Chunk(entries, cap(texts)) {
+		texts = texts[:0]
+		for _, e := range chunk {
+			texts = append(texts, e.packed)
+		}
+		line := strings.Join(texts, "")
+		for i, text := range texts {
+			chunk[i].packed, line = line[:len(text)], line[len(text):]
+		}
 	}
 }
 

@@ -32,11 +32,12 @@ func (v *View) Judge(ctx context.Context, s Selection) (*Result, error) {
 // Each is Judge for a caller that takes the cases one at a time and will not look again, which
 // needs a fifth of the memory. The result has no Cases. An error comes before the first visit.
 func (v *View) Each(ctx context.Context, s Selection, visit func(*Case)) (*Result, error) {
+	v.once = true
+	defer func() { v.once = false; clear(v.shelves) }()
 	result, d, err := v.survey(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	clear(v.shelves)
 	return result, d.judge(ctx, s, visit)
 }
 

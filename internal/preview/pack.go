@@ -49,12 +49,15 @@ func number[T ~int | ~int32 | ~int64 | ~uint8](c *coder, n *T) {
 
 // flag packs value, or returns the one that was packed.
 func (c *coder) flag(value bool) bool {
-	n := 0
-	if value {
-		n = 1
+	switch {
+	case !c.packing:
+		value, c.in = c.in[0] == 1, c.in[1:]
+	case value:
+		c.out = append(c.out, 1)
+	default:
+		c.out = append(c.out, 0)
 	}
-	number(c, &n)
-	return n == 1
+	return value
 }
 
 func (c *coder) text(s *string) {

@@ -16,7 +16,7 @@ const buckets = 1024
 
 var (
 	// pageSize is how many intentions and messages are unpacked at once.
-	pageSize = 20_000
+	pageSize = 5000
 	seed     = maphash.MakeSeed()
 )
 
@@ -93,6 +93,13 @@ func belongs(c *Case, from, to int) bool {
 
 func (v *View) spread(ctx context.Context, flow *Flow, s Selection) (*spread, error) {
 	rows := &spread{keyless: map[dossier.ID]bool{}}
+	for known := range v.slots(flow) {
+		b := &rows.buckets[known.bucket]
+		b.slots = append(b.slots, known)
+	}
+	if v.once {
+		v.release(flow)
+	}
 	if flow.Records != nil {
 		for read, scan := range []func(intentions.Visit) error{
 			func(visit intentions.Visit) error { return flow.Records.Scan(ctx, intentions.Unfinished, visit) },
@@ -126,10 +133,6 @@ func (v *View) spread(ctx context.Context, flow *Flow, s Selection) (*spread, er
 		} else {
 			rows.keyless[id] = true
 		}
-	}
-	for known := range v.slots(flow) {
-		b := &rows.buckets[known.bucket]
-		b.slots = append(b.slots, known)
 	}
 	return rows, v.tolerate(err)
 }

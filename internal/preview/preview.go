@@ -99,6 +99,7 @@ type View struct {
 	// ordered keeps the last judgement of dossiers that have an aggregate, for their neighbours' sake.
 	ordered map[dossier.ID]*Case
 	blind   bool // the journal cannot be read
+	once    bool // there will be no second look, so rows need not be kept
 	kitSeen bool // the kit's version has been checked
 }
 

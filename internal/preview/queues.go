@@ -70,6 +70,19 @@ func (v *View) slots(flow *Flow) iter.Seq[*slot] {
 	}
 }
 
+// release takes the flow's messages off the shelves. Deleting them would not shrink a map.
+func (v *View) release(flow *Flow) {
+	for _, binding := range flow.Bindings {
+		s, others := v.shelves[binding.Reader], map[string]*slot{}
+		for id, known := range s.slots {
+			if known.binding != binding {
+				others[id] = known
+			}
+		}
+		s.slots = others
+	}
+}
+
 // named returns the flow's failed and live messages that have any of these names, as key or otherwise.
 func (v *View) named(flow *Flow, names ...set) []*record {
 	var records []*record

@@ -13,12 +13,6 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 )
 
-// A wave lists the queues twice, so it is as large as the payloads held in memory allow.
-const (
-	maxWave      = 5000
-	maxWaveBytes = 32 << 20
-)
-
 // Work is a list of local changes, and what had to be left out of it.
 type Work struct {
 	Changes []change.Change
@@ -81,49 +75,6 @@ func localChange(c *preview.Case) (ch change.Change, needed, allowed bool) {
 func provenAbsent(c *preview.Case) bool {
 	codes := []dossier.Code{dossier.EffectAbsent, dossier.NoCommand, dossier.CannotRequeue, dossier.ReplayExhausted}
 	return slices.Contains(codes, c.Verdict.Code) && (c.Verdict.Evidence == dossier.Absent || c.Of.Local())
-}
-
-// Apply makes the changes, and returns why it stopped early, or nil.
-func Apply(ctx context.Context, run *change.Run, work Work) error {
-	for _, left := range work.Left {
-		run.Record(left)
-	}
-	for changes := work.Changes; len(changes) > 0; {
-		wave := nextWave(changes)
-		changes = changes[len(wave):]
-		results, stop := run.Apply(ctx, wave, change.Limits{})
-		if stop != nil {
-			return stop
-		}
-		late := make([]change.Change, 0, len(wave))
-		for i, result := range results {
-			if result.Again {
-				late = append(late, wave[i])
-			}
-		}
-		// Late ones go again as long as their wave gets somewhere.
-		if len(late) < len(wave) {
-			changes = append(late, changes...)
-			continue
-		}
-		for _, result := range results {
-			run.Record(result)
-		}
-	}
-	return nil
-}
-
-func nextWave(changes []change.Change) []change.Change {
-	size := 0
-	for i, ch := range changes {
-		if i == maxWave || size >= maxWaveBytes {
-			return changes[:i]
-		}
-		for _, m := range ch.Case.Failed {
-			size += int(m.Size)
-		}
-	}
-	return changes
 }
 
 // Pass is one unattended reconciliation of a selection. When there is nothing to change, it

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -38,7 +37,7 @@ func replayOutage(l *lab) error {
 		return err
 	}
 	defer o.discard()
-	peer, err := o.blindly(o.failed, "messenger:failed:retry", "--force")
+	peer, err := o.blindly([]string{"messenger:failed:retry", "--force"})
 	if err != nil {
 		return err
 	}
@@ -71,12 +70,16 @@ func reconcileOutage(l *lab) error {
 	if err != nil {
 		return err
 	}
-	// The peer takes its ids as arguments, and its rate does not improve with their number.
-	remove := []string{"messenger:failed:remove", "--force"}
-	for id := 1; id <= o.failed/5; id++ {
-		remove = append(remove, strconv.Itoa(id))
+	// The peer takes its ids as arguments, of which a command line holds only so many.
+	var removals [][]string
+	for id := range o.failed {
+		if id%20_000 == 0 {
+			removals = append(removals, []string{"messenger:failed:remove", "--force"})
+		}
+		last := &removals[len(removals)-1]
+		*last = append(*last, strconv.Itoa(id+1))
 	}
-	peer, err := o.blindly(o.failed/5, remove...)
+	peer, err := o.blindly(removals...)
 	if err != nil {
 		return err
 	}
@@ -90,15 +93,22 @@ func reconcileOutage(l *lab) error {
 	return nil
 }
 
-// blindly runs one of Symfony's commands, with a handler that does nothing, on a copy of the outage.
-func (o *outage) blindly(messages int, args ...string) (rate, error) {
+// blindly empties a copy of the outage with Symfony's commands, and a handler that does nothing.
+func (o *outage) blindly(commands ...[]string) (rate, error) {
 	o, err := o.copy()
 	if err != nil {
 		return rate{}, err
 	}
 	defer o.discard()
-	m, err := o.console("", args...)
-	return rate{m, messages}, cmp.Or(err, o.expectRows(o.name, "messenger_messages", o.failed-messages))
+	total := rate{messages: o.failed}
+	for _, args := range commands {
+		m, err := o.console("", args...)
+		if err != nil {
+			return rate{}, err
+		}
+		total.wall += m.wall
+	}
+	return total, o.expectRows(o.name, "messenger_messages", 0)
 }
 
 // change runs one of reprise's commands on a copy of the outage, and checks that it closed so many dossiers.

@@ -29,7 +29,7 @@ const (
 		CREATE TABLE idempotency_keys (
 			idempotency_key varchar(80) NOT NULL, status varchar(20) NOT NULL, order_ref varchar(40) NOT NULL,
 			amount_cents bigint NOT NULL, currency char(3) NOT NULL, psp_id varchar(80), created_at timestamp NOT NULL, updated_at timestamp NOT NULL)`
-	// The indexes that doctor advises.
+	// The indexes that doctor advises for preview.
 	indexes = `
 		ALTER TABLE idempotency_keys ADD PRIMARY KEY (idempotency_key);
 		CREATE INDEX ON idempotency_keys (order_ref);

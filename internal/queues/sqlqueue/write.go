@@ -13,15 +13,21 @@ import (
 
 // Current locks the message that has row's id, and returns it with its place. It returns nil when there is none.
 func (s *Source) Current(ctx context.Context, tx sqldb.Tx, row queues.Original) (current queues.Original, place string, err error) {
+	err = s.lock(ctx, tx, row, func(found queues.Original, at string) { current, place = clone(found), at })
+	return current, place, err
+}
+
+// lock is Current for a caller that keeps no bytes.
+func (s *Source) lock(ctx context.Context, tx sqldb.Tx, row queues.Original, visit func(current queues.Original, place string)) error {
 	if _, err := s.describe(ctx, tx); err != nil {
-		return nil, "", err
+		return err
 	}
 	d, args := tx.Dialect(), sqldb.Args{"id": Arg(row, s.ID)}
 	statement := s.selecting(d, "*, "+s.Place, d.Quote(s.ID)+" = @id")
 	switch {
 	case s.Lock != "":
 		if err := tx.Query(ctx, s.Lock, args, func(sqldb.Row) error { return nil }); err != nil {
-			return nil, "", err
+			return err
 		}
 	case s.Query != "" && d == sqldb.MySQL:
 		// MySQL's FOR UPDATE does not reach into a subquery.
@@ -30,24 +36,27 @@ func (s *Source) Current(ctx context.Context, tx sqldb.Tx, row queues.Original) 
 	default:
 		statement += " FOR UPDATE"
 	}
-	err = tx.Query(ctx, statement, args, func(found sqldb.Row) error {
-		if current != nil {
+	seen := false
+	err := tx.Query(ctx, statement, args, func(found sqldb.Row) error {
+		if seen {
 			return s.At.Errorf("%s has several rows with the same %s; use a column that is unique", s, s.ID)
 		}
 		last := len(found.Values) - 1
-		current, place = clone(cells(nil, found.Columns[:last], found.Values)), string(found.Values[last])
+		seen = true
+		visit(cells(nil, found.Columns[:last], found.Values), string(found.Values[last]))
 		return nil
 	})
 	if sqldb.Rejected(err) && s.Query != "" && s.Lock == "" {
 		err = s.At.Errorf(`cannot lock a row of %s: %v; add "lock", such as: SELECT 1 FROM t WHERE id = @id FOR UPDATE`, s, err)
 	}
-	return current, place, err
+	return err
 }
 
 // Guard locks a message, and returns ErrChanged unless it is in place and holds the same bytes.
 func (s *Source) Guard(ctx context.Context, tx sqldb.Tx, row queues.Original, place string) error {
-	current, currentPlace, err := s.Current(ctx, tx, row)
-	if err == nil && (currentPlace != place || !current.Equal(row)) {
+	same := false
+	err := s.lock(ctx, tx, row, func(current queues.Original, at string) { same = at == place && current.Equal(row) })
+	if err == nil && !same {
 		return queues.ErrChanged
 	}
 	return err
