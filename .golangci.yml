@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [crashpoints]
+  build-tags: [crashpoints, profile]
 formatters:
   enable: [gofmt]
 linters:
