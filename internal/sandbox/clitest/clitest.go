@@ -4,6 +4,7 @@ package clitest
 import (
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -55,6 +56,9 @@ func Binary(t testing.TB, buildFlags ...string) string {
 		if err != nil {
 			return "", err
 		}
+		if err := dependOnSources(); err != nil {
+			return "", err
+		}
 		path := filepath.Join(dir, fmt.Sprintf("%.6x", sha256.Sum256([]byte(name))), "reprise")
 		args := append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", path}, buildFlags...)
 		if out, err := exec.Command("go", append(args, mainPackage)...).CombinedOutput(); err != nil {
@@ -67,6 +71,18 @@ func Binary(t testing.TB, buildFlags ...string) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// dependOnSources opens the source folders. "go test" cannot see what the compiler reads, and would
+// otherwise give a cached pass for a binary that has changed.
+func dependOnSources() error {
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	for _, name := range []string{"cmd", "internal", "docs", "examples", "testdata"} {
+		if err == nil {
+			err = filepath.WalkDir(filepath.Join(strings.TrimSpace(string(root)), name), func(_ string, _ fs.DirEntry, err error) error { return err })
+		}
+	}
+	return err
 }
 
 // CLI runs reprise on one configuration. Copies are independent.
