@@ -69,6 +69,15 @@ func TestAPaymentThatSearchDoesNotShowYetIsFound(t *testing.T) {
 	i.expectCodes(map[string]string{"pay-1": "effect-confirmed"})
 }
 
+// The preview is too large to search, and lists nothing as old as this payment.
+func TestAPaymentFromLongBeforeTheFirstTryIsFoundBeforeTheSend(t *testing.T) {
+	i := stage(t)
+	i.Failed(1, 60)
+	i.Sim.Seed(simulator.Object{Reference: order(2).Reference, Amount: 1000, Created: time.Now().AddDate(0, 0, -10)})
+	i.expectOutcomes(i.change("replay", "--limit", "3").Expect(0), map[string]string{"pay-1": "succeeded", "pay-2": "skipped", "pay-3": "succeeded"})
+	expect(i, "effects", i.Sim.Effects(order(2).Reference), 1)
+}
+
 func TestAFailedLookUpChangesNothing(t *testing.T) {
 	for name, fault := range map[string]simulator.ReadFault{
 		"401": {Status: 401}, "429": {Status: 429}, "503": {Status: 503}, "HTML": {HTML: true}, "dropped": {Drop: true},

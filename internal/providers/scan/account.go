@@ -38,6 +38,8 @@ type entry struct {
 	window Span
 	// covered means that the window and the time since, up to account.through, have been read.
 	covered bool
+	// searched means that a search has looked for it, whatever its date.
+	searched bool
 	// crowded means that objects were dropped, past maxEffects.
 	crowded bool
 }

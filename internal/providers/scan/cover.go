@@ -19,7 +19,7 @@ const (
 )
 
 // cheapSearches is how many requests are spent on searches that are not needed, because they may
-// show an effect from before the first try.
+// show an effect from before the first try. A large preview does without, and a replay's waves make up for it.
 const cheapSearches = 5
 
 // cover reads all that the look needs, and moves the account's marks if nothing failed.
@@ -49,8 +49,10 @@ func (l *look) cover(ctx context.Context) error {
 		if err := l.coverOlder(ctx, older, recent.From-1); err != nil {
 			return err
 		}
-	} else if len(l.fresh) <= cheapSearches*SearchBatch {
-		l.search(ctx, l.fresh)
+	}
+	if len(l.unsearched) <= cheapSearches*SearchBatch {
+		slices.Sort(l.unsearched)
+		l.search(ctx, slices.DeleteFunc(slices.Compact(l.unsearched), func(reference string) bool { return l.entry(reference).searched }))
 	}
 	if err := l.coverRecent(ctx, recent); err != nil {
 		return err
@@ -126,14 +128,8 @@ func (l *look) coverOlder(ctx context.Context, windows []Span, until int64) erro
 	worthIt := func() bool {
 		return wasted <= budget/10 || wasted <= budget && wasted*gaps/(sample.To-sample.From+1)-wasted <= budget
 	}
-	if err := l.walk(ctx, whole, worthIt); err != nil {
+	if err := l.walk(ctx, whole, worthIt); err != nil || whole.done {
 		return err
-	}
-	if whole.done {
-		if len(l.fresh) <= cheapSearches*SearchBatch {
-			l.search(ctx, l.fresh)
-		}
-		return nil
 	}
 	if !l.search(ctx, references) {
 		return l.walk(ctx, whole, nil)

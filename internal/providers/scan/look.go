@@ -30,6 +30,8 @@ type look struct {
 
 	// fresh lists the references that are not covered yet.
 	fresh []string
+	// unsearched lists those that no search has looked for, until they are too many to be worth it.
+	unsearched []string
 	// tried is the earliest try made during the session, or Open.
 	tried int64
 	// stale holds each object that may have changed and has not been read again yet.
@@ -102,7 +104,10 @@ func (l *look) register(q providers.Question) {
 	}
 	if !e.covered {
 		e.window = Span{min(e.window.From, window.From), max(e.window.To, window.To)}
-		l.fresh = append(l.fresh, q.Reference)
+		l.fresh, e.searched = append(l.fresh, q.Reference), false
+	}
+	if !e.searched && len(l.unsearched) <= cheapSearches*SearchBatch {
+		l.unsearched = append(l.unsearched, q.Reference)
 	}
 	if during {
 		l.tried = min(l.tried, l.early(q.LastTry))

@@ -77,6 +77,9 @@ func (l *look) search(ctx context.Context, references []string) bool {
 				l.found(effect)
 			}
 		}
+		for _, reference := range batch {
+			l.entry(reference).searched = true
+		}
 	}
 	return true
 }
