@@ -33,7 +33,7 @@ const (
 	indexes = `
 		ALTER TABLE idempotency_keys ADD PRIMARY KEY (idempotency_key);
 		CREATE INDEX ON idempotency_keys (order_ref);
-		CREATE INDEX ON idempotency_keys (created_at) WHERE status IS NULL OR NOT status IN ('succeeded', 'failed_final')`
+		CREATE INDEX ON idempotency_keys (status) WHERE status IS NULL OR NOT status IN ('succeeded', 'failed_final')`
 )
 
 func key(n int) string       { return fmt.Sprintf("pay-%08d", n) }
