@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -76,6 +77,10 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 		return err
 	}
 	selection.All = o.all
+	return c.withSoundFlows(ctx, view, selection, func(s preview.Selection) error { return c.withHidden(view, c.previewOf(ctx, o, view, s)) })
+}
+
+func (c *cli) previewOf(ctx context.Context, o previewOptions, view *preview.View, selection preview.Selection) (err error) {
 	page := render.Preview{View: view, Limit: o.limit, Selection: o.selection.repeat(false)}
 	if page.Halt, err = view.Journal.Halted(ctx); err != nil && !errors.Is(err, audit.ErrNoAccess) {
 		return err
@@ -149,6 +154,9 @@ func (c *cli) writePlan(ctx context.Context, path string, cases []*preview.Case)
 	plan := replay.Plan{Database: sources.Database, Identity: identity, Author: author("")}
 	plan.Seal(cases)
 	next := "Next: reprise replay --plan " + render.Quote(path) + ` --reason "…"`
+	if allowed, _ := replay.CheckLimit(cases, len(cases), false); allowed < len(cases) {
+		next += " --limit " + strconv.Itoa(allowed)
+	}
 	if len(cases) == 0 {
 		next = "Nothing in this selection is replayable."
 	} else if why := replay.NeedsApproval(cases); why != "" {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
 )
 
@@ -40,6 +42,12 @@ func (c *cli) reconcile(ctx context.Context, chosen *selectionFlags, flags *chan
 	if err != nil {
 		return err
 	}
+	return c.withSoundFlows(ctx, view, selection, func(s preview.Selection) error {
+		return c.withHidden(view, c.reconcileOf(ctx, chosen, flags, engine, view, s))
+	})
+}
+
+func (c *cli) reconcileOf(ctx context.Context, chosen *selectionFlags, flags *changeFlags, engine *change.Engine, view *preview.View, selection preview.Selection) error {
 	result, err := view.Judge(ctx, selection)
 	if err != nil {
 		return err

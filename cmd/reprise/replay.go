@@ -83,7 +83,7 @@ func (o *replayOptions) check() error {
 	return nil
 }
 
-func (c *cli) replay(ctx context.Context, o *replayOptions) error {
+func (c *cli) replay(ctx context.Context, o *replayOptions) (err error) {
 	if err := o.check(); err != nil {
 		return err
 	}
@@ -95,6 +95,7 @@ func (c *cli) replay(ctx context.Context, o *replayOptions) error {
 	if err != nil {
 		return err
 	}
+	defer func() { err = c.withHidden(view, err) }()
 	if !o.change.dryRun {
 		if halt, err := view.Journal.Halted(ctx); err != nil {
 			return err

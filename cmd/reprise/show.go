@@ -39,6 +39,10 @@ func (c *cli) show(ctx context.Context, id string, chosen *selectionFlags, paylo
 	if err != nil {
 		return err
 	}
+	return c.withSoundFlows(ctx, view, selection, func(s preview.Selection) error { return c.showOne(ctx, view, s, id, payload) })
+}
+
+func (c *cli) showOne(ctx context.Context, view *preview.View, selection preview.Selection, id string, payload bool) error {
 	found, err := c.findOne(ctx, view, selection, id)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -73,6 +74,11 @@ func fold(h *dossier.History, a *Attempt, own RunID) {
 	if after := a.Result.After; after != nil && after.State == dossier.Succeeded && a.Intent.State == dossier.Succeeded &&
 		a.Intent.Before.State != dossier.Succeeded && a.Intent.Close {
 		h.ConvergedAt = a.SettledAt.UTC()
+	}
+	if a.Outcome == dossier.OutcomeSucceeded && a.Intent.Action == Undo {
+		h.SupersededAt = time.Time{}
+	} else if a.Outcome == dossier.OutcomeSucceeded && a.Intent.Action == Converge && a.Intent.Before.Code == dossier.Superseded {
+		h.SupersededAt = a.SettledAt.UTC()
 	}
 	if decision := a.Intent.Decision; decision != nil && a.Outcome == dossier.OutcomeSucceeded && decision.Ruling != dossier.RulingNote {
 		decision.Author, decision.Reason, decision.At, decision.Facts = a.Author, a.Reason, a.SettledAt.UTC(), a.Result.Facts

@@ -103,3 +103,13 @@ func scopesOf(holdings []*Holding) []string {
 func (r *Run) AnnouncePurge(ctx context.Context, id dossier.ID, what string) error {
 	return r.journal.write(ctx, func(tx pgx.Tx) error { return r.append(ctx, tx, Entry{Event: Purged, ID: id, Detail: what}) })
 }
+
+// ChangedSince lists those of a flow's keys that have had an attempt since a date. Before migrate, there are none.
+func (r *Reader) ChangedSince(ctx context.Context, flow string, keys []string, since time.Time) ([]string, error) {
+	if err := r.Ready(ctx); err != nil {
+		return nil, unlessNotMigrated(err)
+	}
+	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT key FROM reprise.attempts WHERE key = ANY($1) AND flow = $2 AND claimed_at >= $3`, keys, flow, since)
+	changed, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return changed, r.explain(err)
+}

@@ -104,7 +104,7 @@ func (a *attempt) result(last bool) (dossier.Outcome, string) {
 		return dossier.OutcomeFailed, "it is now " + string(verdict.Code) + ": " + verdict.Why
 	case a.failedAgain():
 		return dossier.OutcomeFailed, "it is back in the failure queue: " + a.now.LastError()
-	case a.reply.refused, a.Intent.Via == config.ViaCommand && a.unmoved() && a.reply.exited:
+	case a.reply.refused, a.Intent.Via == config.ViaCommand && a.unmoved() && a.reply.exited && !a.reply.accepted:
 		return dossier.OutcomeFailed, "no effect was found"
 	case state == dossier.FailedFinal:
 		return dossier.OutcomeFailed, "the application recorded a final failure"

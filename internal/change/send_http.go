@@ -98,6 +98,17 @@ func (r *request) send(ctx context.Context, a *attempt) error {
 	// After a 409 or a gateway's error, the application may still be at work.
 	atWork := status == http.StatusConflict || status == http.StatusBadGateway || status == http.StatusGatewayTimeout
 	a.reply = reply{text: fmt.Sprintf("the application answered %d", status), accepted: status < 300, refused: status >= 300 && !atWork}
-	a.Result.Indeterminate = status >= 300 && classify.Matches(r.flow.Errors.Indeterminate, string(body))
+	a.Result.Indeterminate = status >= 300 && r.indeterminate(string(body))
 	return nil
+}
+
+// indeterminate applies the provider's own patterns only to a reply that passes its error on: the
+// application's own "Internal Server Error" says nothing of the provider.
+func (r *request) indeterminate(body string) bool {
+	if r.flow.Asked != nil {
+		if quotes := r.flow.Asked.Info().Quoted; quotes != nil && quotes(body) {
+			return r.flow.Policy.IsIndeterminate(body)
+		}
+	}
+	return classify.Matches(r.flow.Errors.Indeterminate, body)
 }

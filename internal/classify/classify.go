@@ -22,6 +22,11 @@ type Policy struct {
 	MaxReplays                 int
 }
 
+// IsIndeterminate reports whether an effect can still appear after this error.
+func (p *Policy) IsIndeterminate(text string) bool {
+	return Matches(p.Indeterminate, text) || p.ProviderIndeterminate != nil && p.ProviderIndeterminate(text)
+}
+
 // Neighbours is what the rest of a dossier's aggregate shows.
 type Neighbours struct {
 	// Blocker names an earlier open dossier that is neither replayable nor converged.
@@ -73,6 +78,8 @@ func Open(d *dossier.Dossier, p *Policy, at time.Time) bool {
 		return true
 	case d.Intention == nil:
 		return false
+	case d.Past().SupersededAt.After(d.Intention.TouchedAt):
+		return false // reconcile has done all that it may: it leaves such a row's state alone
 	case d.State() == dossier.InProgress:
 		return d.Invalid != "" || !fresh(d, p, at)
 	}

@@ -87,7 +87,7 @@ func covered(d *dossier.Dossier, p *Policy) bool {
 	if coverage.Fixed {
 		until = until.Add(p.QuietPeriod)
 	}
-	return coverage.Gap == "" && !coverage.Period.To.IsZero() &&
+	return coverage.Gap == "" && !d.NoReference && !coverage.Period.To.IsZero() &&
 		!coverage.Period.From.After(d.FirstTry) && !coverage.Period.To.Before(until)
 }
 

@@ -19,9 +19,7 @@ func indeterminateError(f *facts) string {
 	if f.ruling == dossier.RulingAbsent {
 		return ""
 	}
-	matched := slices.ContainsFunc(f.Errors(), func(text string) bool {
-		return Matches(f.policy.Indeterminate, text) || f.policy.ProviderIndeterminate != nil && f.policy.ProviderIndeterminate(text)
-	})
+	matched := slices.ContainsFunc(f.Errors(), f.policy.IsIndeterminate)
 	return cmp.Or(
 		because(matched || f.past.Indeterminate, "A try ended in an error after which the effect can still appear."),
 		because(f.past.EndedUnknown && !f.policy.SendsKey, "An earlier replay has no known result, and the provider is given no key."))
@@ -45,6 +43,9 @@ func unverifiable(f *facts) string {
 		return ""
 	case f.evidence == dossier.Inconclusive && !f.keyProtected():
 		gap := cmp.Or(f.Answer.Coverage.Gap, "the look-up does not cover the period of the tries")
+		if f.NoReference {
+			gap = `no record gives its reference, so it was looked up by its key; map "reference" for both intentions and messages`
+		}
 		return "Absence cannot be proven (" + gap + "), and the provider may not recognise the key."
 	case f.policy.Local && f.Intention == nil && f.at.Sub(f.FirstTry) > f.policy.Retention:
 		return "There is no intention, but one may have been purged since."

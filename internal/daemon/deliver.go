@@ -63,7 +63,7 @@ func deliver(ctx context.Context, client *http.Client, endpoint *config.Endpoint
 	case status/100 == 2:
 		return kit.Delivery{Position: e.Position}
 	case status < 500 && !slices.Contains(transientStatuses, status):
-		return final("refused: %s", cause)
+		return final(kit.Refused+"%s", cause)
 	}
 	left := time.Duration(endpoint.MaxAge) - e.Age
 	if e.Attempt >= int(endpoint.MaxAttempts) || left <= 0 {

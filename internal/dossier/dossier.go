@@ -58,11 +58,13 @@ type Dossier struct {
 	ID
 	// Params is the expected effect: the intention's values, completed from the messages.
 	Params
-	Intention *Intention
-	Failed    []*Message // oldest first
-	Live      []*Message
-	History   *History // nil until reprise has touched the dossier
-	Answer    Answer
+	// NoReference means that the flow maps a reference, and that no record of this dossier gives it. The key stands in.
+	NoReference bool
+	Intention   *Intention
+	Failed      []*Message // oldest first
+	Live        []*Message
+	History     *History // nil until reprise has touched the dossier
+	Answer      Answer
 	// FirstTry and LastTry bound the period in which an effect could have been asked for.
 	FirstTry, LastTry time.Time
 	// Invalid says which mapped value is missing or senseless.

@@ -32,6 +32,8 @@ type History struct {
 	Indeterminate bool
 	// ConvergedAt is when reprise last found the effect done and wrote so.
 	ConvergedAt time.Time
+	// SupersededAt is when reconcile closed it as superseded.
+	SupersededAt time.Time
 	// Params, ExternalID, FirstTry and LastTry are as the last attempt saw them. They stand in for messages that are gone.
 	Params            Params
 	ExternalID        string

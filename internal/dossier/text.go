@@ -22,3 +22,20 @@ func CleanError(text string) string {
 	text = text[:min(len(text), MaxErrorBytes)]
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
+
+// Excerpt is CleanError, but keeps the first passage that matters even when it lies far down a stack trace.
+func Excerpt(text string, matters func(string) bool) string {
+	const passage, gap = MaxErrorBytes / 4, " … "
+	start := CleanError(text)
+	if len(text) <= MaxErrorBytes {
+		return start
+	}
+	if matters != nil && matters(text) && !matters(start) {
+		for from := MaxErrorBytes - passage/2; from < len(text); from += passage / 2 {
+			if found := text[from:min(from+passage, len(text))]; matters(found) {
+				return CleanError(text[:MaxErrorBytes-passage-len(gap)] + gap + found)
+			}
+		}
+	}
+	return strings.Clone(start)
+}

@@ -23,7 +23,7 @@ func (s *source) parse(row sqldb.Row) *dossier.Intention {
 	in := &dossier.Intention{
 		Scope: text("scope"), Key: text("key"), Match: text("match"), ExternalID: text("external_id"),
 		ExternalIDNull: raw("external_id") == nil, HasCommand: raw("command") != nil,
-		Error: unique.Make(dossier.CleanError(text("error"))).Value(), Traceparent: text("traceparent"),
+		Error: unique.Make(dossier.Excerpt(text("error"), s.matters)).Value(), Traceparent: text("traceparent"),
 		Params: dossier.Params{
 			Reference: text("reference"), Account: text("account"), Fingerprint: text("fingerprint"),
 			CorrelationID: dossier.CleanError(text("correlation_id")), Aggregate: text("aggregate"),

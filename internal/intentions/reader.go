@@ -28,6 +28,9 @@ type Visit func(*dossier.Intention)
 
 // Reader looks at one flow's intentions and can change nothing.
 type Reader struct {
+	// Matters, if set before the first read, recognises the passage of a long error that must be kept.
+	Matters func(errorText string) bool
+
 	db     sqldb.Querier
 	flow   *config.Flow
 	zone   *time.Location
@@ -45,6 +48,7 @@ func (r *Reader) describe(ctx context.Context) (*source, error) {
 	}
 	s, err := describe(ctx, r.db, r.flow, r.zone)
 	if err == nil {
+		s.matters = r.Matters
 		r.source.Store(s)
 	}
 	return s, err

@@ -25,9 +25,10 @@ type source struct {
 	// columns gives the real column for each of our names that is mapped.
 	columns map[string]sqldb.Column
 	// names lists the mapped names in the order in which they are selected, and place is its inverse.
-	names  []string
-	place  map[string]int
-	states map[string]dossier.State
+	names   []string
+	place   map[string]int
+	states  map[string]dossier.State
+	matters func(errorText string) bool
 }
 
 func describe(ctx context.Context, db sqldb.Querier, flow *config.Flow, zone *time.Location) (*source, error) {

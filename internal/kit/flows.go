@@ -19,6 +19,17 @@ const QueueType = "outbox"
 // IntentionsTable is where reserve writes.
 const IntentionsTable = "reprise_kit.intentions"
 
+// OutboxTable is where publish writes.
+const OutboxTable = "reprise_kit.outbox"
+
+// Refused starts the error of a delivery that the endpoint turned down for good.
+const Refused = "refused: "
+
+// Relays reports whether a flow is one of those that Expand makes for the relay.
+func Relays(flow *config.Flow) bool {
+	return flow.Intentions != nil && flow.Intentions.Table == OutboxTable
+}
+
 const appliedQuery = "SELECT aggregate, sequence FROM reprise_kit.aggregates"
 
 // Used reports whether the configuration needs the schema.
@@ -77,15 +88,16 @@ func Belongs(c *config.Config, flow *config.Flow) string {
 	return "coalesce(flow, scope) = " + name
 }
 
-// Stray counts unresolved intentions that no flow takes, by the flow or the scope that they name.
+// Stray counts unresolved intentions that no flow takes, by the flow or the scope that they name,
+// or events that nothing delivers, by topic.
 type Stray struct {
-	Name  string
-	Count int
+	Table, Name string
+	Count       int
 }
 
 // Strays finds what no preview of a flow would show. It is empty when the kit is not installed.
 func Strays(ctx context.Context, db sqldb.Querier, c *config.Config) ([]Stray, error) {
-	if ok, err := readable(ctx, db, "intentions"); !ok {
+	if ok, err := readable(ctx, db, "intentions", "outbox"); !ok {
 		return nil, err
 	}
 	taken := []string{"false"}
@@ -93,11 +105,12 @@ func Strays(ctx context.Context, db sqldb.Querier, c *config.Config) ([]Stray, e
 		taken = append(taken, Belongs(c, flow))
 	}
 	var strays []Stray
-	err := db.Query(ctx, `SELECT coalesce(flow, scope), count(*) FROM reprise_kit.intentions
+	err := db.Query(ctx, `SELECT coalesce(flow, scope), count(*), '`+IntentionsTable+`' FROM reprise_kit.intentions
 		WHERE state NOT IN ('succeeded', 'failed_final') AND NOT (`+strings.Join(taken, " OR ")+`)
-		GROUP BY 1 ORDER BY 1`, nil, func(row sqldb.Row) error {
+		GROUP BY 1 UNION ALL SELECT topic, count(*), '`+OutboxTable+`' FROM reprise_kit.outbox
+		WHERE `+strconv.FormatBool(c.Outbox == nil)+` AND source = '' AND state = 'pending' GROUP BY 1 ORDER BY 3, 1`, nil, func(row sqldb.Row) error {
 		count, err := strconv.Atoi(string(row.Values[1]))
-		strays = append(strays, Stray{Name: string(row.Values[0]), Count: count})
+		strays = append(strays, Stray{Table: string(row.Values[2]), Name: string(row.Values[0]), Count: count})
 		return err
 	})
 	return strays, err
@@ -130,7 +143,7 @@ func relayFlow(name, effect, owner string, source config.Block) *config.Flow {
 		StaleAfter: config.Duration(15 * time.Minute), Lookback: config.Duration(30 * 24 * time.Hour),
 		ConvergeWithin: config.Duration(24 * time.Hour),
 		Intentions: &config.Intentions{
-			Table: "reprise_kit.outbox", Where: relayRows(name), Columns: columns, Retention: config.Forever,
+			Table: OutboxTable, Where: relayRows(name), Columns: columns, Retention: config.Forever,
 			States: map[dossier.State]config.Strings{
 				dossier.InProgress: {"pending"}, dossier.Succeeded: {"delivered"},
 				dossier.FailedRetryable: {"failed"}, dossier.FailedFinal: {"abandoned"},

@@ -27,6 +27,8 @@ type Row struct {
 	Key, Reference, ExternalID, Aggregate string
 	// Undelivered means that the relay still needs it.
 	Undelivered bool
+	// Received is set for a webhook that names an effect by the provider's id alone.
+	Received time.Time
 }
 
 const undelivered = `EXISTS (SELECT FROM reprise_kit.outbox o WHERE o.id = t.id AND o.source = t.source AND o.state IN ('pending', 'failed'))`
@@ -35,26 +37,27 @@ func moment(t time.Time) sqldb.Arg { return sqldb.Text(t.UTC().Format(time.RFC33
 
 // ExpiredIntentions deletes the finished rows, among those that belong to a flow, that nothing has touched or repeated since a date.
 func ExpiredIntentions(belongs string, before time.Time) Purge {
-	return Purge{table: "intentions", id: "key", part: "scope", names: "key, reference, external_id, aggregate, false",
+	return Purge{table: "intentions", id: "key", part: "scope", names: "key, reference, external_id, aggregate, false, NULL",
 		condition: belongs + ` AND state IN ('succeeded', 'failed_final') AND greatest(created_at, updated_at, repeated_at) < CAST(@before AS timestamptz)`,
 		args:      sqldb.Args{"before": moment(before)}}
 }
 
 // IntentionPayloads empties one intention. The row stays, so that its key is still recognised.
 func IntentionPayloads(id dossier.ID) Purge {
-	return Purge{table: "intentions", id: "key", part: "scope", names: "key, NULL, NULL, NULL, false", set: "command = NULL, result = NULL",
+	return Purge{table: "intentions", id: "key", part: "scope", names: "key, NULL, NULL, NULL, false, NULL", set: "command = NULL, result = NULL",
 		condition: "key = @key AND scope = @scope AND (command IS NOT NULL OR result IS NOT NULL)",
 		args:      sqldb.Args{"key": sqldb.Text(id.Key), "scope": sqldb.Text(id.Scope)}}
 }
 
 // EventPayload empties one published event.
 func EventPayload(id string) Purge {
-	return Purge{table: "outbox", id: "id", part: "source", names: "id, NULL, NULL, NULL, false", set: "payload = NULL",
+	return Purge{table: "outbox", id: "id", part: "source", names: "id, NULL, NULL, NULL, false, NULL", set: "payload = NULL",
 		condition: "id = @key AND source = '' AND payload IS NOT NULL AND state IN ('delivered', 'abandoned')", args: sqldb.Args{"key": sqldb.Text(id)}}
 }
 
 func webhookBodies(condition string, args sqldb.Args) Purge {
-	return Purge{table: "webhooks", id: "id", part: "source", names: "key, reference, external_id, NULL, " + undelivered,
+	return Purge{table: "webhooks", id: "id", part: "source", names: "key, reference, external_id, NULL, " + undelivered +
+		", CASE WHEN key IS NULL AND reference IS NULL AND external_id IS NOT NULL THEN received_at END",
 		set: "body = NULL", condition: "body IS NOT NULL AND " + condition, args: args}
 }
 
@@ -68,15 +71,7 @@ func WebhooksNaming(d *dossier.Dossier) Purge {
 	if d.Flow == config.WebhooksFlow {
 		return webhookBodies("id = @key", sqldb.Args{"key": sqldb.Text(d.Key)})
 	}
-	external := []string{}
-	if d.Intention != nil && d.Intention.ExternalID != "" {
-		external = append(external, d.Intention.ExternalID)
-	}
-	for _, effect := range d.Answer.Effects {
-		external = append(external, effect.ID)
-	}
-	return webhookBodies("coalesce(flow, @flow) = @flow AND (key = @key OR reference = @reference OR external_id = ANY (@external))", sqldb.Args{
-		"flow": sqldb.Text(d.Flow), "key": sqldb.TextOrNull(d.Key), "reference": sqldb.TextOrNull(d.Reference), "external": sqldb.List(external)})
+	return webhookBodies(namesDossier, namesOf(d))
 }
 
 // Next lists the candidates that come after a row; the zero Row is the start.
@@ -87,7 +82,8 @@ func (p Purge) Next(ctx context.Context, db sqldb.Querier, after Row, limit int)
 	err := db.Query(ctx, fmt.Sprintf("SELECT %[1]s, %[2]s, %[3]s FROM reprise_kit.%[4]s t WHERE %[5]s AND %[1]s >= @after AND (%[1]s, %[2]s) > (@after, @part) ORDER BY 1, 2 LIMIT %[6]d",
 		p.id, p.part, p.names, p.table, p.condition, limit), args, func(row sqldb.Row) error {
 		text := func(i int) string { return string(row.Values[i]) }
-		rows = append(rows, Row{text(0), text(1), text(2), text(3), text(4), text(5), text(6) == "t"})
+		received, _, _ := sqldb.ParseTime(text(7), nil) // NULL gives the zero time
+		rows = append(rows, Row{text(0), text(1), text(2), text(3), text(4), text(5), text(6) == "t", received})
 		return nil
 	})
 	if sqldb.Rejected(err) {

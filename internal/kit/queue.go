@@ -29,7 +29,7 @@ func NewQueue(db sqldb.Querier, _ *time.Location, options config.Block) (queues.
 }
 
 // Name implements queues.Reader.
-func (*QueueReader) Name() string { return "reprise_kit.outbox" }
+func (*QueueReader) Name() string { return OutboxTable }
 
 // Scan implements queues.Reader.
 func (r *QueueReader) Scan(ctx context.Context, visit func(*queues.Row) error) error {

@@ -63,8 +63,11 @@ const storeWebhook = `WITH stored AS (
 // StoreWebhook commits a webhook together with its delivery.
 func StoreWebhook(ctx context.Context, pool *pgxpool.Pool, w Webhook) (Arrival, error) {
 	var arrival Arrival
-	err := pool.QueryRow(ctx, storeWebhook, w.ID(), w.Source, w.EventID, w.Body, w.BodyHash, w.ContentHash, w.ContentType,
-		w.Fields, w.MappingVersion, w.Flow, w.CorrelationID, w.Traceparent, w.Deliver).Scan(&arrival)
+	// Under a stricter default, simultaneous tries of one event would fail instead of taking turns.
+	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		return tx.QueryRow(ctx, storeWebhook, w.ID(), w.Source, w.EventID, w.Body, w.BodyHash, w.ContentHash, w.ContentType,
+			w.Fields, w.MappingVersion, w.Flow, w.CorrelationID, w.Traceparent, w.Deliver).Scan(&arrival)
+	})
 	return arrival, sqldb.Explain(pool, err)
 }
 
@@ -107,18 +110,28 @@ type StoredWebhook struct {
 // MaxShownWebhooks bounds what is shown for one dossier.
 const MaxShownWebhooks = 200
 
-// WebhooksOf returns the latest webhooks that name a dossier, or that it is the delivery of, oldest first.
-func WebhooksOf(ctx context.Context, db sqldb.Querier, d *dossier.Dossier, withBody bool) ([]StoredWebhook, error) {
-	found := []StoredWebhook{}
-	if ok, err := readable(ctx, db, "webhooks", "outbox"); !ok {
-		return found, err
-	}
-	var external []string
+// namesDossier is the condition that a webhook is about the dossier of namesOf. A webhook has no scope, so
+// where several scopes may have its key, it must not name another reference.
+const namesDossier = `coalesce(flow, @flow) = @flow AND (reference = @reference OR external_id = ANY (@external)
+	OR key = @key AND (reference IS NULL OR @scope = '' OR @reference = @key))`
+
+func namesOf(d *dossier.Dossier) sqldb.Args {
+	external := []string{}
 	if d.Intention != nil && d.Intention.ExternalID != "" {
 		external = append(external, d.Intention.ExternalID)
 	}
 	for _, effect := range d.Answer.Effects {
 		external = append(external, effect.ID)
+	}
+	return sqldb.Args{"flow": sqldb.Text(d.Flow), "scope": sqldb.Text(d.Scope), "key": sqldb.TextOrNull(d.Key),
+		"reference": sqldb.TextOrNull(d.Reference), "external": sqldb.List(external)}
+}
+
+// WebhooksOf returns the latest webhooks that name a dossier, or that it is the delivery of, oldest first.
+func WebhooksOf(ctx context.Context, db sqldb.Querier, d *dossier.Dossier, withBody bool) ([]StoredWebhook, error) {
+	found := []StoredWebhook{}
+	if ok, err := readable(ctx, db, "webhooks", "outbox"); !ok {
+		return found, err
 	}
 	body := "NULL::bytea"
 	if withBody {
@@ -129,9 +142,9 @@ func WebhooksOf(ctx context.Context, db sqldb.Querier, d *dossier.Dossier, withB
 			'decision', coalesce(decision, CASE WHEN flow IS NULL THEN 'no look-up: the source names no flow' ELSE 'look-up pending' END),
 			'delivery', o.state), `+body+`
 		FROM reprise_kit.webhooks w LEFT JOIN reprise_kit.outbox o ON o.id = w.id AND o.source = w.source
-		WHERE w.id = @key OR coalesce(flow, @flow) = @flow AND (key = @key OR reference = @reference OR external_id = ANY (@external))
+		WHERE w.id = @key OR `+namesDossier+`
 		ORDER BY received_at DESC LIMIT `+strconv.Itoa(MaxShownWebhooks),
-		sqldb.Args{"flow": sqldb.Text(d.Flow), "key": sqldb.TextOrNull(d.Key), "reference": sqldb.TextOrNull(d.Reference), "external": sqldb.List(external)},
+		namesOf(d),
 		func(row sqldb.Row) error {
 			found = append(found, StoredWebhook{Body: string(row.Values[1])})
 			return json.Unmarshal(row.Values[0], &found[len(found)-1])

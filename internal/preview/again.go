@@ -56,7 +56,7 @@ func (v *View) reassemble(ctx context.Context, cases []*Case) (map[dossier.ID]*C
 	if len(aggregates) > 0 {
 		flows = v.related(flows)
 	}
-	if err := v.readQueues(ctx, flows, everything); err != nil {
+	if err := v.readWithRivals(ctx, flows); err != nil {
 		return nil, err
 	}
 	fresh := map[dossier.ID]*Case{}
@@ -100,8 +100,12 @@ func (v *View) assembleSome(ctx context.Context, flow *Flow, seeds []*Case, aggr
 	for match := range j.byMatch {
 		matches.add(match)
 	}
+	folded := make(set, len(keys))
+	for key := range keys {
+		folded.add(fold(key))
+	}
 	records := slices.DeleteFunc(v.named(flow, keys, matches, references, aggregates, rows), func(r *record) bool {
-		wanted := keys[r.key] || r.key == "" && matches[r.match] || references[r.Reference] || references[r.key] ||
+		wanted := folded[fold(r.key)] || r.key == "" && matches[r.match] || references[r.Reference] || references[r.key] ||
 			aggregates[r.Aggregate] || len(rows) > 0 && rows[r.Row()]
 		return !wanted
 	})

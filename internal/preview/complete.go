@@ -31,11 +31,16 @@ func (j *join) finish(ctx context.Context, sharers intentions.Among) ([]*Case, e
 	if err != nil {
 		return nil, err
 	}
+	mapped, err := j.flow.mapsReference(ctx)
+	if err != nil {
+		return nil, err
+	}
 	now := time.Now()
 	cases := make([]*Case, 0, len(j.cases))
 	for id, c := range j.cases {
 		c.History = histories[id]
 		complete(c, now)
+		c.NoReference = mapped && c.Reference == c.Key && !c.statesReference()
 		cases = append(cases, c)
 	}
 	slices.SortFunc(cases, func(a, b *Case) int {
@@ -49,6 +54,27 @@ func (j *join) finish(ctx context.Context, sharers intentions.Among) ([]*Case, e
 	}
 	markShared(cases)
 	return cases, j.markSharedAcross(ctx, cases, references)
+}
+
+// mapsReference reports whether the provider knows the flow's effects by another name than their key.
+func (f *Flow) mapsReference(ctx context.Context) (bool, error) {
+	if f.Local() {
+		return false, nil
+	}
+	mapped := slices.ContainsFunc(f.Bindings, func(b *Binding) bool {
+		return b.Fields["reference"] != "" && b.Fields["reference"] != b.Fields["key"]
+	})
+	if mapped || f.Records == nil {
+		return mapped, nil
+	}
+	mapping, err := f.Records.Mapping(ctx)
+	reference, mapped := mapping.Columns["reference"]
+	return mapped && reference != mapping.Columns["key"], err
+}
+
+func (c *Case) statesReference() bool {
+	states := func(m *dossier.Message) bool { return m.Reference != "" }
+	return c.Intention != nil && c.Intention.Reference != "" || slices.ContainsFunc(c.Failed, states) || slices.ContainsFunc(c.Live, states)
 }
 
 func (j *join) histories(ctx context.Context) (map[dossier.ID]*dossier.History, error) {

@@ -124,31 +124,54 @@ func (j *join) link(ctx context.Context, records []*record, keys set) error {
 	if err := j.fetchBy(ctx, "key", unread, intentions.All); err != nil {
 		return err
 	}
-	twins := j.twins(keys)
+	twinOf := j.twins()
 	for _, r := range records {
 		if r.Place != dossier.InFailureQueue {
 			for _, c := range j.owners(r) {
 				c.Live = append(c.Live, &r.Message)
+				if twin := twinOf(c); twin != nil {
+					twin.Live = append(twin.Live, &r.Message)
+				}
 			}
 			continue
 		}
 		c := j.file(r)
-		if twin := twins[strings.ToLower(c.Key)]; c.Intention == nil && twin != "" {
-			c.Invalid = cmp.Or(c.Invalid, "its key differs only in letter case from intention "+twin)
+		if twin := twinOf(c); twin != nil {
+			c.Invalid = cmp.Or(c.Invalid, "its key differs only in letter case, dashes or blanks from intention "+twin.Key)
 		}
 	}
 	return nil
 }
 
-// twins finds intentions that a database which ignores letter case may have returned for another spelling.
-func (j *join) twins(asked set) map[string]string {
-	twins := map[string]string{}
-	for id, c := range j.cases {
-		if c.Intention != nil && !asked[id.Key] {
-			twins[strings.ToLower(id.Key)] = id.Key
-		}
+// fold drops from a key what a database may ignore: letter case, trailing blanks, and the dashes of a UUID.
+func fold(key string) string {
+	key = strings.ToLower(strings.TrimRight(key, " "))
+	if len(key) == 36 && strings.Count(key, "-") == 4 {
+		return strings.ReplaceAll(key, "-", "")
 	}
-	return twins
+	return key
+}
+
+// twins gives the way to find, for a dossier with no intention, one that has it under another spelling of the key.
+func (j *join) twins() func(*Case) *Case {
+	var folded map[string]*Case
+	return func(c *Case) *Case {
+		if c.Intention != nil || c.Key == "" {
+			return nil
+		}
+		if folded == nil {
+			folded = map[string]*Case{}
+			for id, other := range j.cases {
+				if other.Intention != nil {
+					folded[fold(id.Key)] = other
+				}
+			}
+		}
+		if twin := folded[fold(c.Key)]; twin != nil && twin.Key != c.Key {
+			return twin
+		}
+		return nil
+	}
 }
 
 // owners lists the dossiers that a record can belong to. A field that is not mapped takes the intention's value.

@@ -46,7 +46,7 @@ func (v *View) survey(ctx context.Context, s Selection) (*Result, *docket, error
 	d := &docket{view: v, started: time.Now(), histories: map[dossier.ID]*dossier.History{}}
 	result := &Result{Flows: slices.DeleteFunc(slices.Clone(v.Flows), func(f *Flow) bool { return !among(s.Flows, f.Name) })}
 	flows := v.related(result.Flows)
-	if err := v.readQueues(ctx, flows, everything); err != nil {
+	if err := v.readWithRivals(ctx, flows); err != nil {
 		return nil, nil, err
 	}
 	aggregates := set{}
@@ -100,6 +100,8 @@ func (d *docket) judge(ctx context.Context, s Selection, visit func(*Case)) erro
 		}
 		if d.entries[i].has(selected) && s.judged(c) {
 			visit(c)
+		} else if d.entries[i].has(selected) && c.Unreachable() && (c.Open || s.wantsClosed(c.Of)) {
+			d.view.Hidden++
 		}
 	}
 	return nil

@@ -189,6 +189,7 @@ func (c *coder) rest(d *dossier.Dossier) {
 	}
 	c.text(&d.Invalid)
 	c.text(&d.SharedWith)
+	d.NoReference = c.flag(d.NoReference)
 }
 
 func made[T any](pointer **T) *T {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
@@ -20,8 +19,8 @@ var (
 	seed     = maphash.MakeSeed()
 )
 
-// bucketOf ignores letter case, so that keys which differ only in that meet.
-func bucketOf(key string) uint16 { return uint16(maphash.String(seed, strings.ToLower(key)) % buckets) }
+// bucketOf lets the spellings of one key meet.
+func bucketOf(key string) uint16 { return uint16(maphash.String(seed, fold(key)) % buckets) }
 
 type bucket struct {
 	// reads holds the intentions of the scan for unfinished ones, then those of the search for closed ones.
@@ -97,7 +96,7 @@ func (v *View) spread(ctx context.Context, flow *Flow, s Selection) (*spread, er
 		b := &rows.buckets[known.bucket]
 		b.slots = append(b.slots, known)
 	}
-	if v.once {
+	if v.once && flow.Records != nil { // a flow with only messages is its rivals' source of references
 		v.release(flow)
 	}
 	if flow.Records != nil {

@@ -93,6 +93,9 @@ type View struct {
 	// Only what changes nothing sets it.
 	Recall func(*Case)
 
+	// Hidden counts the dossiers whose look-up failed, and that a class or a code then left out of a selection.
+	Hidden int
+
 	phrases  *phrases
 	shelves  map[queues.Reader]*shelf
 	sessions map[providers.Provider]providers.Session

@@ -89,6 +89,9 @@ func (v *View) named(flow *Flow, names ...set) []*record {
 	seen := map[*slot]bool{}
 	for _, binding := range flow.Bindings {
 		s := v.shelves[binding.Reader]
+		if s == nil { // a rival's queue that cannot be read
+			continue
+		}
 		if s.names == nil {
 			s.names = make(map[string][]*slot, 3*len(s.slots))
 			for _, known := range s.slots {
@@ -97,7 +100,7 @@ func (v *View) named(flow *Flow, names ...set) []*record {
 		}
 		for _, some := range names {
 			for name := range some {
-				for _, known := range s.names[name] {
+				for _, known := range s.names[fold(name)] {
 					if known.packed != "" && known.binding == binding && !seen[known] {
 						seen[known], records = true, append(records, known.unpack(s.phrases))
 					}

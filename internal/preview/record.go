@@ -51,6 +51,9 @@ func newRecord(b *Binding, row *queues.Row) *record {
 		Queue: b.Name, ID: row.ID, Type: row.Type, Place: row.Place, FailedAt: row.FailedAt, Tries: row.Tries, Size: row.Size,
 		Undecodable: row.Undecodable, CannotRequeue: row.CannotRequeue, Handled: row.Handled, Errors: row.Errors,
 	}}
+	for i, text := range r.Errors {
+		r.Errors[i] = dossier.Excerpt(text, b.Flow.Policy.IsIndeterminate)
+	}
 	if row.Payload == nil {
 		r.Undecodable = cmp.Or(r.Undecodable, "it has no payload")
 		return r

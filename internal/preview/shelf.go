@@ -22,7 +22,7 @@ type shelf struct {
 	bindings []*Binding
 	phrases  *phrases
 	slots    map[string]*slot
-	// names finds slots by each name in their record. It is made for the second look, and keeps slots that are gone.
+	// names finds slots by each name in their record, folded. It is made for the second look, and keeps slots that are gone.
 	names map[string][]*slot
 	pass  uint32
 }
@@ -77,7 +77,7 @@ func (s *shelf) index(k *slot, r *record) {
 		return
 	}
 	for _, name := range [...]string{r.key, r.match, r.Reference, r.Aggregate, r.Row()} {
-		if name != "" {
+		if name = fold(name); name != "" {
 			s.names[name] = append(s.names[name], k)
 		}
 	}

@@ -46,12 +46,12 @@ func (v *View) strays() []Stray {
 	return strays
 }
 
-// AddKitStrays adds to a result the kit's unresolved intentions that no flow takes, with the flow
-// or scope that they name as their type.
+// AddKitStrays adds to a result the kit's unresolved rows that no flow takes, with the flow, scope
+// or topic that they name as their type.
 func (v *View) AddKitStrays(ctx context.Context, c *config.Config, result *Result) error {
 	strays, err := kit.Strays(ctx, v.DB, c)
 	for _, stray := range strays {
-		result.Strays = append(result.Strays, Stray{Queue: kit.IntentionsTable, Type: cmp.Or(stray.Name, "(no scope)"), Count: stray.Count})
+		result.Strays = append(result.Strays, Stray{Queue: stray.Table, Type: cmp.Or(stray.Name, "(no scope)"), Count: stray.Count})
 	}
 	return err
 }

@@ -75,6 +75,8 @@ type Info struct {
 	KeyLifetime time.Duration
 	// Indeterminate recognises the errors after which an effect can still appear. It may be nil.
 	Indeterminate func(recordedError string) bool
+	// Quoted recognises an application's reply that passes on one of the provider's errors. It may be nil.
+	Quoted func(reply string) bool
 }
 
 // Env is what an adapter gets besides its own block.

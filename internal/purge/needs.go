@@ -31,7 +31,10 @@ type needs struct {
 	view  *preview.View
 	chore *Chore
 	names map[name]bool
-	until time.Time
+	// oldest is the first try of the flow's oldest unsettled dossier. Only the provider could say
+	// whether a later webhook that has nothing but its id is that dossier's.
+	oldest time.Time
+	until  time.Time
 }
 
 func (n *needs) refresh(ctx context.Context) error {
@@ -44,6 +47,7 @@ func (n *needs) refresh(ctx context.Context) error {
 		return err
 	}
 	n.names, n.until = map[name]bool{}, time.Now().Add(max(freshFor, time.Since(began)))
+	n.oldest = began
 	for _, c := range cases {
 		// A decision can lapse, so retention waits. A person who names the dossier need not.
 		if c.ID == n.chore.ID && c.Ruling().Closes() && len(c.Live) == 0 {
@@ -54,6 +58,9 @@ func (n *needs) refresh(ctx context.Context) error {
 			continue
 		}
 		n.names[name{keyName, c.Name()}], n.names[name{referenceName, c.Reference}] = true, true
+		if !c.FirstTry.IsZero() && c.FirstTry.Before(n.oldest) {
+			n.oldest = c.FirstTry
+		}
 		if c.Intention != nil {
 			n.names[name{externalName, c.Intention.ExternalID}] = true
 		}
@@ -64,6 +71,7 @@ func (n *needs) refresh(ctx context.Context) error {
 func (n *needs) has(kind nameKind, text string) bool { return text != "" && n.names[name{kind, text}] }
 
 func (n *needs) row(r kit.Row) bool {
-	return r.Undelivered || n.has(keyName, r.Key) || n.has(referenceName, r.Reference) ||
+	mayBeTheirs := !n.chore.Before.IsZero() && !r.Received.Before(n.oldest)
+	return r.Undelivered || mayBeTheirs || n.has(keyName, r.Key) || n.has(referenceName, r.Reference) ||
 		n.has(externalName, r.ExternalID) || n.has(aggregateName, r.Aggregate)
 }

@@ -84,7 +84,9 @@ func (s *sweep) rows(ctx context.Context, chore *Chore, needed *needs) error {
 		}
 		listed := len(rows)
 		last = rows[listed-1]
-		rows = slices.DeleteFunc(rows, needed.row)
+		if rows, err = s.atRest(ctx, chore, slices.DeleteFunc(rows, needed.row)); err != nil {
+			return err
+		}
 		count := len(rows)
 		if chore.Spared += listed - count; s.run != nil && count > 0 {
 			work := context.WithoutCancel(ctx)
@@ -97,6 +99,19 @@ func (s *sweep) rows(ctx context.Context, chore *Chore, needed *needs) error {
 		}
 		chore.Count += count
 	}
+}
+
+// atRest leaves out the intentions that reprise has changed within the retention. Its writes move none of a row's dates.
+func (s *sweep) atRest(ctx context.Context, chore *Chore, rows []kit.Row) ([]kit.Row, error) {
+	if chore.Kind != Intentions {
+		return rows, nil
+	}
+	keys := make([]string, len(rows))
+	for i, row := range rows {
+		keys[i] = row.Key
+	}
+	changed, err := s.view.Journal.ChangedSince(ctx, chore.Flow, keys, chore.Before)
+	return slices.DeleteFunc(rows, func(row kit.Row) bool { return slices.Contains(changed, row.Key) }), err
 }
 
 func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error {

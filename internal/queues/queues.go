@@ -31,7 +31,7 @@ type Row struct {
 	Ref
 	Type     string    // the message's class or kind; "" when unknown
 	FailedAt time.Time // the latest reading of its latest failure; zero for a live row
-	Errors   []string  // oldest first, each through dossier.CleanError
+	Errors   []string  // oldest first, whole and as they were written
 	Tries    int32
 	Size     int32 // of the row, in bytes
 	// Undecodable, Invalid (a senseless date) and CannotRequeue each give a reason, or are empty.

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 )
 
@@ -37,6 +38,9 @@ func Objection(c *preview.Case, ruling dossier.Ruling) string {
 	}
 	switch ruling {
 	case dossier.RulingProduced, dossier.RulingAbsent:
+		if ruling == dossier.RulingProduced && kit.Relays(c.Of.Flow) {
+			return `only the relay records a delivery; "abandon" closes an event that the receiver already has`
+		}
 		if c.Key == "" || c.Invalid != "" {
 			return "its record must be fixed first: " + c.Verdict.Why
 		}

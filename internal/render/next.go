@@ -36,12 +36,14 @@ func Next(c *preview.Case) string {
 func nextCommands(cases []*preview.Case, selection string) []string {
 	var converged, replayable int
 	var people []*preview.Case
+	limit := suggestedLimit
 	for _, c := range cases {
 		switch {
 		case c.Is(dossier.Converged):
 			converged++
 		case c.Is(dossier.Replayable):
 			replayable++
+			limit = min(limit, int(c.Of.Replay.MaxLimit))
 		case c.NeedsPerson() || !c.Open && c.Verdict.Class == dossier.ToArbitrate:
 			people = append(people, c)
 		}
@@ -51,7 +53,7 @@ func nextCommands(cases []*preview.Case, selection string) []string {
 		commands = append(commands, "reprise reconcile"+selection)
 	}
 	if replayable > 0 {
-		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, suggestedLimit))+becauseWhy)
+		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, limit))+becauseWhy)
 	}
 	for _, person := range mostUrgent(people, 1) {
 		separator := ""

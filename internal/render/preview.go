@@ -9,7 +9,6 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 )
 
@@ -70,8 +69,8 @@ func (o *Out) Preview(p Preview) {
 		var rows [][]string
 		title := "Failed messages that belong to no flow"
 		for _, stray := range p.Strays {
-			if stray.Queue == kit.IntentionsTable {
-				title = "Failed messages and unresolved intentions that belong to no flow"
+			if strings.HasPrefix(stray.Queue, "reprise_kit.") {
+				title = "Failed messages and unresolved rows of the kit that belong to no flow"
 			}
 			rows = append(rows, []string{Number(stray.Count), Safe(stray.Type), Safe(stray.Queue)})
 		}
@@ -172,7 +171,7 @@ func (o *Out) dossiers(d *digest, limit int) {
 	}
 	var rows [][]string
 	for _, c := range listed {
-		row := []string{name(c.ID), orDash(c.Reference), orDash(Amount(c.Amount)), localState(c), orDash(string(c.Verdict.Evidence)), string(c.Verdict.Code)}
+		row := []string{name(c.ID), orDash(c.Reference), orDash(Amount(c.Amount)), localState(c), evidenceOf(c), string(c.Verdict.Code)}
 		if waiters := names(c.Waiters(3)); ordered && len(waiters) == 3 {
 			row = append(row, Safe(strings.Join(waiters[:2], ", "))+" and more")
 		} else if ordered {
@@ -190,6 +189,14 @@ func (o *Out) dossiers(d *digest, limit int) {
 			o.Printf("%s\n", Faint(fold(name(c.ID)+": "+Safe(c.Verdict.Why), "  ", "    ")))
 		}
 	}
+}
+
+// evidenceOf does not blame the provider for a broken record that it was never asked about.
+func evidenceOf(c *preview.Case) string {
+	if c.Verdict.Evidence == dossier.Unreachable && c.Answer.Coverage == nil && !c.Unreachable() {
+		return "not asked"
+	}
+	return orDash(string(c.Verdict.Evidence))
 }
 
 func localState(c *preview.Case) string {

@@ -86,7 +86,7 @@ func sideBySide(c *preview.Case) [][]string {
 			state += " (" + Safe(in.Stored) + ")"
 		}
 	}
-	source, evidence := "none", orDash(string(c.Verdict.Evidence))
+	source, evidence := "none", evidenceOf(c)
 	if c.Of.Asked != nil {
 		source = Safe(c.Of.Asked.Info().Title)
 	}

@@ -48,7 +48,8 @@ func CheckLimit(cases []*preview.Case, limit int, asked bool) (int, error) {
 func Choose(cases []*preview.Case, bounds Bounds) Batch {
 	candidates := preview.Filter(cases, func(c *preview.Case) bool { return c.Is(dossier.Replayable) })
 	slices.SortStableFunc(candidates, func(a, b *preview.Case) int { return a.FirstTry.Compare(b.FirstTry) })
-	ch := chooser{Batch: Batch{Held: map[string]int{}}, limit: bounds.Limit, chosen: map[*preview.Case]bool{}, unseen: map[*preview.Case]bool{}}
+	ch := chooser{Batch: Batch{Held: map[string]int{}}, limit: bounds.Limit, chosen: map[*preview.Case]bool{}, unseen: map[*preview.Case]bool{},
+		effects: map[effectName]bool{}}
 	if len(bounds.MaxAmount) > 0 {
 		ch.budget = map[string]int64{}
 		for _, ceiling := range bounds.MaxAmount {
@@ -69,7 +70,10 @@ type chooser struct {
 	limit          int
 	budget         map[string]int64 // what is left, or -1 once a dossier did not fit
 	chosen, unseen map[*preview.Case]bool
+	effects        map[effectName]bool
 }
+
+type effectName struct{ provider, account, reference string }
 
 // consider reports whether c is in the batch, having first considered what it waits on.
 func (ch *chooser) consider(c *preview.Case) bool {
@@ -88,11 +92,17 @@ func (ch *chooser) consider(c *preview.Case) bool {
 	if len(ch.Cases) >= ch.limit {
 		return false
 	}
+	// Two flows over one table can both hold a payment.
+	effect := effectName{c.Of.Provider, c.Account, c.Reference}
+	if !c.Of.Local() && ch.effects[effect] {
+		ch.Held["another dossier of this batch has its reference"]++
+		return false
+	}
 	if why := ch.spend(c.Amount); why != "" {
 		ch.Held[why]++
 		return false
 	}
-	ch.chosen[c], ch.Cases = true, append(ch.Cases, c)
+	ch.chosen[c], ch.effects[effect], ch.Cases = true, true, append(ch.Cases, c)
 	return true
 }
 

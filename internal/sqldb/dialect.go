@@ -32,12 +32,16 @@ func (d Dialect) Quote(name string) string {
 	return mark + strings.ReplaceAll(name, mark, mark+mark) + mark
 }
 
-// Table quotes "table" or "schema.table".
+// Table quotes "table" or "schema.table". Each part may come quoted already.
 func (d Dialect) Table(name string) string {
-	if schema, table, found := strings.Cut(name, "."); found {
-		return d.Quote(schema) + "." + d.Quote(table)
+	parts := strings.SplitN(name, ".", 2)
+	for i, part := range parts {
+		if last := len(part) - 1; last > 1 && part[0] == part[last] && (part[0] == '"' || part[0] == '`') {
+			part = part[1:last]
+		}
+		parts[i] = d.Quote(part)
 	}
-	return d.Quote(name)
+	return strings.Join(parts, ".")
 }
 
 // Literal writes a value into a statement, for where the planner must see it to use a partial index.

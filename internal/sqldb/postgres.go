@@ -2,6 +2,7 @@ package sqldb
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -154,7 +155,14 @@ func visitRows(rows pgx.Rows, visit func(Row) error) error {
 		if columns == nil {
 			columns = postgresColumns(rows.FieldDescriptions())
 		}
-		if err := visit(Row{Columns: columns, Values: rows.RawValues()}); err != nil {
+		values := rows.RawValues()
+		// The padding of char(n) is no part of the value: the server itself compares without it.
+		for i, field := range rows.FieldDescriptions() {
+			if field.DataTypeOID == pgtype.BPCharOID && values[i] != nil {
+				values[i] = values[i][:len(bytes.TrimRight(values[i], " "))]
+			}
+		}
+		if err := visit(Row{Columns: columns, Values: values}); err != nil {
 			return err
 		}
 	}

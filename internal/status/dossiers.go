@@ -3,6 +3,7 @@ package status
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/classify"
@@ -46,6 +47,9 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 	}
 	if stored.err != nil {
 		return stored.err
+	}
+	if err := view.AddKitStrays(ctx, r.Config, result); err != nil {
+		return err
 	}
 	counts := map[Name]float64{}
 	var judged []*preview.Case
@@ -101,8 +105,11 @@ func began(c *preview.Case) time.Time {
 	return c.LastTry
 }
 
-// ordered reports whether any of the flow's sources names an aggregate.
+// ordered reports whether any of the flow's sources names an aggregate. What the relay holds back is no open dossier, so it cannot be counted here.
 func ordered(ctx context.Context, flow *preview.Flow) bool {
+	if kit.Relays(flow.Flow) {
+		return false
+	}
 	if flow.Records != nil {
 		if mapping, err := flow.Records.Mapping(ctx); err == nil && mapping.Columns["aggregate"].Name != "" {
 			return true
@@ -146,7 +153,9 @@ func causeOf(c *preview.Case, m *dossier.Message) Cause {
 		return Undecodable
 	case c.State() == dossier.FailedFinal, c.Verdict.Code == dossier.ProviderRefused, last != "" && classify.Matches(policy.Final, last):
 		return Final
-	case classify.Matches(policy.Indeterminate, last), policy.ProviderIndeterminate != nil && policy.ProviderIndeterminate(last):
+	case kit.Relays(c.Of.Flow) && strings.HasPrefix(last, kit.Refused):
+		return Final
+	case policy.IsIndeterminate(last):
 		return Indeterminate
 	}
 	return Other

@@ -74,6 +74,7 @@ func (a *App) build(hooks func(string) providers.Hooks) error {
 		flow.Policy = policy(flow)
 		if flow.Intentions != nil {
 			flow.Records = intentions.NewReader(a.Sources.DB, configured, cfg.Timezone.Location)
+			flow.Records.Matters = flow.Policy.IsIndeterminate
 			a.engine.Records[flow] = intentions.NewWriter(flow.Records)
 		}
 		a.Sources.Flows = append(a.Sources.Flows, flow)

@@ -203,6 +203,8 @@ func TestALateEventIsSupersededAndArchived(t *testing.T) {
 	expect(i, "its state", i.State("A-event-4"), "unknown")
 	expect(i, "the order is paid", i.Value("SELECT paid FROM orders"), "t")
 	expect(i, "archived", i.Archived(i.URL, body), true)
+	i.expectCodes(nil)
+	i.expectOutcomes(i.change("reconcile").Expect(0), nil)
 }
 
 func TestALocalFlowReplaysInOrder(t *testing.T) {

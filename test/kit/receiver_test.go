@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -106,4 +107,21 @@ func TestWebhookIsNormalisedAndNeedsAStableID(t *testing.T) {
 	w.want(fmt.Sprintf(`CMD-é' {"amount": "49.90", "reference": "CMD-é'"} carrier-2 %x`, sha256.Sum256([]byte(body))),
 		"SELECT concat_ws(' ', reference, fields, mapping_version, body_hash) FROM reprise_kit.webhooks")
 	w.expect(202, post(`{"parcel": "a", "step": "b:12345678901234567890"}`))
+}
+
+func TestSimultaneousTriesUnderASerializableDefault(t *testing.T) {
+	w := newWorld(t, sources)
+	w.exec("ALTER DATABASE " + w.value("SELECT current_database()") + " SET default_transaction_isolation = 'serializable'")
+	_, url := w.serve()
+	const body = `{"id": "e"}`
+	var tries sync.WaitGroup
+	for range 40 {
+		tries.Go(func() {
+			if got := send("POST", url+"/webhooks/stripe", body, signers["stripe"]("new", "e", body, time.Now())...); got.status/100 != 2 {
+				t.Errorf("got %d %s", got.status, got.body)
+			}
+		})
+	}
+	tries.Wait()
+	w.want("39", "SELECT repeats FROM reprise_kit.webhooks")
 }

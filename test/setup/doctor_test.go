@@ -85,6 +85,7 @@ func TestDoctorNamesEachMistakeOfTheConfiguration(t *testing.T) {
 		{"amount_minor: amount_cents", "amount_decimal: amount_cents", "known-success", "warning", "10.00 EUR at the provider"},
 		{"timezone: UTC", "timezone: Asia/Tokyo", "time-zone", "failure", "9h earlier than their payments"},
 		{"type: symfony,", "type: symfony, timezone: America/Lima,", "time-zone", "failure", "5h later than their own stamps"},
+		{"converge_within: 72h", "converge_within: 72h\n    retention: 1h", "retention", "failure", "too short"},
 		{"{via: queue}", `{via: command, command: [bin/console, "{id}"]}`, "replay", "failure", "cannot be started"},
 		{"{via: queue}", `{via: command, command: [sh, "{uuid}"]}`, "replay", "failure", `placeholder "uuid"`},
 		{"{via: queue}", `{via: command, command: [sh, all]}`, "replay", "failure", "names no message"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/internal/sandbox/clitest"
 	"github.com/reprise/reprise/internal/sandbox/shop"
@@ -196,4 +197,37 @@ func TestPurgeOfOneKey(t *testing.T) {
 		t.Errorf("the journal holds a payload: %s", export)
 	}
 	w.viewer.Must("audit", "verify")
+}
+
+func TestRetentionCountsFromAReconciliation(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "  credits: {provider: stripe, intentions: {kit: true, retention: 7d}}\n")
+	w.reserve("late", "unknown", "8 days", "")
+	w.reserve("old", "succeeded", "8 days", "")
+	w.Sim.Seed(simulator.Object{Reference: "late", Amount: 1000, Created: time.Now().Add(-8 * 24 * time.Hour)})
+	w.operator.Must("reconcile", "--yes")
+	w.operator.Must("purge", "--yes")
+	w.want("late succeeded", "SELECT string_agg(key || ' ' || state, ',') FROM reprise_kit.intentions")
+}
+
+func TestAWebhookThatMayBeAnOpenDossiersIsSpared(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "  credits: {provider: stripe, retention: 7d, intentions: {kit: true}}\n"+carrier)
+	w.reserve("open", "unknown", "9 days", "")
+	w.webhook("earlier", "", "10 days")
+	w.webhook("since", "", "8 days")
+	w.sql("UPDATE reprise_kit.webhooks SET reference = NULL, external_id = 'pi_' || event_id")
+	w.operator.Must("purge", "--yes")
+	w.want("since", bodies)
+}
+
+func TestPurgeOfOneKeyKeepsToItsScope(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, credits+carrier)
+	w.sql(`SELECT reprise_kit.finish(s, 'k', holder, 'succeeded') FROM unnest('{a,b}'::text[]) s, reprise_kit.reserve(s, 'k', 'f', reference => 'CMD-' || s)`)
+	w.webhook("a", "CMD-a", "1 day")
+	w.webhook("b", "CMD-b", "1 day")
+	w.sql("UPDATE reprise_kit.webhooks SET key = 'k'")
+	w.operator.Must("purge", "--key", "k", "--scope", "a", "--yes", "--reason", "test")
+	w.want("b", bodies)
 }

@@ -144,3 +144,23 @@ func TestMessagesOfNoFlowAreCountedOnce(t *testing.T) {
 	w.viewer.Must("status").Says("belong to no flow", "ChargeOrder")
 	serve(w.daemon).await(`reprise_messages_without_flow{queue="messenger_messages"}`, 2)
 }
+
+func TestKitRowsOfNoFlowAreCounted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, credits)
+	w.sql("SELECT reprise_kit.reserve('s', 'k', 'f', flow => 'credtis'), reprise_kit.publish('order.paid', '{}')")
+	has(t, w.viewer.Must("status", "--json").Summary(), map[string]string{"no_flow.#.type": `["credtis","order.paid"]`})
+	w.viewer.Run("doctor").Says("published events have nowhere to go")
+}
+
+func TestARefusedEventIsAFinalFailureThatOnlyTheRelayCanDeliver(t *testing.T) {
+	t.Parallel()
+	receiver := newEndpoint(t)
+	receiver.refuses.Store(true)
+	w := newWorld(t, "outbox: {url: '"+receiver.url+"', secret: "+secret+"}\n")
+	serve(w.daemon)
+	w.sql("SELECT reprise_kit.publish('t', '{}', 'A', 'first')")
+	w.await("failed", "SELECT state FROM reprise_kit.outbox")
+	has(t, w.viewer.Must("status", "--json").Lines("flow")[1], map[string]string{`failures.#(cause=="final").messages`: "1", "indicators.blocked_intentions": "null"})
+	w.operator.Run("arbitrate", "first", "--decision", "produced", "--yes", "--reason", "test").Expect(3).Says(`"abandon" closes`)
+}

@@ -19,6 +19,8 @@ var apiErrors = []string{
 	"error.apierror", "stripe.exception.apiexception",
 }
 
+var quoted = regexp.MustCompile(`(?i)stripe|api_?error|an unknown error`)
+
 // status matches a number as a status, and not as an amount, a duration or part of a reference:
 // "HTTP/1.1 500", "status":500, "response code was 500", "answered with a 500 error".
 func status(number string) *regexp.Regexp {

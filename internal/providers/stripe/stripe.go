@@ -104,6 +104,7 @@ func (p *provider) Info() providers.Info {
 		Title:         fmt.Sprintf("Stripe %s (%s)", p.Account, p.Mode),
 		KeyLifetime:   cmp.Or(time.Duration(p.KeyLifetime), 24*time.Hour),
 		Indeterminate: indeterminate,
+		Quoted:        quoted.MatchString,
 	}
 }
 

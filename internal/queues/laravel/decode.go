@@ -167,7 +167,7 @@ func summarize(exception []byte) string {
 		if place := bytes.LastIndex(head, []byte(" in ")); traced && place > 0 {
 			head = head[:place]
 		}
-		chain = append([]string{string(head[:min(len(head), dossier.MaxErrorBytes)])}, chain[:min(len(chain), maxCauses-1)]...)
+		chain = append([]string{string(head)}, chain[:min(len(chain), maxCauses-1)]...)
 	}
 	return cmp.Or(queues.Causes(chain), "no error was recorded")
 }

@@ -161,11 +161,6 @@ func finish(decode Decoder, row *queues.Row, original queues.Original) error {
 		row.Size += int32(len(cell.Value))
 	}
 	row.Type, row.CannotRequeue = dossier.CleanError(row.Type), dossier.CleanError(row.CannotRequeue)
-	for i, text := range row.Errors {
-		if row.Errors[i] = dossier.CleanError(text); len(text) > dossier.MaxErrorBytes {
-			row.Errors[i] = strings.Clone(row.Errors[i])
-		}
-	}
 	if row.Undecodable != "" {
 		row.Payload = nil
 		row.CannotRequeue = cmp.Or(row.CannotRequeue, row.Undecodable)

@@ -31,7 +31,7 @@ func (q *queue) decode(row *queues.Row, original queues.Original) error {
 	if row.Place == dossier.InFailureQueue {
 		columns, row.Tries = q.options.Columns, 1
 		if text := original.Get(columns.Error); len(text) > 0 {
-			row.Errors = []string{string(text[:min(len(text), dossier.MaxErrorBytes)])}
+			row.Errors = []string{string(text)}
 		}
 		if len(q.options.Requeue) == 0 {
 			row.CannotRequeue = noRequeue

@@ -134,3 +134,9 @@ func each(ctx context.Context, q sqldb.Querier, statement string, args sqldb.Arg
 		return nil
 	})
 }
+
+// CanScope reports whether keys could be unique within a column. A date or the state differs between two tries of one key.
+func (t *Table) CanScope(column, state string) bool {
+	kind := strings.ToLower(t.Type(column))
+	return column != state && !strings.HasPrefix(kind, "timestamp") && !strings.HasPrefix(kind, "date")
+}

@@ -158,12 +158,15 @@ func (d *doctor) kit(ctx context.Context, c *check) error {
 		return err
 	}
 	strays, err := kit.Strays(ctx, d.app.Sources.DB, d.app.Config)
-	var names []string
+	byTable := map[string][]string{}
 	for _, stray := range strays {
-		names = append(names, fmt.Sprintf("%q (%d)", stray.Name, stray.Count))
+		byTable[stray.Table] = append(byTable[stray.Table], fmt.Sprintf("%q (%d)", stray.Name, stray.Count))
 	}
-	if len(names) > 0 {
+	if names := byTable[kit.IntentionsTable]; len(names) > 0 {
 		c.add(Warning, "unresolved intentions of the kit belong to no flow: %s", some(names)).fix(`add a flow of that name with "intentions: {kit: true}"`)
+	}
+	if topics := byTable[kit.OutboxTable]; len(topics) > 0 {
+		c.add(Warning, "published events have nowhere to go: %s", some(topics)).fix(`add "outbox", with its url and secret`)
 	}
 	c.otherwise("at version %d", kit.Version)
 	return err

@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/purge"
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/setup/sample"
 	"github.com/reprise/reprise/internal/sqldb"
@@ -197,6 +198,10 @@ func (f *flowDoctor) run(ctx context.Context) {
 	}
 	run("time-zone", f.timeZone)
 	run("tables", f.tables)
+	run("retention", func(context.Context, *check) error {
+		_, err := purge.Expired(f.app.Config, []*preview.Flow{f.Flow}, time.Now())
+		return err
+	})
 	run("privileges", f.privileges)
 	run("replay", f.replay)
 }

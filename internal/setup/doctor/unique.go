@@ -71,6 +71,11 @@ func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 		return err
 	}
 	identity := slices.DeleteFunc([]string{r.real["key"], r.real["scope"]}, func(name string) bool { return name == "" })
+	if scope := r.real["scope"]; scope != "" && !r.table.CanScope(scope, r.real["state"]) {
+		c.add(Failure, "scope is mapped to %s, which can differ between two tries of one key", scope).
+			fix(`remove "scope", and make the key unique without that column`).at(r.at)
+		return nil
+	}
 	fix := "two tries of one key can both insert their row, and both have an effect; add a constraint"
 	for _, index := range r.indexes {
 		parts := f.varying(index)
@@ -82,10 +87,11 @@ func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 		}
 		others := slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(identity, part) })
 		if len(others) == 0 {
-			c.add(OK, "%s keeps %s unique", index.Name, strings.Join(identity, " with "))
-			return nil
+			err := f.nullScopes(ctx, c, index)
+			c.otherwise("%s keeps %s unique", index.Name, strings.Join(identity, " with "))
+			return err
 		}
-		if len(others) == 1 && r.lacks("scope") {
+		if len(others) == 1 && r.lacks("scope") && r.table.CanScope(others[0], r.real["state"]) {
 			fix = "index " + index.Name + " keeps it unique only within " + others[0] + `; map "scope: ` + others[0] + `", or add a constraint`
 		}
 	}
@@ -101,6 +107,26 @@ func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 	}
 	c.add(Failure, "no unique constraint covers %s in %s", identity[0], r.table.Name).fix("%s", fix).
 		sql(r.createIndex(d, "UNIQUE INDEX", "unique", r.quoted(d, identity...), ""))
+	return err
+}
+
+// nullScopes looks for rows that an index with the scope in it does not keep unique.
+func (f *flowDoctor) nullScopes(ctx context.Context, c *check, index catalog.Index) error {
+	r := f.records
+	if !slices.Contains(index.Parts, r.real["scope"]) {
+		return nil
+	}
+	found, err := sqldb.Value(ctx, f.db, "SELECT 1 FROM "+r.From+" WHERE "+r.Where+" AND "+f.db.Dialect().Quote(r.Columns["scope"].Name)+" IS NULL LIMIT 1", nil)
+	if found == "" {
+		return err
+	}
+	level := Warning
+	repeated, err := f.repeatedKey(ctx)
+	if repeated != "" {
+		level = Failure
+	}
+	c.add(level, "%s is NULL in some rows, which %s keeps unique only if it is NULLS NOT DISTINCT", r.real["scope"], index.Name).
+		fix("give those rows a value, and make the column NOT NULL")
 	return err
 }
 

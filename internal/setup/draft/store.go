@@ -143,7 +143,7 @@ func (st *store) nameColumns() {
 	}
 	for _, parts := range st.unique {
 		others := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == key || part == st.operation })
-		if slices.Contains(parts, key) && len(others) == 1 && st.table.Has(others[0]) {
+		if slices.Contains(parts, key) && len(others) == 1 && st.table.Has(others[0]) && st.table.CanScope(others[0], st.columns["state"]) {
 			st.columns["scope"] = others[0]
 		}
 	}

@@ -1,0 +1,46 @@
+package preview
+
+import (
+	"context"
+
+	"github.com/reprise/reprise/internal/queues"
+)
+
+// Sound narrows a selection to the flows whose configuration fits the database, and returns the others' errors.
+// When none is left, the selection stays as it is, and judging it gives the error.
+func (s *Sources) Sound(ctx context.Context, selection Selection) (Selection, []error) {
+	var sound []string
+	var broken []error
+	for _, flow := range s.Flows {
+		if len(s.Flows) < 2 || !among(selection.Flows, flow.Name) {
+			continue
+		}
+		if err := s.probe(ctx, flow); misconfigured(err) {
+			broken = append(broken, err)
+		} else {
+			sound = append(sound, flow.Name)
+		}
+	}
+	if len(sound) == 0 || len(broken) == 0 {
+		return selection, nil
+	}
+	selection.Flows = sound
+	return selection, broken
+}
+
+// probe reads no row of a flow, and of those that it is tied to.
+func (s *Sources) probe(ctx context.Context, flow *Flow) error {
+	for _, tied := range s.related([]*Flow{flow}) {
+		if tied.Records != nil {
+			if _, err := tied.Records.Mapping(ctx); err != nil {
+				return err
+			}
+		}
+		for _, binding := range tied.Bindings {
+			if err := binding.Reader.Load(ctx, nil, func(*queues.Row, queues.Original) error { return nil }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
