@@ -52,12 +52,14 @@ func TestEveryUnresolvedIntentionIsInAFlowOrAStray(t *testing.T) {
 	a.exec(`SELECT reserve('shop', 'plain', 'f'), reserve('refunds', 'by scope', 'f'),
 		reserve('refunds', 'named', 'f', flow => 'payments'), reserve('shop', 'mistyped', 'f', flow => 'paymnts')`)
 	const flow = ": {provider: none, intentions: {kit: true, retention: forever}}\n"
+	mistyped := kit.Stray{Table: kit.IntentionsTable, Name: "paymnts", Count: 1}
+	plain := kit.Stray{Table: kit.IntentionsTable, Name: "shop", Count: 1}
 	for _, test := range []struct {
 		flows, payments string
 		strays          []kit.Stray
 	}{
-		{"  payments" + flow, "{\"by scope\",named,plain}", []kit.Stray{{Name: "paymnts", Count: 1}}},
-		{"  payments" + flow + "  refunds" + flow, "{named}", []kit.Stray{{Name: "paymnts", Count: 1}, {Name: "shop", Count: 1}}},
+		{"  payments" + flow, "{\"by scope\",named,plain}", []kit.Stray{mistyped}},
+		{"  payments" + flow + "  refunds" + flow, "{named}", []kit.Stray{mistyped, plain}},
 	} {
 		c, err := config.Parse([]byte("version: 1\ndatabase: x\nflows:\n" + test.flows))
 		if err != nil {

@@ -2,10 +2,12 @@ package replay
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 )
@@ -15,6 +17,7 @@ func replayable(amounts ...string) []*preview.Case {
 	for i, text := range amounts {
 		c := &preview.Case{Open: true, Verdict: dossier.Verdict{Class: dossier.Replayable, Code: dossier.EffectAbsent}}
 		c.Key, c.FirstTry = string(rune('a'+i)), time.Unix(int64(i), 0)
+		c.Of, c.Reference = &preview.Flow{Flow: &config.Flow{Provider: "stripe"}}, c.Key
 		c.Amount, _ = dossier.ParseMoney(text)
 		cases = append(cases, c)
 	}
@@ -31,6 +34,15 @@ func TestACeilingHoldsBackWhatItCannotWeigh(t *testing.T) {
 	}
 	if keys != "ad" || len(batch.Held) != 3 {
 		t.Errorf("chose %q, held %v", keys, batch.Held)
+	}
+}
+
+func TestABatchHoldsAReferenceOnce(t *testing.T) {
+	cases := replayable("1.00 EUR", "1.00 EUR", "1.00 EUR")
+	cases[1].Reference = cases[0].Reference
+	batch := Choose(cases, Bounds{Limit: 10})
+	if !slices.Equal(batch.Cases, []*preview.Case{cases[0], cases[2]}) || len(batch.Held) != 1 {
+		t.Errorf("chose %v, held %v", batch.Cases, batch.Held)
 	}
 }
 
