@@ -105,9 +105,17 @@ func (l *lane) database(t *testing.T, cli clitest.CLI) string {
 	return name
 }
 
+// The loop waits for the last scenario's sessions to end, which PostgreSQL 13 cannot do by itself.
 // The replica role switches off the triggers that keep the journal append-only.
 const emptyTables = `
-	SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid();
+	DO $$ DECLARE others int[] := ARRAY(SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid());
+	BEGIN
+		LOOP
+			PERFORM pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid = ANY(others);
+			EXIT WHEN NOT FOUND;
+			PERFORM pg_sleep(0.01), pg_stat_clear_snapshot();
+		END LOOP;
+	END $$;
 	SET session_replication_role = replica;
 	DO $$ DECLARE name text; BEGIN
 		FOR name IN SELECT schemaname || '.' || tablename FROM pg_tables

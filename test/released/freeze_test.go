@@ -106,7 +106,7 @@ func receiveAWebhook(w *shoptest.World, cli clitest.CLI) {
 }
 
 // unportable matches pg_dump's banners, its psql commands, and settings that an older server lacks.
-var unportable = regexp.MustCompile(`(?m)^(--( (Name:|Data for|Dumped|PostgreSQL).*)?|\\(un)?restrict .*|SET transaction_timeout.*)\n+`)
+var unportable = regexp.MustCompile(`(?m)^(--( (Name:|Data for|Dumped|PostgreSQL).*)?|\\(un)?restrict .*|SET transaction_timeout.*|ALTER TABLE .* SET COMPRESSION .*)\n+`)
 
 // dump leaves out River's tables, which River migrates, and which serve makes again when they are missing.
 func dump(w *shoptest.World) string {

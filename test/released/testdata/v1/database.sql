@@ -365,7 +365,6 @@ CREATE TABLE reprise.archive (
     bytes bytea NOT NULL,
     archived_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
 );
-ALTER TABLE ONLY reprise.archive ALTER COLUMN bytes SET COMPRESSION lz4;
 
 
 CREATE TABLE reprise.attempts (
