@@ -1,6 +1,8 @@
 package symfony_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/queuetest"
 	"github.com/reprise/reprise/internal/queues/symfony"
+	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/sqldb/dbtest"
 )
 
@@ -114,6 +117,38 @@ func TestHandledRowsOfMySQLAreNotMessages(t *testing.T) {
 	}
 	if restored, err := q.PutBack(m.Original); err != nil || !restored.Equal(m.Original) {
 		t.Errorf("restoring over a handled row: %v", err)
+	}
+}
+
+func TestClosingDoesNotDeadlockAPollingWorker(t *testing.T) {
+	q := open(t, "symfony54-php-mysql")
+	const poll = `SELECT id FROM messenger_messages FORCE INDEX (IDX_75EA56E0E3BD61CE)
+		WHERE queue_name = 'idle' ORDER BY available_at LIMIT 1 FOR UPDATE`
+	const waiting = "SELECT count(*) FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT' AND trx_query LIKE '%''idle''%'"
+	polled := make(chan error, 1)
+	err := q.Change(func(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+		// The worker arrives when the guard has locked the row.
+		if _, err := sqldb.Value(ctx, tx, "SELECT id FROM messenger_messages WHERE id = 17 FOR UPDATE", nil); err != nil {
+			return err
+		}
+		go func() {
+			polled <- q.Change(func(ctx context.Context, tx sqldb.Tx, _ queues.Original) error {
+				return tx.Query(ctx, poll, nil, func(sqldb.Row) error { return nil })
+			}, nil)
+		}()
+		for dbtest.Value(t, q.DB, waiting) == "0" {
+			if len(polled) > 0 {
+				t.Fatalf("the worker did not wait for the row: %v", <-polled)
+			}
+			time.Sleep(150 * time.Millisecond) // the view is refreshed only after 100 ms without a read
+		}
+		return q.Close(ctx, tx, failed)
+	}, q.Messages()["17"].Original)
+	if err := errors.Join(err, <-polled); err != nil {
+		t.Fatal(err)
+	}
+	if left := dbtest.Value(t, q.DB, "SELECT count(*) FROM messenger_messages WHERE id = 17 AND body <> ''"); left != "0" {
+		t.Error("the closed message can still be retried by its id")
 	}
 }
 

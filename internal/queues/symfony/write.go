@@ -16,9 +16,18 @@ var edited = []string{"body", "headers", "queue_name"}
 // documents remember the stack trace that the next message is likely to repeat.
 var documents = sync.Pool{New: func() any { return new(phpser.Document) }}
 
-// Close deletes a failed message.
+// Close deletes a failed message. In a MySQL table that workers poll, it marks the row as handled and
+// leaves the deletion to them: a DELETE deadlocks with their scan, and three deadlocks stop a worker.
 func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
-	return q.failed.Close(ctx, tx, failed)
+	if tx.Dialect() != sqldb.MySQL || q.live != q.failed {
+		return q.failed.Close(ctx, tx, failed)
+	}
+	if err := q.failed.Guard(ctx, tx, failed, sqlqueue.Failed); err != nil {
+		return err
+	}
+	// Without its body, the row cannot be retried by id while it lingers.
+	handled := sqlqueue.With(sqlqueue.With(failed, "body", []byte{}), "delivered_at", []byte(handledAt))
+	return q.failed.Update(ctx, tx, handled, "body", "delivered_at")
 }
 
 // handBack is the row as its workers must find it. With the failure stamp still on it, they
