@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [crashpoints, profile]
+  build-tags: [crashpoints, profile, stacks]
 formatters:
   enable: [gofmt]
 linters:
@@ -10,7 +10,7 @@ linters:
     presets: [std-error-handling]
     rules:
       # Helpers of tests may import anything, as tests do.
-      - {path: 'test/|_test\.go$', linters: [depguard]}
+      - {path: 'test/|testkit/|_test\.go$', linters: [depguard]}
       # Tests hold slips and French on purpose, and state a promise as "not (all of these)".
       - {path: '_test\.go$', linters: [misspell]}
       - {path: '_test\.go$', text: QF1001}
@@ -18,18 +18,27 @@ linters:
     depguard:
       # Imports point down the layout in docs/architecture.md. Each rule names a package and those below it.
       rules:
-        sandbox:
-          files: ["**/internal/{render,daemon,setup,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
-          deny: [{pkg: github.com/reprise/reprise/internal/sandbox, desc: it is higher in the layout}]
-        render:
-          files: ["**/internal/{daemon,setup,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
-          deny: [{pkg: github.com/reprise/reprise/internal/render, desc: it is higher in the layout}]
+        testkit:
+          files: ["**/internal/{demo,term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/testkit, desc: it is higher in the layout}]
+        demo:
+          files: ["**/internal/{term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/demo, desc: it is higher in the layout}]
+        term:
+          files: ["**/internal/{daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/term, desc: it is higher in the layout}]
         daemon:
-          files: ["**/internal/{setup,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{report,setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/daemon, desc: it is higher in the layout}]
+        report:
+          files: ["**/internal/{setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/report, desc: it is higher in the layout}]
         setup:
-          files: ["**/internal/{wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/setup, desc: it is higher in the layout}]
+        ops:
+          files: ["**/internal/{wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/ops, desc: it is higher in the layout}]
         wire:
           files: ["**/internal/{status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/wire, desc: it is higher in the layout}]

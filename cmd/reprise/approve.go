@@ -8,9 +8,9 @@ import (
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/replay"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) approveCommand() *cobra.Command {
@@ -45,8 +45,8 @@ func (c *cli) approve(ctx context.Context, path string, flags *changeFlags) erro
 		return replay.Refusal(`nothing in this plan is replayable any more; make a new one with "reprise preview --out plan.json"`)
 	}
 	// The approval covers the whole plan, even what is not replayable just now, so it is the whole that is shown.
-	stakes := render.Total(plan.Total())
-	if err := c.confirm(ctx, flags, "Approve the replay of "+stakes+"?", "Planned by "+plan.Author+" at "+render.Moment(plan.CreatedAt)); err != nil {
+	stakes := term.Total(plan.Total())
+	if err := c.confirm(ctx, flags, "Approve the replay of "+stakes+"?", "Planned by "+plan.Author+" at "+term.Moment(plan.CreatedAt)); err != nil {
 		return err
 	}
 	run, err := engine.Note(ctx, flags.actor(), func(r *audit.Run) error { return r.Approve(ctx, plan.Digest, stakes) })
@@ -54,7 +54,7 @@ func (c *cli) approve(ctx context.Context, path string, flags *changeFlags) erro
 		return err
 	}
 	if c.out.JSON {
-		render.Line(c.out, struct {
+		term.Line(c.out, struct {
 			Type     string      `json:"type"`
 			Run      audit.RunID `json:"run"`
 			Plan     string      `json:"plan"`
@@ -63,7 +63,7 @@ func (c *cli) approve(ctx context.Context, path string, flags *changeFlags) erro
 		return nil
 	}
 	c.out.Printf("Approved the replay of %s (run %s). Another database role can now run:\n", stakes, run)
-	c.out.Commands("reprise replay --plan " + render.Quote(path) + ` --reason "…"`)
+	c.out.Commands("reprise replay --plan " + term.Quote(path) + ` --reason "…"`)
 	return nil
 }
 
@@ -97,7 +97,7 @@ func (c *cli) judgePlan(ctx context.Context, view *preview.View, plan *replay.Pl
 		c.out.Warn("Dropped " + d.Name() + " from the plan: " + d.Why + ".")
 	}
 	if len(dropped) > listed {
-		c.out.Warn("Dropped " + render.Number(len(dropped)-listed) + " more.")
+		c.out.Warn("Dropped " + term.Number(len(dropped)-listed) + " more.")
 	}
 	return result.Cases, kept, nil
 }

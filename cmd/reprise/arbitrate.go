@@ -9,7 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 const maxArbitrations = 10_000
@@ -71,7 +71,7 @@ func (o *arbitrateOptions) check() error {
 		return usagef("--limit must be from 1 to %d", maxArbitrations)
 	}
 	if o.ruling == "" {
-		if !render.Interactive() || o.change.dryRun {
+		if !term.Interactive() || o.change.dryRun {
 			return usageError("arbitrate needs --decision here; on a terminal, and without --dry-run, it can ask instead")
 		}
 		o.change.reasonOptional = true // each decision asks for its own
@@ -133,7 +133,7 @@ func (c *cli) arbitrate(ctx context.Context, o *arbitrateOptions) error {
 	}
 	again := o.selection.repeat(true)
 	if o.id != "" {
-		again = " --flow " + render.Quote(cases[0].Flow) + " --key " + render.Quote(cases[0].Name())
+		again = " --flow " + term.Quote(cases[0].Flow) + " --key " + term.Quote(cases[0].Name())
 	}
 	return c.applyLocal(ctx, &o.change, localRun{engine: engine, view: view, selected: selected, work: work,
 		verb: "Record " + o.ruling + " on", selection: again})
@@ -159,7 +159,7 @@ func (c *cli) toArbitrate(ctx context.Context, o *arbitrateOptions, view *previe
 		cases = preview.Filter(cases, func(found *preview.Case) bool { return reconcile.Objection(found, dossier.RulingReopen) == "" })
 	}
 	if len(cases) > o.limit {
-		c.out.Warn("The selection has " + render.Count(len(cases), "dossier") + "; --limit takes the oldest " + render.Number(o.limit) + ".")
+		c.out.Warn("The selection has " + term.Count(len(cases), "dossier") + "; --limit takes the oldest " + term.Number(o.limit) + ".")
 	}
 	return cases, cases[:min(len(cases), o.limit)], nil
 }

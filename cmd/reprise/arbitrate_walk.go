@@ -8,7 +8,7 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 // walk shows each dossier's evidence and asks for a decision. Each is recorded at once, as a run with its own reason.
@@ -26,10 +26,10 @@ func (c *cli) walk(ctx context.Context, o *arbitrateOptions, engine *change.Engi
 		if err != nil {
 			return err
 		}
-		if decision.Ruling == render.Quit {
+		if decision.Ruling == term.Quit {
 			break
 		}
-		if decision.Ruling == render.Skip {
+		if decision.Ruling == term.Skip {
 			continue
 		}
 		recorded, err := c.record(ctx, o.change, engine, view, found, decision)
@@ -40,7 +40,7 @@ func (c *cli) walk(ctx context.Context, o *arbitrateOptions, engine *change.Engi
 			decided++
 		}
 	}
-	c.out.Printf("\n%s needed a person; %d decided.\n", render.Count(len(cases), "dossier"), decided)
+	c.out.Printf("\n%s needed a person; %d decided.\n", term.Count(len(cases), "dossier"), decided)
 	c.out.Commands("reprise preview" + o.selection.repeat(true))
 	return nil
 }

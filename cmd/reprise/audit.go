@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) auditCommand() *cobra.Command {
@@ -73,13 +73,13 @@ func (c *cli) writeEntries(ctx context.Context, f *journalFlags, path string) er
 	}
 	count := 0
 	err = writeFile(path, func(w io.Writer) (err error) {
-		count, err = render.EntriesCSV(w, func(visit func(audit.Entry) error) error { return journal.Entries(ctx, f.filter, visit) })
+		count, err = term.EntriesCSV(w, func(visit func(audit.Entry) error) error { return journal.Entries(ctx, f.filter, visit) })
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if c.out.Warn("Wrote " + render.Count(count, "line") + " of the journal to " + path + "."); c.out.JSON {
+	if c.out.Warn("Wrote " + term.Count(count, "line") + " of the journal to " + path + "."); c.out.JSON {
 		c.out.EntrySummary(count)
 	}
 	return nil

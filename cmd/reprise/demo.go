@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/render"
-	"github.com/reprise/reprise/internal/sandbox/demo"
+	"github.com/reprise/reprise/internal/demo"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) demoCommand() *cobra.Command {
@@ -43,8 +43,8 @@ func (c *cli) demo(ctx context.Context, shell, yes bool) error {
 		return cmp.Or(ctx.Err(), err)
 	}
 	defer incident.Close()
-	console := demo.Console{In: os.Stdin, Out: c.out.Stdout, Err: c.out.Stderr, JSON: c.out.JSON, Bold: render.Bold,
-		Ask: render.Interactive() && !yes}
+	console := demo.Console{In: os.Stdin, Out: c.out.Stdout, Err: c.out.Stderr, JSON: c.out.JSON, Bold: term.Bold,
+		Ask: term.Interactive() && !yes}
 	if shell {
 		return incident.Shell(ctx, console)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra/doc"
 	"github.com/spf13/pflag"
 
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) docsCommand() *cobra.Command {
@@ -41,7 +41,7 @@ func (c *cli) docsCommand() *cobra.Command {
 }
 
 // pristine is a command tree that no command line has touched.
-func pristine() *cobra.Command { return (&cli{out: render.New()}).root() }
+func pristine() *cobra.Command { return (&cli{out: term.New()}).root() }
 
 func writeMan(root *cobra.Command, folder string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/setup/doctor"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
@@ -23,7 +23,7 @@ Exits 5 when a check fails. A warning does not change the exit code.`,
 			if err != nil {
 				return err
 			}
-			checkup := render.NewCheckup(c.out)
+			checkup := term.NewCheckup(c.out)
 			if err := doctor.Run(cmd.Context(), app, checkup.Finding); err != nil {
 				return err
 			}

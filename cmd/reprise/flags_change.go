@@ -17,7 +17,7 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 // changeFlags are those of every command that changes something.
@@ -65,7 +65,7 @@ func (f *changeFlags) check() error {
 		return usagef(`%s needs your reason for the journal; add --reason "provider outage is over"`, f.command)
 	case len(reason) > dossier.MaxErrorBytes || len(f.author) > dossier.MaxErrorBytes:
 		return usagef("--reason and --author take at most %d bytes each", dossier.MaxErrorBytes)
-	case !f.yes && !render.Interactive():
+	case !f.yes && !term.Interactive():
 		return usagef("%s asks before it changes anything, and there is no terminal to ask on; add --yes", f.command)
 	}
 	return nil
@@ -146,8 +146,8 @@ func (c *cli) applyLocal(ctx context.Context, f *changeFlags, l localRun) error 
 		progress.Report(f.command, report, l.selection)
 		return c.conclude(report)
 	}
-	question := l.verb + " " + render.Total(preview.Total(l.work.Cases())) + "?"
-	if err := c.confirm(ctx, f, question, append(render.Intents(l.work.Changes), "Nothing is sent.")...); err != nil {
+	question := l.verb + " " + term.Total(preview.Total(l.work.Cases())) + "?"
+	if err := c.confirm(ctx, f, question, append(term.Intents(l.work.Changes), "Nothing is sent.")...); err != nil {
 		return err
 	}
 	run, err := l.engine.Start(ctx, f.actor(), l.view, l.selected)

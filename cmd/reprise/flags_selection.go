@@ -13,8 +13,8 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/term"
 )
 
 // selectionFlags choose dossiers. Keys and scopes are not split at commas, which they may hold.
@@ -128,7 +128,7 @@ func (f *selectionFlags) repeat(withFlows bool) string {
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {
-				text.WriteString(" " + flag + " " + render.Quote(value))
+				text.WriteString(" " + flag + " " + term.Quote(value))
 			}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 // withSoundFlows runs a command on the flows that can be read, and then reports the others, so that one broken flow stops no other.
@@ -26,6 +26,6 @@ func (c *cli) withHidden(view *preview.View, err error) error {
 	if view.Hidden == 0 || err != nil && !errors.Is(err, exitWith(exitTroubled)) {
 		return err
 	}
-	c.out.Warn(render.Count(view.Hidden, "dossier") + " could not be looked up, and may belong in this selection; see --code provider-unreachable.")
+	c.out.Warn(term.Count(view.Hidden, "dossier") + " could not be looked up, and may belong in this selection; see --code provider-unreachable.")
 	return exitWith(exitTroubled)
 }

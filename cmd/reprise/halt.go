@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) haltCommand() *cobra.Command {
@@ -56,14 +56,14 @@ func (c *cli) setHalt(ctx context.Context, flags *changeFlags, halted bool) erro
 	}
 	switch {
 	case c.out.JSON:
-		render.Line(c.out, struct {
+		term.Line(c.out, struct {
 			Type        string      `json:"type"`
 			Run         audit.RunID `json:"run"`
 			Halted      bool        `json:"halted"`
 			WithWorkers int         `json:"with_workers"`
 		}{"summary", run, halted, out})
 	case halted:
-		c.out.Printf("Sending is halted for every operator (run %s). Already with the workers: %s.\n", run, render.Count(out, "message"))
+		c.out.Printf("Sending is halted for every operator (run %s). Already with the workers: %s.\n", run, term.Count(out, "message"))
 		c.out.Commands("reprise runs", `reprise unhalt --reason "…"`)
 	default:
 		c.out.Printf("Sending is allowed again (run %s).\n", run)

@@ -13,9 +13,9 @@ import (
 
 	"github.com/reprise/reprise"
 	"github.com/reprise/reprise/internal/config"
-	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/setup/draft"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/term"
 )
 
 type initOptions struct {
@@ -60,7 +60,7 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 
 func (c *cli) printSchema() error {
 	if c.out.JSON {
-		render.Line(c.out, struct {
+		term.Line(c.out, struct {
 			Type   string          `json:"type"`
 			Schema json.RawMessage `json:"schema"`
 		}{"summary", reprise.Schema})
@@ -120,7 +120,7 @@ func (c *cli) answer(ctx context.Context, q draft.Question, flag *string) (strin
 		return *flag, nil
 	case len(q.Options) == 1:
 		return q.Options[0], nil
-	case c.out.JSON || !render.Interactive():
+	case c.out.JSON || !term.Interactive():
 		return "", nil
 	}
 	return c.out.AskSetting(ctx, q)

@@ -13,8 +13,8 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/config"
-	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/replay"
+	"github.com/reprise/reprise/internal/term"
 )
 
 // The exit codes.
@@ -40,7 +40,7 @@ func (e usageError) Error() string { return string(e) }
 func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
 
 func main() {
-	c := &cli{out: render.New()}
+	c := &cli{out: term.New()}
 	ctx := c.brakeOnSignals()
 	command, err := c.root().ExecuteContextC(ctx)
 	if err != nil && !c.started {
@@ -90,7 +90,7 @@ func (c *cli) fail(err error) int {
 	}
 	c.out.Warn("reprise: " + message)
 	if c.out.JSON && !c.summarised {
-		render.Line(c.out, struct {
+		term.Line(c.out, struct {
 			Type  string `json:"type"`
 			Error string `json:"error"`
 			Exit  int    `json:"exit_code"`

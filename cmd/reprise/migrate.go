@@ -8,7 +8,7 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/daemon"
 	"github.com/reprise/reprise/internal/kit"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) migrateCommand() *cobra.Command {
@@ -38,7 +38,7 @@ func (c *cli) printKit(withKit bool) error {
 	case !withKit:
 		return usageError("--print writes only the kit's SQL; add --kit")
 	case c.out.JSON:
-		render.Line(c.out, map[string]string{"type": "summary", "sql": kit.Script()})
+		term.Line(c.out, map[string]string{"type": "summary", "sql": kit.Script()})
 	default:
 		c.out.Printf("%s", kit.Script())
 	}
@@ -82,13 +82,13 @@ func (c *cli) migrate(ctx context.Context, withKit bool) error {
 		done.KitApplied, done.KitVersion = new(kit.Version-int(from)), kit.Version
 	}
 	if c.out.JSON {
-		render.Line(c.out, done)
+		term.Line(c.out, done)
 		return nil
 	}
 	const line = "The %s in %s is at version %d; %s applied.\n"
-	c.out.Printf(line, "journal", render.Safe(engine.Journal.Name()), done.Version, render.Count(done.Applied, "migration"))
+	c.out.Printf(line, "journal", term.Safe(engine.Journal.Name()), done.Version, term.Count(done.Applied, "migration"))
 	if withKit {
-		c.out.Printf(line, "kit", render.Safe(app.Sources.Database), done.KitVersion, render.Count(*done.KitApplied, "migration"))
+		c.out.Printf(line, "kit", term.Safe(app.Sources.Database), done.KitVersion, term.Count(*done.KitApplied, "migration"))
 	}
 	return nil
 }

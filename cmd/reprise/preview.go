@@ -13,9 +13,9 @@ import (
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/replay"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/term"
 )
 
 // previewGarbagePercent trades some of a spare core for a third less memory than Go's default of 100.
@@ -81,7 +81,7 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 }
 
 func (c *cli) previewOf(ctx context.Context, o previewOptions, view *preview.View, selection preview.Selection) (err error) {
-	page := render.Preview{View: view, Limit: o.limit, Selection: o.selection.repeat(false)}
+	page := term.Preview{View: view, Limit: o.limit, Selection: o.selection.repeat(false)}
 	if page.Halt, err = view.Journal.Halted(ctx); err != nil && !errors.Is(err, audit.ErrNoAccess) {
 		return err
 	}
@@ -120,23 +120,23 @@ func (c *cli) previewOf(ctx context.Context, o previewOptions, view *preview.Vie
 }
 
 // writePreview writes the files that were asked for, and says what each holds.
-func (c *cli) writePreview(ctx context.Context, o previewOptions, page render.Preview) (written []string, err error) {
+func (c *cli) writePreview(ctx context.Context, o previewOptions, page term.Preview) (written []string, err error) {
 	if o.html != "" {
-		origin, err := c.origin(page.View.Journal.Runs(ctx, render.PageRuns))
+		origin, err := c.origin(page.View.Journal.Runs(ctx, term.PageRuns))
 		if err != nil {
 			return nil, err
 		}
-		if err := writeFile(o.html, func(w io.Writer) error { return render.PreviewPage(w, page, origin) }); err != nil {
+		if err := writeFile(o.html, func(w io.Writer) error { return term.PreviewPage(w, page, origin) }); err != nil {
 			return nil, err
 		}
 		written = append(written, "the report to "+o.html+".")
 	}
 	if o.csv != "" {
 		cases := page.Cases[:min(o.limit, len(page.Cases))]
-		if err := writeFile(o.csv, func(w io.Writer) error { return render.DossiersCSV(w, cases) }); err != nil {
+		if err := writeFile(o.csv, func(w io.Writer) error { return term.DossiersCSV(w, cases) }); err != nil {
 			return nil, err
 		}
-		written = append(written, render.Count(len(cases), "dossier")+" to "+o.csv+".")
+		written = append(written, term.Count(len(cases), "dossier")+" to "+o.csv+".")
 	}
 	if o.plan != "" {
 		plan, err := c.writePlan(ctx, o.plan, replay.Choose(page.Cases, replay.Bounds{Limit: o.limit}).Cases)
@@ -153,14 +153,14 @@ func (c *cli) writePlan(ctx context.Context, path string, cases []*preview.Case)
 	}
 	plan := replay.Plan{Database: sources.Database, Identity: identity, Author: author("")}
 	plan.Seal(cases)
-	next := "Next: reprise replay --plan " + render.Quote(path) + ` --reason "…"`
+	next := "Next: reprise replay --plan " + term.Quote(path) + ` --reason "…"`
 	if allowed, _ := replay.CheckLimit(cases, len(cases), false); allowed < len(cases) {
 		next += " --limit " + strconv.Itoa(allowed)
 	}
 	if len(cases) == 0 {
 		next = "Nothing in this selection is replayable."
 	} else if why := replay.NeedsApproval(cases); why != "" {
-		next = "Next: reprise approve " + render.Quote(path) + ", by another database role: " + why
+		next = "Next: reprise approve " + term.Quote(path) + ", by another database role: " + why
 	}
-	return "a plan of " + render.Total(preview.Total(cases)) + ". " + next, writeFile(path, plan.Write)
+	return "a plan of " + term.Total(preview.Total(cases)) + ". " + next, writeFile(path, plan.Write)
 }

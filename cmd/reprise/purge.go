@@ -9,7 +9,7 @@ import (
 
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/purge"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) purgeCommand() *cobra.Command {
@@ -74,7 +74,7 @@ func (c *cli) purge(ctx context.Context, selection preview.Selection, flags *cha
 		c.out.Purge(chores, 0, flags.dryRun)
 		return nil
 	}
-	if err := c.confirm(ctx, flags, "Erase "+render.Count(total, "item")+" for good?", render.Chores(chores)...); err != nil {
+	if err := c.confirm(ctx, flags, "Erase "+term.Count(total, "item")+" for good?", term.Chores(chores)...); err != nil {
 		return err
 	}
 	run, err := purge.Apply(ctx, engine, view, flags.actor(), chores)

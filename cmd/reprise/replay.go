@@ -13,8 +13,8 @@ import (
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/render"
 	"github.com/reprise/reprise/internal/replay"
+	"github.com/reprise/reprise/internal/term"
 )
 
 type replayOptions struct {
@@ -100,7 +100,7 @@ func (c *cli) replay(ctx context.Context, o *replayOptions) (err error) {
 		if halt, err := view.Journal.Halted(ctx); err != nil {
 			return err
 		} else if halt != nil {
-			return fmt.Errorf("%w %s", audit.ErrHalted, render.HaltedBy(halt))
+			return fmt.Errorf("%w %s", audit.ErrHalted, term.HaltedBy(halt))
 		}
 	}
 	selected, batch, err := c.chooseBatch(ctx, o, view, selection)
@@ -116,9 +116,9 @@ func (c *cli) replay(ctx context.Context, o *replayOptions) (err error) {
 		c.out.Progress("replay", 0).Report("replay", report, o.selection.repeat(true))
 		return c.conclude(report)
 	}
-	details := append(render.Intents(replay.Changes(batch)),
-		fmt.Sprintf("Waves of 1 to %d; stops at %s.", o.pace.MaxWave, render.Count(o.pace.MaxFailures, "failure")))
-	if err := c.confirm(ctx, &o.change, "Replay "+render.Total(preview.Total(batch))+"?", details...); err != nil {
+	details := append(term.Intents(replay.Changes(batch)),
+		fmt.Sprintf("Waves of 1 to %d; stops at %s.", o.pace.MaxWave, term.Count(o.pace.MaxFailures, "failure")))
+	if err := c.confirm(ctx, &o.change, "Replay "+term.Total(preview.Total(batch))+"?", details...); err != nil {
 		return err
 	}
 	run, err := engine.Start(ctx, o.change.actor(), view, selected)
@@ -157,7 +157,7 @@ func (c *cli) chooseBatch(ctx context.Context, o *replayOptions, view *preview.V
 	}
 	chosen := replay.Choose(candidates, o.bounds)
 	for _, why := range slices.Sorted(maps.Keys(chosen.Held)) {
-		c.out.Warn("Left out " + render.Count(chosen.Held[why], "replayable dossier") + ": " + why + ".")
+		c.out.Warn("Left out " + term.Count(chosen.Held[why], "replayable dossier") + ": " + why + ".")
 	}
 	for _, held := range candidates {
 		if holder := held.Past().HeldBy; holder != "" {

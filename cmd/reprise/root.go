@@ -10,13 +10,13 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/providers"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 	"github.com/reprise/reprise/internal/wire"
 )
 
 // cli holds the flags that every command has.
 type cli struct {
-	out *render.Out
+	out *term.Out
 	app *wire.App
 	// hooks, if set before open, watches each provider's requests.
 	hooks func(provider string) providers.Hooks

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) runsCommand() *cobra.Command {
@@ -83,7 +83,7 @@ func (c *cli) showRun(ctx context.Context, number, html string) error {
 		if err != nil {
 			return err
 		}
-		if err := writeFile(html, func(w io.Writer) error { return render.RunPage(w, run, attempts, origin) }); err != nil {
+		if err := writeFile(html, func(w io.Writer) error { return term.RunPage(w, run, attempts, origin) }); err != nil {
 			return err
 		}
 		defer c.out.Wrote("the report to " + html + ".")

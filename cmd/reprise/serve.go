@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/daemon"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) serveCommand() *cobra.Command {
@@ -62,7 +62,7 @@ func (c *cli) serve(ctx context.Context, address string) error {
 		Config: app.Config, Engine: engine, Journal: app.JournalPool(), Providers: providers, Author: author(""), Log: slog.New(handler),
 	})
 	if err == nil && c.out.JSON {
-		render.Line(c.out, map[string]string{"type": "summary"})
+		term.Line(c.out, map[string]string{"type": "summary"})
 	}
 	return err
 }

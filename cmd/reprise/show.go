@@ -8,7 +8,7 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/render"
+	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) showCommand() *cobra.Command {
@@ -52,7 +52,7 @@ func (c *cli) showOne(ctx context.Context, view *preview.View, selection preview
 		return err
 	}
 	if c.out.JSON {
-		render.Line(c.out, render.StoryOf(story))
+		term.Line(c.out, term.StoryOf(story))
 		c.out.Counts([]*preview.Case{found})
 	} else {
 		c.out.Story(story, payload)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/kit"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 func TestInboxKnowsTheFirstDelivery(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 // app calls the kit as an application would.

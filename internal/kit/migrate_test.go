@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise/reprise/internal/kit"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 func TestVersionCountsTheMigrations(t *testing.T) {

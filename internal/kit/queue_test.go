@@ -7,8 +7,8 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/kit"
-	"github.com/reprise/reprise/internal/queues/queuetest"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/queuetest"
 )
 
 func TestOutboxConformsAsAQueue(t *testing.T) {

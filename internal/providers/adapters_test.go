@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/providers/httpjson"
 	"github.com/reprise/reprise/internal/providers/mollie"
-	"github.com/reprise/reprise/internal/providers/providertest"
 	"github.com/reprise/reprise/internal/providers/stripe"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/testkit/providertest"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/providers"
-	"github.com/reprise/reprise/internal/providers/providertest"
 	"github.com/reprise/reprise/internal/providers/statement"
+	"github.com/reprise/reprise/internal/testkit/providertest"
 )
 
 func TestRecipesAreValid(t *testing.T) {

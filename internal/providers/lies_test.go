@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
-	. "github.com/reprise/reprise/internal/providers/providertest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	. "github.com/reprise/reprise/internal/testkit/providertest"
 )
 
 // The tests in this file are the ways in which "not found" can be false. None may end replayable.

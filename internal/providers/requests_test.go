@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
-	. "github.com/reprise/reprise/internal/providers/providertest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	. "github.com/reprise/reprise/internal/testkit/providertest"
 )
 
 // spend asks, checks each verdict, and returns the requests that the simulator received.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 func begin(t *testing.T, db sqldb.DB) sqldb.Tx {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/simulator"
 )
 
 // rate is so many messages handled by a command.

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/simulator"
 )
 
 // outage is a database in which orders 1 to failed have an unknown intention and a failed message.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 

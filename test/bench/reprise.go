@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
 )
 
 // configuration departs from the defaults in "rate" and "max_limit" alone.

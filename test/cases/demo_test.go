@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 // demoCLI has a temporary folder of its own, and a configuration that the demo must not read.

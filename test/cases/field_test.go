@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 // Each test here restates a failure that payment integrations and failure queues are known to have.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/simulator"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 // reconciled runs reconcile on oneOfEach, and returns the run.

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 func TestAKeyDoesNotStandInForAReferenceThatNoRecordGives(t *testing.T) {

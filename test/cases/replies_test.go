@@ -5,7 +5,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/demo/shop"
 )
 
 func TestAReplyThatQuotesStripesErrorIsIndeterminate(t *testing.T) {

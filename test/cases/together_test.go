@@ -3,7 +3,7 @@ package cases
 import (
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/simulator"
 )
 
 // charged stages ten converged dossiers, enough for reconcile to put several in one transaction.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/docs/runbooks"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 func TestExplainNeedsNoConfiguration(t *testing.T) {

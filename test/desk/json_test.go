@@ -7,9 +7,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 func TestTheJSONPageNamesEveryLineAndField(t *testing.T) {

@@ -13,12 +13,12 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 func (d desk) file(name string) string {

@@ -12,11 +12,11 @@ import (
 	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 var printedCommand = regexp.MustCompile(`(?m)^ {4,}(reprise .*)$`)

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/demo/shop"
 )
 
 // The crash points, by what it takes to reach them. ":2" is the second pass: the wave of two, or its first dossier.

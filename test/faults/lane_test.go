@@ -10,11 +10,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise/reprise/internal/demo/shop"
 	"github.com/reprise/reprise/internal/pgembed"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 // Scenarios spend most of their time waiting, so more of them run at once than there are cores.

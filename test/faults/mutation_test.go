@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 var mutate = flag.String("mutate", "", "run the suite on a binary without one defence: claim-index, second-look or archive")

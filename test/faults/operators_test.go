@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 func TestOperatorsAtOnce(t *testing.T) {

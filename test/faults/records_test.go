@@ -9,9 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/demo/shop"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 // witness notes each row that reprise changes, in the changing transaction, with how far the

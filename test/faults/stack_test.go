@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/reprise/reprise/internal/demo/shop"
 	"github.com/reprise/reprise/internal/pgembed"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 // A stack is one choice of adapters.

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 func TestWorkers(t *testing.T) {

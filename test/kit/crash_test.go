@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/reprise/reprise/internal/pgembed"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 func TestKilledAtRandomLosesNothingAndTheInboxAppliesEachOnce(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 const localKitFlow = "flows: {stock: {provider: none, quiet_period: 0s, stale_after: 0s, intentions: {kit: true, retention: forever}}}\n"

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 func TestSimultaneousSubmissionsOfOneKeyProduceOneEffect(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 // BenchmarkRelay drains a backlog to an endpoint that answers at once. The rate must not fall as the backlog grows.

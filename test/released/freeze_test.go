@@ -14,12 +14,12 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/pgembed"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 var freeze = flag.String("freeze", "", "keep what this checkout stores as testdata/`NAME`, for later releases to open")

@@ -14,12 +14,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/reprise/reprise/internal/demo/shop"
 	"github.com/reprise/reprise/internal/replay"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 const carrierSecret = "secret of the carrier"

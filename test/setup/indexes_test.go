@@ -9,9 +9,9 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/intentions"
-	"github.com/reprise/reprise/internal/sandbox/clitest"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 const localFlow = "version: 1\ndatabase: %q\ntimezone: UTC\nflows:\n  f:\n    provider: none\n    intentions: {retention: forever, %s}\n"

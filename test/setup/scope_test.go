@@ -3,7 +3,7 @@ package setup
 import (
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/shop"
+	"github.com/reprise/reprise/internal/demo/shop"
 )
 
 func TestADateOrAStateIsNoScope(t *testing.T) {

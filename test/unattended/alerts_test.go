@@ -15,11 +15,11 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/tidwall/gjson"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/status"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 // endpoint keeps the "text" of what it accepts, as a Slack channel would.

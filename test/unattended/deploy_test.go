@@ -16,7 +16,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/tidwall/gjson"
 
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 var metricName = regexp.MustCompile(`\breprise_[a-z0-9_]+`)

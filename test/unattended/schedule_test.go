@@ -9,10 +9,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/shop"
-	"github.com/reprise/reprise/internal/sandbox/shoptest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/shoptest"
 )
 
 const (

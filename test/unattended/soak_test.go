@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/simulator"
 )
 
 var soakFor = flag.Duration("soak", 10*time.Minute, "how long BenchmarkSoak runs")

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 const inboxSchema = `

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/clitest"
-	"github.com/reprise/reprise/internal/sandbox/simulator"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit/clitest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 const viaQueue = "{via: queue}"

@@ -5,16 +5,15 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/testkit"
 )
 
 // AppKey is the Laravel application's APP_KEY.
@@ -71,9 +70,8 @@ func newPHPApp(t testing.TB, database, console, library, packages string, settin
 	if sqldb.DialectOf(database) == sqldb.MySQL {
 		driver, socket = "mysql", parsed.Query().Get("unix_socket")
 	}
-	_, here, _, _ := runtime.Caller(0)
 	a := newApp(t, database)
-	a.Console = []string{"php", filepath.Join(filepath.Dir(here), "..", "..", "testdata", "apps", console)}
+	a.Console = []string{"php", testkit.Path(t, "testdata", "apps", console)}
 	a.Env = append([]string{
 		"DB_DRIVER=" + driver, "DB_SOCKET=" + socket, "DB_NAME=" + strings.TrimPrefix(parsed.Path, "/"), "DB_USER=" + parsed.User.Username(),
 		"PROVIDER_URL=" + a.Provider.URL, "PROVIDER_KEY=" + simulator.APIKey, "APP_VAR=" + t.TempDir(), "APP_KEY=" + AppKey, "APP_RETRIES=1",

@@ -21,7 +21,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/tidwall/gjson"
 
-	"github.com/reprise/reprise/internal/sandbox/simulator"
+	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 

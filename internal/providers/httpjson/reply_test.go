@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/providers"
-	"github.com/reprise/reprise/internal/providers/providertest"
+	"github.com/reprise/reprise/internal/testkit/providertest"
 )
 
 func reading(t testing.TB, items string) *provider {

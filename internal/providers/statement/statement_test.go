@@ -13,7 +13,7 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
-	"github.com/reprise/reprise/internal/providers/providertest"
+	"github.com/reprise/reprise/internal/testkit/providertest"
 )
 
 const settings = `file: export.csv

@@ -10,8 +10,8 @@ import (
 	"github.com/stripe/stripe-mock/server"
 
 	"github.com/reprise/reprise/internal/providers"
-	"github.com/reprise/reprise/internal/providers/providertest"
 	"github.com/reprise/reprise/internal/providers/scan"
+	"github.com/reprise/reprise/internal/testkit/providertest"
 )
 
 // stripe-mock checks each request against Stripe's OpenAPI spec, and answers with Stripe's fixtures.

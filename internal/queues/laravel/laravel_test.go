@@ -12,8 +12,8 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/laravel"
-	"github.com/reprise/reprise/internal/queues/queuetest"
 	"github.com/reprise/reprise/internal/queues/sqlqueue"
+	"github.com/reprise/reprise/internal/testkit/queuetest"
 )
 
 const rawKey = "test-only-key-0123456789abcdefgh"

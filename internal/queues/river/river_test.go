@@ -8,10 +8,10 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/queues/queuetest"
 	"github.com/reprise/reprise/internal/queues/river"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/queuetest"
 )
 
 // stage runs River's own migrations up to a version (0 for all) in the schema jobs, and adds a job in each state.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/queues"
-	"github.com/reprise/reprise/internal/queues/queuetest"
+	"github.com/reprise/reprise/internal/testkit/queuetest"
 )
 
 var encode = base64.StdEncoding.EncodeToString

@@ -13,10 +13,10 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/queues"
-	"github.com/reprise/reprise/internal/queues/queuetest"
 	"github.com/reprise/reprise/internal/queues/symfony"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/queuetest"
 )
 
 const options = "transports: {async: default}"

@@ -9,10 +9,10 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/queues"
-	"github.com/reprise/reprise/internal/queues/queuetest"
 	"github.com/reprise/reprise/internal/queues/table"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/sqldb/dbtest"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/queuetest"
 )
 
 // Two tables, between which a message moves.

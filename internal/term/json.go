@@ -1,0 +1,109 @@
+package term
+
+import (
+	"time"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// maxWaiters bounds the list of what waits on one dossier.
+const maxWaiters = 20
+
+// subject opens every line about one dossier.
+type subject struct {
+	Type string `json:"type"`
+	dossier.ID
+	Reference string `json:"reference"`
+	Amount    string `json:"amount,omitempty"`
+	Currency  string `json:"currency,omitempty"`
+}
+
+func subjectOf(lineType string, c *preview.Case) subject {
+	return subject{Type: lineType, ID: c.ID, Reference: c.Reference, Amount: c.Amount.Decimal(), Currency: c.Amount.Currency}
+}
+
+// DossierLine is a dossier in JSON.
+type DossierLine struct {
+	subject
+	State         dossier.State     `json:"state"`
+	Evidence      dossier.Evidence  `json:"evidence"`
+	Class         dossier.Class     `json:"class"`
+	Code          dossier.Code      `json:"code"`
+	Waiting       bool              `json:"waiting"`
+	RetryAt       time.Time         `json:"retry_at,omitzero"`
+	Open          bool              `json:"open"`
+	Explanation   string            `json:"explanation"`
+	Next          string            `json:"next,omitempty"`
+	ExternalID    string            `json:"external_id,omitempty"`
+	CorrelationID string            `json:"correlation_id,omitempty"`
+	Aggregate     string            `json:"aggregate,omitempty"`
+	Effects       []effectLine      `json:"effects,omitempty"`
+	Messages      []string          `json:"messages,omitempty"`
+	Error         string            `json:"error,omitempty"`
+	FirstTry      time.Time         `json:"first_try,omitzero"`
+	LastTry       time.Time         `json:"last_try,omitzero"`
+	Replays       int               `json:"replays"`
+	WaitsOn       []string          `json:"waits_on,omitempty"`
+	Blocks        []string          `json:"blocks,omitempty"`
+	Decision      *dossier.Decision `json:"decision,omitempty"`
+}
+
+type effectLine struct {
+	ID        string           `json:"id"`
+	Evidence  dossier.Evidence `json:"evidence"`
+	Status    string           `json:"status"`
+	Amount    string           `json:"amount,omitempty"`
+	Currency  string           `json:"currency,omitempty"`
+	CreatedAt time.Time        `json:"created_at,omitzero"`
+}
+
+// Dossier gives a case's JSON form.
+func Dossier(c *preview.Case) DossierLine {
+	v := c.Verdict
+	line := DossierLine{
+		subject: subjectOf("dossier", c), State: c.State(), Evidence: v.Evidence, Class: v.Class, Code: v.Code,
+		Waiting: v.Waiting(), RetryAt: v.RetryAt.UTC(), Open: c.Open, Explanation: v.Why, Next: Next(c),
+		CorrelationID: c.CorrelationID, Aggregate: c.Aggregate, Error: c.LastError(), FirstTry: c.FirstTry.UTC(), LastTry: c.LastTry.UTC(),
+		Replays: c.Past().Replays, WaitsOn: names(c.WaitsOn()), Blocks: names(c.Waiters(maxWaiters)), Decision: c.Standing(),
+	}
+	if c.Intention != nil {
+		line.ExternalID = c.Intention.ExternalID
+	}
+	for _, e := range c.Answer.Effects {
+		line.Effects = append(line.Effects, effectLine{e.ID, e.Evidence, e.Status, e.Amount.Decimal(), e.Amount.Currency, e.CreatedAt.UTC()})
+	}
+	for _, m := range c.Failed {
+		line.Messages = append(line.Messages, m.Row())
+	}
+	return line
+}
+
+func names(cases []*preview.Case) []string {
+	var list []string
+	for _, c := range cases {
+		list = append(list, c.Name())
+	}
+	return list
+}
+
+// tally is the part of a summary that counts dossiers.
+type tally struct {
+	// Counts has every class. Waiting says how many of to-arbitrate need only time.
+	Counts  map[dossier.Class]int `json:"counts"`
+	Waiting int                   `json:"waiting"`
+}
+
+func tallyOf(groups []audit.Group) tally {
+	t := tally{Counts: map[dossier.Class]int{}}
+	for _, class := range dossier.Classes {
+		t.Counts[class] = 0
+	}
+	for _, g := range groups {
+		if t.Counts[g.Class] += g.Count; g.Waiting {
+			t.Waiting += g.Count
+		}
+	}
+	return t
+}

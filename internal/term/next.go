@@ -1,0 +1,66 @@
+package term
+
+import (
+	"strings"
+
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+const (
+	becauseWhy     = ` --reason "…"`
+	suggestedLimit = 10
+)
+
+// Next is the command to type next for one dossier, or "" for one that is done.
+func Next(c *preview.Case) string {
+	flow := " --flow " + Quote(c.Flow)
+	if c.Scope != "" {
+		flow += " --scope " + Quote(c.Scope)
+	}
+	key := " --key " + Quote(c.Name())
+	switch {
+	case !c.Open && (c.Verdict.Class == dossier.Converged || c.Verdict.Class == dossier.Replayable):
+		return ""
+	case c.Verdict.Class == dossier.Converged:
+		return "reprise reconcile" + flow + key
+	case c.Verdict.Class == dossier.Replayable:
+		return "reprise replay" + flow + key + becauseWhy
+	case c.Verdict.Waiting():
+		return "reprise preview" + flow + key
+	}
+	return "reprise explain " + string(c.Verdict.Code)
+}
+
+// nextCommands suggests what to do about a set of dossiers. selection repeats the flags that chose them.
+func nextCommands(cases []*preview.Case, selection string) []string {
+	var converged, replayable int
+	var people []*preview.Case
+	limit := suggestedLimit
+	for _, c := range cases {
+		switch {
+		case c.Is(dossier.Converged):
+			converged++
+		case c.Is(dossier.Replayable):
+			replayable++
+			limit = min(limit, int(c.Of.Replay.MaxLimit))
+		case c.NeedsPerson() || !c.Open && c.Verdict.Class == dossier.ToArbitrate:
+			people = append(people, c)
+		}
+	}
+	var commands []string
+	if converged > 0 {
+		commands = append(commands, "reprise reconcile"+selection)
+	}
+	if replayable > 0 {
+		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, limit))+becauseWhy)
+	}
+	for _, person := range mostUrgent(people, 1) {
+		separator := ""
+		if strings.HasPrefix(person.Name(), "-") {
+			separator = "-- "
+		}
+		commands = append(commands, "reprise show "+separator+Quote(person.Name()), "reprise explain "+string(person.Verdict.Code))
+	}
+	return commands
+}

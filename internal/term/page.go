@@ -1,0 +1,141 @@
+package term
+
+import (
+	"cmp"
+	_ "embed"
+	"html/template"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bojanz/currency"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// PageRows bounds the dossiers that a page lists, and PageRuns the runs. Its totals count everything.
+const (
+	PageRows = 200
+	PageRuns = 50
+)
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"safe": Safe, "clip": clip, "number": Number, "moment": Moment, "sums": Sums, "gist": classify.Gist, "standing": standing,
+		"point": func(f float64) string { return strconv.FormatFloat(f, 'f', 1, 64) },
+	}).Parse(pageSource))
+})
+
+// Origin says where a page comes from.
+type Origin struct {
+	Command, Database, Author, Version string
+	At                                 time.Time
+	// Runs are the journal's, around the time of the page's subject. Unread says why there is none, if they could not be read.
+	Runs   []audit.RunInfo
+	Unread string
+}
+
+// page is what the template draws. Preview and run pages leave out the parts that they do not have.
+type page struct {
+	Origin
+	Title, Lead string
+	Notices     []string
+	Cards       []card
+	ChartTitle  string
+	Chart       *chart
+	Groups      []audit.Group
+	Comparisons []Comparison
+	Outcomes    []card
+	Errors      []counted
+	Strays      []counted
+	Deeds       []deed
+	Rows        []pageRow
+	Unlisted    int
+}
+
+// card is the count and money of one class or outcome. Left is what a run left of it.
+type card struct {
+	Name, Meaning string
+	Count         int
+	Sums          []string
+	Left          *card
+}
+
+type counted struct {
+	Count int
+	Text  string
+}
+
+// deed is a run, as "who did what" shows it.
+type deed struct {
+	audit.RunInfo
+	Result, Open string
+	Current      bool
+}
+
+type pageRow struct{ Key, Reference, Amount, Tag, Code, Why string }
+
+const waiting = "waiting"
+
+// standings are the classes as reports show them: what only needs time is counted apart.
+var standings = []string{string(dossier.Converged), string(dossier.Replayable), string(dossier.ToFix), string(dossier.ToArbitrate), waiting}
+
+var standingMeanings = []string{"done already", "safe to send again", "needs a correction", "needs a decision", "needs only time"}
+
+func standing(g audit.Group) string {
+	if g.Waiting {
+		return waiting
+	}
+	return string(g.Class)
+}
+
+// sum adds groups up.
+func sum(groups []audit.Group) (count int, sums []string) {
+	totals, decimals := map[string]currency.Amount{}, map[string]string{}
+	for _, g := range groups {
+		count += g.Count
+		for code, number := range g.Amounts {
+			if amount, err := currency.NewAmount(number, code); err == nil {
+				totals[code], _ = amount.Add(totals[code]) // of one currency
+				decimals[code] = totals[code].Number()
+			}
+		}
+	}
+	return count, Sums(decimals)
+}
+
+func cards(groups []audit.Group) []card {
+	all := make([]card, len(standings))
+	for i, name := range standings {
+		all[i] = card{Name: name, Meaning: standingMeanings[i]}
+		all[i].Count, all[i].Sums = sum(slices.DeleteFunc(slices.Clone(groups), func(g audit.Group) bool { return standing(g) != name }))
+	}
+	return all
+}
+
+// write draws the failures, and lists the runs that came after the first of them.
+func (p *page) write(w io.Writer, failures []failure, series []string, current audit.RunID) error {
+	p.Chart = plot(failures, series)
+	for _, run := range p.Runs {
+		if len(failures) > 0 && run.StartedAt.Unix() < failures[0].at && run.ID != current {
+			continue
+		}
+		d := deed{RunInfo: run, Result: run.Status, Current: run.ID == current}
+		if r := run.Report; r != nil && len(r.Before) > 0 {
+			before, _ := sum(r.Before)
+			after, _ := sum(r.After)
+			d.Result = strings.TrimSuffix(outcomeList(r.Outcomes)+"; "+cmp.Or(r.Stopped, run.Status), "; finished")
+			d.Open = Number(before) + " → " + Number(after)
+		}
+		p.Deeds = append(p.Deeds, d)
+	}
+	return pageTemplate().Execute(w, p)
+}

@@ -1,0 +1,78 @@
+package term
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// PreviewPage writes a judged selection as one HTML page that needs nothing else.
+func PreviewPage(w io.Writer, p Preview, origin Origin) error {
+	p.digests = nil
+	errors := preview.ErrorTally{}
+	for _, c := range p.Cases {
+		p.digest(c.Of, 0).add(c)
+		errors.Add(c)
+	}
+	groups := preview.Groups(p.Cases)
+	out := page{Origin: origin, Title: Total(preview.Total(p.Cases)), Cards: cards(groups), Groups: groups, ChartTitle: "Failures over time"}
+	var flows []string
+	for _, flow := range p.Flows {
+		about := "no provider"
+		if flow.Asked != nil {
+			about = flow.Asked.Info().Title
+		}
+		flows = append(flows, flow.Name+" · "+about)
+		for _, warning := range p.digest(flow, 0).warnings() {
+			if len(p.Flows) > 1 {
+				warning = flow.Name + ": " + warning
+			}
+			out.Notices = append(out.Notices, warning)
+		}
+	}
+	out.Lead = strings.Join(flows, "; ")
+	if p.Halt != nil {
+		out.Notices = append(out.Notices, HaltNotice(p.Halt)+".")
+	}
+	for _, e := range errors.Commonest(5) {
+		out.Errors = append(out.Errors, counted{e.Count, e.Error})
+	}
+	for _, stray := range p.Strays[:min(len(p.Strays), PageRows)] {
+		out.Strays = append(out.Strays, counted{stray.Count, stray.Type + " in " + stray.Queue})
+	}
+	listed := mostUrgent(p.Cases, PageRows)
+	for _, c := range listed {
+		out.Rows = append(out.Rows, pageRow{name(c.ID), c.Reference, Amount(c.Amount), standingOf(c), string(c.Verdict.Code), c.Verdict.Why})
+	}
+	out.Unlisted = len(p.Cases) - len(listed)
+	var failures []failure
+	for _, c := range p.Cases {
+		if at := failedAt(c); !at.IsZero() {
+			failures = append(failures, failure{at.Unix(), slices.Index(standings, standingOf(c))})
+		}
+	}
+	return out.write(w, failures, standings, 0)
+}
+
+func standingOf(c *preview.Case) string {
+	return standing(audit.Group{Class: c.Verdict.Class, Waiting: c.Verdict.Waiting()})
+}
+
+// failedAt is zero for a dossier that shows no sign of ever having failed.
+func failedAt(c *preview.Case) time.Time {
+	switch {
+	case len(c.Failed) > 0:
+		return cmp.Or(c.Failed[0].FailedAt, c.LastTry)
+	case c.History != nil:
+		return cmp.Or(c.History.LastTry, c.LastTry)
+	case c.Open || c.Verdict.Class != dossier.Converged:
+		return c.LastTry
+	}
+	return time.Time{}
+}

@@ -1,0 +1,60 @@
+package term
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+const unsettled = "unsettled"
+
+// RunPage writes a run's report as one HTML page that needs nothing else.
+func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin Origin) error {
+	out := page{Origin: origin, Title: "Run " + run.ID.String() + ": " + run.Command, ChartTitle: "When this run's dossiers had failed",
+		Lead: "By " + run.Author + ", as role " + run.Role + " on " + run.Host + ", at " + Moment(run.StartedAt) + "."}
+	if run.Reason != "" {
+		out.Lead += " Reason: " + run.Reason
+	}
+	switch r := run.Report; {
+	case r == nil && run.Status == "running":
+		out.Notices = []string{"This run is still going, so it has no before and after yet."}
+	case r == nil:
+		out.Notices = []string{"This run died before it could write its before and after."}
+	case r.Stopped != "":
+		out.Notices = []string{"This run stopped early: " + r.Stopped + "."}
+	}
+	if r := run.Report; r != nil && len(r.Before) > 0 {
+		out.Cards, out.Comparisons = cards(r.Before), Compare(*r)
+		for i, left := range cards(r.After) {
+			out.Cards[i].Left = &left
+		}
+	}
+
+	// What went wrong comes first.
+	series := []string{string(dossier.OutcomeFailed), string(dossier.OutcomeUnknown), unsettled,
+		string(dossier.OutcomePending), string(dossier.OutcomeSkipped), string(dossier.OutcomeSucceeded)}
+	totals, rows := make([]dossier.Totals, len(series)), make([][]pageRow, len(series))
+	var failures []failure
+	for _, a := range attempts {
+		i, params := max(0, slices.Index(series, string(cmp.Or(a.Outcome, unsettled)))), a.Intent.Params
+		if totals[i].Add(params.Amount); len(rows[i]) < PageRows {
+			rows[i] = append(rows[i], pageRow{name(a.ID), params.Reference, Amount(params.Amount), series[i],
+				string(a.Intent.Before.Code), cmp.Or(a.Result.Detail, a.Intent.String())})
+		}
+		if !a.Intent.LastTry.IsZero() {
+			failures = append(failures, failure{a.Intent.LastTry.Unix(), i})
+		}
+	}
+	for i, total := range totals {
+		if total.Count > 0 {
+			out.Outcomes = append(out.Outcomes, card{Name: series[i], Count: total.Count, Sums: Sums(total.Decimals())})
+		}
+	}
+	out.Rows = slices.Concat(rows...)
+	out.Rows = out.Rows[:min(len(out.Rows), PageRows)]
+	out.Unlisted = len(attempts) - len(out.Rows)
+	return out.write(w, failures, series, run.ID)
+}

@@ -1,0 +1,97 @@
+package term
+
+import (
+	"os"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	xterm "golang.org/x/term"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// maxNoted bounds the results that a table report spells out. The journal has them all.
+const maxNoted = 20
+
+// Progress follows a run: a JSON line per attempt, or a bar on a terminal and a list of what went wrong.
+type Progress struct {
+	out      *Out
+	bars     *mpb.Progress
+	bar      *mpb.Bar
+	noted    []change.Result
+	unlisted int
+}
+
+// Progress starts following total attempts.
+func (o *Out) Progress(label string, total int) *Progress {
+	p := &Progress{out: o}
+	if total > 0 && xterm.IsTerminal(int(os.Stderr.Fd())) && (!o.JSON || !xterm.IsTerminal(int(os.Stdout.Fd()))) {
+		p.bars = mpb.New(mpb.WithOutput(o.Stderr), mpb.WithWidth(50))
+		o.bars.Store(p.bars)
+		p.bar = p.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),
+			mpb.PrependDecorators(decor.Name("  "+label+" ")), mpb.AppendDecorators(decor.CountersNoUnit("%d of %d")))
+	}
+	return p
+}
+
+// Add takes in one result.
+func (p *Progress) Add(result change.Result) {
+	if p.bar != nil {
+		p.bar.Increment()
+	}
+	switch {
+	case p.out.JSON:
+		Line(p.out, attemptOf("attempt", result))
+	case result.Outcome == dossier.OutcomeSucceeded:
+	case len(p.noted) < maxNoted:
+		p.noted = append(p.noted, result)
+	default:
+		// A failure is never pushed out by what was merely skipped.
+		for i := range p.noted {
+			if p.noted[i].Outcome == dossier.OutcomeSkipped && result.Outcome != dossier.OutcomeSkipped {
+				p.noted[i] = result
+				break
+			}
+		}
+		p.unlisted++
+	}
+}
+
+func (p *Progress) stop() {
+	if p.bar != nil {
+		p.out.bars.Store(nil)
+		p.bar.Abort(true)
+		p.bars.Wait()
+	}
+}
+
+type attemptLine struct {
+	subject
+	Action  audit.Action    `json:"action"`
+	Outcome dossier.Outcome `json:"outcome,omitempty"`
+	Detail  string          `json:"detail"`
+	Sent    bool            `json:"sent"`
+	Class   dossier.Class   `json:"class"`
+	Code    dossier.Code    `json:"code"`
+	// State is the intention's, afterwards.
+	State dossier.State `json:"state"`
+}
+
+func attemptOf(lineType string, r change.Result) attemptLine {
+	return attemptLine{subject: subjectOf(lineType, r.Before), Action: r.Action, Outcome: r.Outcome, Detail: r.Detail, Sent: r.Sent,
+		Class: r.Before.Verdict.Class, Code: r.Before.Verdict.Code, State: r.After.State()}
+}
+
+// Recovered says what recovery settled. It goes to Stderr: it is not the command's own result.
+func (o *Out) Recovered(results []change.Result) {
+	if len(results) == 0 {
+		return
+	}
+	outcomes := map[dossier.Outcome]int{}
+	for _, result := range results {
+		outcomes[result.Outcome]++
+	}
+	o.Warn("Settled " + Count(len(results), "attempt") + " left open by a run that died: " + outcomeList(outcomes) + ".")
+}

@@ -1,0 +1,58 @@
+package term
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/huh"
+	xterm "golang.org/x/term"
+
+	"github.com/reprise/reprise/internal/change"
+)
+
+// Interactive reports whether a person can be asked. On a pipe, the end of input would pass for consent.
+func Interactive() bool {
+	return xterm.IsTerminal(int(os.Stdin.Fd())) && xterm.IsTerminal(int(os.Stderr.Fd()))
+}
+
+// Ask runs one page of questions on the terminal. Ctrl-C gives context.Canceled.
+func (o *Out) Ask(ctx context.Context, fields ...huh.Field) error {
+	// The plain mode that TERM=dumb would select reads the end of input as an answer.
+	err := huh.NewForm(huh.NewGroup(fields...)).WithTheme(huh.ThemeBase16()).WithAccessible(false).
+		WithInput(os.Stdin).WithOutput(o.Stderr).RunWithContext(ctx)
+	if errors.Is(err, huh.ErrUserAborted) || ctx.Err() != nil {
+		return context.Canceled
+	}
+	return err
+}
+
+// Confirm asks a question whose default answer is no.
+func (o *Out) Confirm(ctx context.Context, question string, details ...string) (bool, error) {
+	for i, detail := range details {
+		details[i] = Safe(detail)
+	}
+	var yes bool
+	err := o.Ask(ctx, huh.NewConfirm().Title(Safe(question)).Description(strings.Join(details, "\n")).
+		Affirmative("Yes").Negative("No").Value(&yes))
+	return yes && err == nil, err
+}
+
+// Intents counts a list of changes by what they do.
+func Intents(changes []change.Change) []string {
+	counts := map[string]int{}
+	for _, ch := range changes {
+		if ch.Intent.ExternalID != "" {
+			ch.Intent.ExternalID = "the provider's id"
+		}
+		counts[ch.Intent.String()]++
+	}
+	var lines []string
+	for _, intent := range slices.Sorted(maps.Keys(counts)) {
+		lines = append(lines, Number(counts[intent])+" × "+intent)
+	}
+	return lines
+}

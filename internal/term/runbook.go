@@ -1,0 +1,176 @@
+package term
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	table "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+
+	"github.com/reprise/reprise/docs/runbooks"
+	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// glue stands for a space at which a line must not be folded, so that a command can be copied whole.
+const glue = "\x00"
+
+// The kinds of runbook.
+const (
+	kindIncident = "incident"
+	kindCode     = "code"
+	kindAlert    = "alert"
+)
+
+func kindOf(page runbooks.Page) string {
+	switch {
+	case slices.Contains(runbooks.Incidents, page.Name):
+		return kindIncident
+	case classify.Rank(dossier.Code(page.Name)) >= 0:
+		return kindCode
+	}
+	return kindAlert
+}
+
+func (o *Out) runbooksJSON(pages ...runbooks.Page) {
+	for _, page := range pages {
+		Line(o, struct {
+			Type string `json:"type"`
+			Kind string `json:"kind"`
+			runbooks.Page
+		}{"runbook", kindOf(page), page})
+	}
+	Line(o, struct {
+		Type     string `json:"type"`
+		Runbooks int    `json:"runbooks"`
+	}{"summary", len(pages)})
+}
+
+// Runbooks lists the pages: incidents, codes, then alerts.
+func (o *Out) Runbooks(pages []runbooks.Page) {
+	rows := map[string][][]string{}
+	for i, page := range pages {
+		row := []string{page.Name, page.Title}
+		if rank := classify.Rank(dossier.Code(page.Name)); rank >= 0 {
+			row = []string{page.Name, coloured(classify.Table()[rank].Class), page.Title}
+		}
+		rows[kindOf(page)], pages[i].Markdown = append(rows[kindOf(page)], row), ""
+	}
+	if o.JSON {
+		o.runbooksJSON(pages...)
+		return
+	}
+	o.Printf("%s · %s\n", Bold("runbooks"), Count(len(pages), "page"))
+	o.Table([]string{"INCIDENT", ""}, rows[kindIncident])
+	o.Table([]string{"CODE", "CLASS", ""}, rows[kindCode])
+	if len(rows[kindAlert]) > 0 {
+		o.Table([]string{"ALERT", ""}, rows[kindAlert])
+	}
+	o.Commands("reprise explain " + runbooks.Incidents[0])
+}
+
+// Runbook prints a page for a terminal, then the commands that open the pages it links to.
+func (o *Out) Runbook(page runbooks.Page) {
+	if o.JSON {
+		o.runbooksJSON(page)
+		return
+	}
+	r := &runbook{out: o, source: []byte(page.Markdown)}
+	r.blocks(goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(r.source)), "  ", "  ")
+	if len(r.related) > 0 {
+		o.Printf("\n%s\n", Bold("See also"))
+	}
+	for _, name := range r.related {
+		o.Printf("    reprise explain %s\n", name)
+	}
+}
+
+type runbook struct {
+	out     *Out
+	source  []byte
+	related []string
+}
+
+// blocks prints a node's children. first leads the first line, and rest the others.
+func (r *runbook) blocks(parent ast.Node, first, rest string) {
+	for node := parent.FirstChild(); node != nil; node, first = node.NextSibling(), rest {
+		switch node := node.(type) {
+		case *ast.Heading:
+			if node.Level == 1 {
+				r.out.Printf("%s\n\n", Bold(r.inline(node)))
+			} else {
+				r.out.Printf("\n%s\n", Bold(r.inline(node)))
+			}
+		case *ast.FencedCodeBlock, *ast.CodeBlock:
+			for line := range strings.Lines(string(node.Lines().Value(r.source))) {
+				r.out.Printf("%s  %s\n", rest, command(strings.TrimRight(line, "\r\n")))
+			}
+		case *ast.List:
+			for n, item := node.Start, node.FirstChild(); item != nil; n, item = n+1, item.NextSibling() {
+				marker := "- "
+				if node.IsOrdered() {
+					marker = fmt.Sprint(n, ". ")
+				}
+				r.blocks(item, rest+marker, rest+strings.Repeat(" ", len(marker)))
+			}
+		case *table.Table:
+			r.table(node)
+		case *ast.Blockquote:
+			r.blocks(node, first, rest)
+		default:
+			r.out.Printf("%s\n", strings.ReplaceAll(fold(r.inline(node), first, rest), glue, " "))
+		}
+	}
+}
+
+func (r *runbook) table(node ast.Node) {
+	var rows [][]string
+	for row := node.FirstChild(); row != nil; row = row.NextSibling() {
+		var cells []string
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			cells = append(cells, strings.ReplaceAll(r.inline(cell), glue, " "))
+		}
+		rows = append(rows, cells)
+	}
+	r.out.Table(rows[0], rows[1:])
+}
+
+func (r *runbook) inline(parent ast.Node) string {
+	var line strings.Builder
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Text:
+			if line.Write(node.Value(r.source)); node.SoftLineBreak() || node.HardLineBreak() {
+				line.WriteString(" ")
+			}
+		case *ast.CodeSpan:
+			line.WriteString("`" + strings.Join(strings.Fields(r.inline(node)), glue) + "`")
+		case *ast.AutoLink:
+			line.Write(node.URL(r.source))
+		case *ast.Link:
+			line.WriteString(r.inline(node) + r.link(string(node.Destination)))
+		default:
+			line.WriteString(r.inline(node))
+		}
+	}
+	return line.String()
+}
+
+// link says where a link leads, unless that is another runbook, which it notes for the end.
+func (r *runbook) link(target string) string {
+	file, _, _ := strings.Cut(target, "#")
+	switch name := strings.TrimSuffix(file, ".md"); {
+	case strings.Contains(target, "://"):
+		return " (" + target + ")"
+	case strings.Contains(file, "/"):
+		return " (" + path.Join("docs/runbooks", file) + ")"
+	case name != "" && !slices.Contains(r.related, name):
+		r.related = append(r.related, name)
+	}
+	return ""
+}

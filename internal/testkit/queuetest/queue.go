@@ -1,0 +1,150 @@
+// Package queuetest is the conformance suite that every queue adapter passes on real servers.
+package queuetest
+
+import (
+	"context"
+	"maps"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/testkit"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+)
+
+// Adapter is an adapter's New.
+type Adapter func(sqldb.Querier, *time.Location, config.Block) (queues.Reader, queues.Writer, error)
+
+// Queue is an adapter on a test's database. Its methods end the test on an unexpected error.
+type Queue struct {
+	queues.Reader
+	queues.Writer
+	T   testing.TB
+	URL string
+	DB  sqldb.DB
+}
+
+// Message is a row, with what its payload showed during the visit.
+type Message struct {
+	queues.Row
+	Original queues.Original
+	Fields   map[string]string
+	Command  string
+}
+
+// Open builds an adapter, in UTC, from options in YAML.
+func Open(t testing.TB, adapter Adapter, url, options string) *Queue {
+	t.Helper()
+	q := &Queue{T: t, URL: url, DB: dbtest.Open(t, url)}
+	var err error
+	q.Reader, q.Writer, err = adapter(q.DB.ReadOnly(), time.UTC, Options(t, options))
+	q.must(err)
+	return q
+}
+
+// Options parses a queue's own keys.
+func Options(t testing.TB, yaml string) config.Block {
+	t.Helper()
+	block, err := config.ParseBlock([]byte(yaml))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return block
+}
+
+// Rows loads a dump from testdata/rows, such as "laravel8-mysql", into a new database, and returns its URL.
+func Rows(t testing.TB, name string) string {
+	t.Helper()
+	dump, err := os.ReadFile(testkit.Path(t, "testdata", "rows", name+".sql"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	create := dbtest.Postgres
+	if strings.HasSuffix(name, "mysql") {
+		create = dbtest.MariaDB
+	}
+	url := create(t)
+	dbtest.Script(t, url, string(dump))
+	return url
+}
+
+func (q *Queue) must(err error) {
+	q.T.Helper()
+	if err != nil {
+		q.T.Fatal(err)
+	}
+}
+
+// SQL runs statements.
+func (q *Queue) SQL(statements string) {
+	q.T.Helper()
+	dbtest.Script(q.T, q.URL, statements)
+}
+
+// Keep copies a row during its visit. It checks that Field agrees with Fields.
+func (q *Queue) Keep(row *queues.Row, original queues.Original) Message {
+	q.T.Helper()
+	m := Message{Row: *row, Original: original}
+	if m.Payload = nil; row.Payload != nil {
+		m.Fields, m.Command = maps.Collect(row.Payload.Fields()), string(row.Payload.Command())
+	}
+	for path, want := range m.Fields {
+		if got, ok := row.Payload.Field(path); !ok || got != want {
+			q.T.Errorf("Fields gave %s = %q, and Field %q, %v", path, want, got, ok)
+		}
+	}
+	return m
+}
+
+// Messages lists and loads every message, by id.
+func (q *Queue) Messages() map[string]Message {
+	q.T.Helper()
+	var ids []string
+	q.must(q.List(context.Background(), func(ref queues.Ref) { ids = append(ids, ref.ID) }))
+	found := map[string]Message{}
+	q.must(q.Load(context.Background(), ids, func(row *queues.Row, original queues.Original) error {
+		found[row.ID] = q.Keep(row, original)
+		return nil
+	}))
+	if len(found) != len(ids) {
+		q.T.Fatalf("listed %q, and loaded %d", ids, len(found))
+	}
+	return found
+}
+
+// Change runs one change in a transaction, which it commits unless the change fails.
+func (q *Queue) Change(change func(context.Context, sqldb.Tx, queues.Original) error, row queues.Original) error {
+	ctx := context.Background()
+	tx, err := q.DB.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback(ctx)
+	if err := change(ctx, tx, row); err != nil {
+		return err
+	}
+	return tx.Commit(ctx)
+}
+
+// Undo is TakeBack in a transaction.
+func (q *Queue) Undo(failed, live queues.Original) (taken bool) {
+	q.T.Helper()
+	q.must(q.Change(func(ctx context.Context, tx sqldb.Tx, _ queues.Original) (err error) {
+		taken, err = q.TakeBack(ctx, tx, failed, live)
+		return err
+	}, nil))
+	return taken
+}
+
+// PutBack is Restore in a transaction.
+func (q *Queue) PutBack(failed queues.Original) (restored queues.Original, err error) {
+	err = q.Change(func(ctx context.Context, tx sqldb.Tx, _ queues.Original) (err error) {
+		restored, err = q.Restore(ctx, tx, failed)
+		return err
+	}, nil)
+	return restored, err
+}

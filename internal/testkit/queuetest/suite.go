@@ -1,0 +1,279 @@
+package queuetest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
+)
+
+// Subject describes an adapter to the suite.
+type Subject struct {
+	New     Adapter
+	Options string
+	// Stage returns a database with at least two failed messages that can be handed back, and a live one.
+	Stage func(testing.TB) string
+	// Key is the path of a field that those messages have.
+	Key string
+	// Edit changes the letter case of a word in every failed payload, which a MySQL comparison would not see.
+	Edit string
+	// Damage makes the payload of the failed message whose id is %s undecodable.
+	Damage string
+	// Deliver does to every live message what a worker does when it takes one.
+	Deliver string
+}
+
+// Run runs the suite.
+func Run(t *testing.T, s Subject) {
+	for name, test := range map[string]func(*testing.T, *run){
+		"readers agree":                      readersAgree,
+		"a bad row hides no other":           badRow,
+		"a missing table is named":           missingTable,
+		"close, then restore":                closeAndRestore,
+		"requeue, then take back":            requeueAndTakeBack,
+		"a worker's message is left to it":   workerKeepsIt,
+		"a changed row is left alone":        changedRow,
+		"rivals hand a message back once":    rivals,
+		"a rolled back change leaves no row": rolledBack,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := &run{Subject: s, Queue: Open(t, s.New, s.Stage(t), s.Options)}
+			r.before = r.Messages()
+			for _, m := range r.before {
+				if m.Place == dossier.InFailureQueue && m.CannotRequeue == "" && m.Fields[s.Key] != "" {
+					r.failed = append(r.failed, m)
+				}
+			}
+			slices.SortFunc(r.failed, func(a, b Message) int { return strings.Compare(a.ID, b.ID) })
+			if len(r.failed) < 2 || len(r.before) == len(r.failed) {
+				t.Fatalf("staged %d messages, %d of them fit to hand back", len(r.before), len(r.failed))
+			}
+			test(t, r)
+		})
+	}
+}
+
+type run struct {
+	Subject
+	*Queue
+	before map[string]Message
+	failed []Message
+}
+
+// differences gives the messages that are new or changed since the start, and the number gone or changed.
+func (r *run) differences() (added []Message, removed int) {
+	now := r.Messages()
+	for id, m := range now {
+		if !m.Original.Equal(r.before[id].Original) {
+			added = append(added, m)
+		}
+	}
+	return added, len(r.before) - (len(now) - len(added))
+}
+
+func (r *run) expectUnchanged() {
+	r.T.Helper()
+	if added, removed := r.differences(); len(added) > 0 || removed > 0 {
+		r.T.Fatalf("%d rows were added or changed, and %d removed or changed", len(added), removed)
+	}
+}
+
+// handedBack checks that m, and nothing else, has become a live message.
+func (r *run) handedBack(m Message) Message {
+	r.T.Helper()
+	added, removed := r.differences()
+	if len(added) != 1 || removed != 1 {
+		r.T.Fatalf("a hand-back added %d rows and removed %d", len(added), removed)
+	}
+	live := added[0]
+	if live.Place != dossier.InLiveQueue || live.Type != m.Type || live.Fields[r.Key] != m.Fields[r.Key] || live.Command != m.Command {
+		r.T.Fatalf("handed back as %+v", live.Row)
+	}
+	return live
+}
+
+func readersAgree(t *testing.T, r *run) {
+	ctx, scanned := t.Context(), 0
+	r.must(r.Scan(ctx, func(row *queues.Row) error {
+		loaded := r.before[row.ID]
+		if scanned++; !reflect.DeepEqual(r.Keep(row, loaded.Original), loaded) {
+			t.Errorf("Scan gave %+v, and Load %+v", row, loaded.Row)
+		}
+		if row.FailedAt.IsZero() == (row.Place == dossier.InFailureQueue) || row.Invalid != "" {
+			t.Errorf("row %s, in place %d, failed at %v: %s", row.ID, row.Place, row.FailedAt, row.Invalid)
+		}
+		return nil
+	}))
+	r.must(r.List(ctx, func(ref queues.Ref) {
+		if ref != r.before[ref.ID].Ref {
+			t.Errorf("List gave %v, and Load %v", ref, r.before[ref.ID].Ref)
+		}
+	}))
+	live := map[string]bool{}
+	r.must(r.ListLive(ctx, func(ref queues.Ref) { live[ref.ID] = ref == r.before[ref.ID].Ref }))
+	for id, m := range r.before {
+		if live[id] == (m.Place == dossier.InFailureQueue) {
+			t.Errorf("ListLive is wrong about row %s, in place %d", id, m.Place)
+		}
+	}
+	if scanned != len(r.before) {
+		t.Errorf("scanned %d of %d", scanned, len(r.before))
+	}
+	m := r.failed[0]
+	archived, err := queues.DecodeOriginal(m.Original.Encode())
+	r.must(err)
+	row, err := r.Decode(archived)
+	r.must(err)
+	if !reflect.DeepEqual(r.Keep(row, archived), m) || len(m.Errors) == 0 {
+		t.Errorf("the archive gave %+v, and Load %+v", row, m.Row)
+	}
+	loaded := 0
+	r.must(r.Load(ctx, []string{m.ID, m.ID, "987654", "x' OR 'x' = 'x"}, func(*queues.Row, queues.Original) error { loaded++; return nil }))
+	if loaded != 1 {
+		t.Errorf("one id among unknown ones loaded %d rows", loaded)
+	}
+	stop := errors.New("stop")
+	if err := r.Scan(ctx, func(*queues.Row) error { return stop }); !errors.Is(err, stop) {
+		t.Errorf("a visit's error came back as %v", err)
+	}
+	r.expectUnchanged()
+}
+
+func badRow(t *testing.T, r *run) {
+	m := r.failed[0]
+	r.SQL(fmt.Sprintf(r.Damage, m.ID))
+	added, removed := r.differences()
+	if len(added) != 1 || removed != 1 {
+		t.Fatalf("one damaged row changed %d and hid %d", len(added), removed)
+	}
+	if bad := added[0]; bad.Undecodable == "" || bad.Fields != nil || bad.Type != m.Type || strings.Contains(bad.Undecodable, m.Fields[r.Key]) {
+		t.Errorf("the damaged row is %+v", bad.Row)
+	}
+	r.must(r.Change(r.Close, added[0].Original))
+}
+
+func missingTable(t *testing.T, r *run) {
+	create := dbtest.Postgres
+	if sqldb.DialectOf(r.URL) == sqldb.MySQL {
+		create = dbtest.MariaDB
+	}
+	empty := Open(t, r.New, create(t), r.Options)
+	for _, err := range []error{empty.Scan(t.Context(), nil), empty.List(t.Context(), nil), empty.Load(t.Context(), []string{"1"}, nil)} {
+		if _, ok := errors.AsType[*config.Error](err); !ok {
+			t.Errorf("got %v, not a fault in the configuration", err)
+		}
+	}
+}
+
+func closeAndRestore(t *testing.T, r *run) {
+	m := r.failed[0]
+	if _, err := r.PutBack(m.Original); !errors.Is(err, queues.ErrChanged) {
+		t.Fatalf("restoring a message that is still there: %v", err)
+	}
+	r.must(r.Change(r.Close, m.Original))
+	if added, removed := r.differences(); len(added) != 0 || removed != 1 {
+		t.Fatalf("closing added %d rows and removed %d", len(added), removed)
+	}
+	if err := r.Change(r.Close, m.Original); !errors.Is(err, queues.ErrChanged) {
+		t.Fatalf("closing twice: %v", err)
+	}
+	restored, err := r.PutBack(m.Original)
+	if err != nil || !restored.Equal(m.Original) {
+		t.Fatalf("restored other bytes: %v", err)
+	}
+	r.expectUnchanged()
+}
+
+func requeueAndTakeBack(t *testing.T, r *run) {
+	m := r.failed[0]
+	r.must(r.Change(r.Requeue, m.Original))
+	live := r.handedBack(m)
+	if r.Undo(r.failed[1].Original, live.Original) {
+		t.Fatal("took back another message's hand-back")
+	}
+	if !r.Undo(m.Original, live.Original) {
+		t.Fatal("did not take back a message that no worker had")
+	}
+	if r.Undo(m.Original, live.Original) {
+		t.Fatal("took a message back twice")
+	}
+	r.expectUnchanged()
+}
+
+func workerKeepsIt(t *testing.T, r *run) {
+	m := r.failed[0]
+	r.must(r.Change(r.Requeue, m.Original))
+	live := r.handedBack(m)
+	r.SQL(r.Deliver)
+	r.before = r.Messages()
+	held := r.before[live.ID]
+	if held.Original == nil || held.Place == dossier.InFailureQueue {
+		t.Fatalf("a worker's message shows as %+v", held.Row)
+	}
+	if r.Undo(m.Original, live.Original) || r.Undo(m.Original, held.Original) {
+		t.Fatal("took a message from a worker")
+	}
+	r.expectUnchanged()
+}
+
+func changedRow(t *testing.T, r *run) {
+	r.SQL(r.Edit)
+	r.before = r.Messages()
+	for _, err := range []error{r.Change(r.Close, r.failed[0].Original), r.Change(r.Requeue, r.failed[0].Original)} {
+		if !errors.Is(err, queues.ErrChanged) {
+			t.Errorf("changing a row that has changed: %v", err)
+		}
+	}
+	r.expectUnchanged()
+}
+
+func rivals(t *testing.T, r *run) {
+	errs := make([]error, 6)
+	var begun, done sync.WaitGroup
+	begun.Add(len(errs))
+	for i := range errs {
+		done.Go(func() {
+			errs[i] = r.Change(func(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+				begun.Done()
+				begun.Wait()
+				return r.Requeue(ctx, tx, failed)
+			}, r.failed[0].Original)
+		})
+	}
+	done.Wait()
+	if won := slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, queues.ErrChanged) }); len(won) != 1 || won[0] != nil {
+		t.Fatalf("besides ErrChanged, the rivals got %v", won)
+	}
+	r.handedBack(r.failed[0])
+}
+
+func rolledBack(t *testing.T, r *run) {
+	tx, err := r.DB.Begin(t.Context())
+	r.must(err)
+	err = errors.Join(r.Requeue(t.Context(), tx, r.failed[0].Original), r.Close(t.Context(), tx, r.failed[1].Original))
+	tx.Rollback(t.Context())
+	r.must(err)
+	r.expectUnchanged()
+}
+
+// NeedsZone checks that an adapter with no zone refuses a database whose dates carry none.
+func NeedsZone(t *testing.T, adapter Adapter, url, options string) {
+	t.Helper()
+	reader, _, err := adapter(dbtest.Open(t, url).ReadOnly(), nil, Options(t, options))
+	if err == nil {
+		err = reader.Scan(t.Context(), func(*queues.Row) error { return nil })
+	}
+	if _, ok := errors.AsType[*config.Error](err); !ok || !strings.Contains(err.Error(), `"timezone"`) {
+		t.Errorf("with no zone: %v", err)
+	}
+}

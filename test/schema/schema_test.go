@@ -1,0 +1,160 @@
+package schema_test
+
+import (
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/reprise/reprise"
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/providers/httpjson"
+	"github.com/reprise/reprise/internal/providers/mollie"
+	"github.com/reprise/reprise/internal/providers/statement"
+	"github.com/reprise/reprise/internal/providers/stripe"
+	"github.com/reprise/reprise/internal/queues/laravel"
+	"github.com/reprise/reprise/internal/queues/river"
+	"github.com/reprise/reprise/internal/queues/symfony"
+	"github.com/reprise/reprise/internal/queues/table"
+	"github.com/reprise/reprise/internal/testkit"
+	"github.com/reprise/reprise/internal/wire"
+)
+
+// options gives the block of each adapter.
+var options = map[string]reflect.Type{
+	"provider-http": reflect.TypeFor[httpjson.Options](), "provider-mollie": reflect.TypeFor[mollie.Options](),
+	"provider-statement": reflect.TypeFor[statement.Options](), "provider-stripe": reflect.TypeFor[stripe.Options](),
+	"provider-none": reflect.TypeFor[struct{}](),
+	"queue-laravel": reflect.TypeFor[laravel.Options](), "queue-river": reflect.TypeFor[river.Options](),
+	"queue-symfony": reflect.TypeFor[symfony.Options](), "queue-table": reflect.TypeFor[table.Options](),
+}
+
+var schema = gjson.ParseBytes(reprise.Schema)
+
+// resolve follows a reference, bare or under allOf, and gives the name of the definition that it ends in.
+func resolve(node gjson.Result) (gjson.Result, string) {
+	for _, path := range []string{"$ref", "allOf.0.$ref"} {
+		if name, found := strings.CutPrefix(node.Get(path).Str, "#/definitions/"); found {
+			return schema.Get("definitions." + name), name
+		}
+	}
+	return node, ""
+}
+
+func keysOf(t reflect.Type) map[string]reflect.Type {
+	keys := map[string]reflect.Type{}
+	for field := range t.Fields() {
+		switch tag := field.Tag.Get("yaml"); tag {
+		case "", "-":
+		case ",inline":
+			maps.Copy(keys, keysOf(field.Type))
+		default:
+			keys[tag] = field.Type
+		}
+	}
+	return keys
+}
+
+// scalars gives the definition of each type that reads itself.
+var scalars = map[reflect.Type]string{
+	reflect.TypeFor[config.Duration](): "duration", reflect.TypeFor[config.Retention](): "retention", reflect.TypeFor[config.Count](): "count",
+	reflect.TypeFor[config.Zone](): "zone", reflect.TypeFor[config.Strings](): "texts", reflect.TypeFor[config.Patterns](): "texts",
+	reflect.TypeFor[config.Amounts](): "texts",
+}
+
+func compare(t *testing.T, path string, goType reflect.Type, node gjson.Result) {
+	node, name := resolve(node)
+	switch want, scalar := scalars[goType]; {
+	case scalar && name != want && path != ".version", goType.Kind() == reflect.Bool && node.Get("type").Str != "boolean":
+		t.Errorf("%s is a %s, but its schema is %s", path, goType, node.Raw)
+	case scalar, goType == reflect.TypeFor[config.Block]():
+	case goType.Kind() == reflect.Pointer:
+		compare(t, path, goType.Elem(), node)
+	case goType.Kind() == reflect.Map && node.Get("additionalProperties").IsObject():
+		compare(t, path+".*", goType.Elem(), node.Get("additionalProperties"))
+	case goType.Kind() == reflect.Struct:
+		compareKeys(t, path, keysOf(goType), node)
+	}
+}
+
+func compareKeys(t *testing.T, path string, keys map[string]reflect.Type, node gjson.Result) {
+	properties := node.Get("properties").Map()
+	same(t, path, slices.Collect(maps.Keys(keys)), slices.Collect(maps.Keys(properties)))
+	for key, property := range properties {
+		if keys[key] != nil {
+			compare(t, path+"."+key, keys[key], property)
+		}
+	}
+}
+
+func same(t *testing.T, what string, inCode, inSchema []string) {
+	t.Helper()
+	if inCode, inSchema = slices.Sorted(slices.Values(inCode)), slices.Sorted(slices.Values(inSchema)); !slices.Equal(inCode, inSchema) {
+		t.Errorf("%s: the code has %v, and reprise.schema.json %v", what, inCode, inSchema)
+	}
+}
+
+func listed(path string) (names []string) {
+	for _, name := range schema.Get("definitions." + path).Array() {
+		names = append(names, name.Str)
+	}
+	return names
+}
+
+func TestTheSchemaFollowsTheCode(t *testing.T) {
+	top := keysOf(reflect.TypeFor[config.Config]())
+	top["flows"] = reflect.TypeFor[map[string]config.Flow]()
+	compareKeys(t, "", top, schema)
+
+	same(t, "columns", config.IntentionColumns, listed("intentions.properties.columns.properties.@keys"))
+	same(t, "fields", config.MessageFields, listed("fields.properties.@keys"))
+	var states []string
+	for _, state := range dossier.States {
+		states = append(states, string(state))
+	}
+	same(t, "states", states, listed("intentions.properties.states.properties.@keys"))
+
+	// Only reprise itself configures the kit's queue.
+	queues := slices.DeleteFunc(slices.Collect(maps.Keys(wire.QueueTypes)), func(name string) bool { return name == kit.QueueType })
+	for kind, types := range map[string][]string{"queue": queues, "provider": slices.AppendSeq([]string{config.NoProvider}, maps.Keys(wire.ProviderTypes))} {
+		same(t, kind+" types", types, listed(kind+".properties.type.enum"))
+		same(t, kind+" blocks", types, listed(kind+".allOf.#.if.properties.type.const"))
+		for _, name := range types {
+			name = kind + "-" + name
+			if options[name] == nil {
+				t.Fatalf("add %s to this test's options", name)
+			}
+			keys := keysOf(options[name])
+			if keys["type"] = reflect.TypeFor[string](); kind == "queue" {
+				maps.Copy(keys, keysOf(reflect.TypeFor[config.Queue]()))
+			}
+			compareKeys(t, name, keys, schema.Get("definitions."+name))
+		}
+	}
+}
+
+func TestTheReferenceNamesEveryKey(t *testing.T) {
+	page := read(t, "docs/configuration.md")
+	for _, properties := range schema.Get("@dig:properties").Array() {
+		for key := range properties.Map() {
+			if !strings.Contains(page, "`"+key+"`") {
+				t.Errorf("docs/configuration.md does not describe %q", key)
+			}
+		}
+	}
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(testkit.Path(t, path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
