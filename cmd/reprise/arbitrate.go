@@ -46,8 +46,10 @@ Exits 3 when a decision is refused, as it is against the provider's evidence.`,
   reprise arbitrate pay-1042 --decision compensated --external-id re_123 --reason "refunded the second charge"
   reprise arbitrate --code provider-refused --limit 50 --decision abandon --reason "customers were told"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if o.limited = cmd.Flags().Changed("limit"); len(args) == 1 {
-				if o.id = args[0]; o.id == "" {
+			o.limited = cmd.Flags().Changed("limit")
+			if len(args) == 1 {
+				o.id = args[0]
+				if o.id == "" {
 					return usageError("the ID is empty; give a key, or leave it out to choose with flags")
 				}
 			}
@@ -81,7 +83,8 @@ func (o *arbitrateOptions) check() error {
 	if err != nil {
 		return err
 	}
-	d, s := &o.decision, o.selection
+	d := &o.decision
+	s := o.selection
 	d.Ruling = rulings[0]
 	takesID := d.Ruling == dossier.RulingProduced || d.Ruling == dossier.RulingCompensated
 	switch {
@@ -152,7 +155,8 @@ func (c *cli) toArbitrate(ctx context.Context, o *arbitrateOptions, view *previe
 	}
 	switch cases = result.Cases; {
 	case o.ruling == "":
-		if cases = preview.Filter(cases, (*preview.Case).NeedsPerson); !o.limited {
+		cases = preview.Filter(cases, (*preview.Case).NeedsPerson)
+		if !o.limited {
 			return cases, cases, nil
 		}
 	case o.decision.Ruling == dossier.RulingReopen && len(s.Keys) == 0:

@@ -46,7 +46,8 @@ func (c *cli) walk(ctx context.Context, o *arbitrateOptions, engine *change.Engi
 }
 
 func (c *cli) record(ctx context.Context, flags changeFlags, engine *change.Engine, view *preview.View, found *preview.Case, decision dossier.Decision) (bool, error) {
-	flags.reason, decision.Reason = decision.Reason, ""
+	flags.reason = decision.Reason
+	decision.Reason = ""
 	work, err := reconcile.Arbitrate(ctx, view, []*preview.Case{found}, decision)
 	if err != nil {
 		return false, err

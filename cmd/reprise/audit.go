@@ -79,7 +79,8 @@ func (c *cli) writeEntries(ctx context.Context, f *journalFlags, path string) er
 	if err != nil {
 		return err
 	}
-	if c.out.Warn("Wrote " + term.Count(count, "line") + " of the journal to " + path + "."); c.out.JSON {
+	c.out.Warn("Wrote " + term.Count(count, "line") + " of the journal to " + path + ".")
+	if c.out.JSON {
 		c.out.EntrySummary(count)
 	}
 	return nil
@@ -160,7 +161,8 @@ Exits 5 when something is wrong.`,
 		Example: `  reprise audit verify
   reprise audit verify --head "$(cat head.txt)"`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if head = strings.ToLower(strings.TrimSpace(head)); !hashPattern.MatchString(head) {
+			head = strings.ToLower(strings.TrimSpace(head))
+			if !hashPattern.MatchString(head) {
 				return usageError("--head takes the 64 hexadecimal digits that an earlier verify printed")
 			}
 			journal, err := c.journal()
@@ -171,7 +173,8 @@ Exits 5 when something is wrong.`,
 			if err != nil {
 				return err
 			}
-			if c.out.Verification(verification); verification.Fault != "" {
+			c.out.Verification(verification)
+			if verification.Fault != "" {
 				return exitWith(exitCheckFailed)
 			}
 			return nil

@@ -63,7 +63,7 @@ func parses(args []string, whole bool) error {
 		return err
 	}
 	flags := cmd.Flags()
-	if flags.Changed("help") || !whole && flags.NArg() == 0 {
+	if flags.Changed("help") || (!whole && flags.NArg() == 0) {
 		return values(cmd)
 	}
 	if err := cmp.Or(cmd.ValidateArgs(flags.Args()), values(cmd)); err != nil || !whole {
@@ -109,7 +109,8 @@ func faults(markdown string) (found []string, checked int) {
 			found = append(found, fmt.Sprintf("%q is not shell: %v", script, err))
 		}
 		for _, args := range all {
-			if checked++; parses(args, whole) != nil {
+			checked++
+			if parses(args, whole) != nil {
 				found = append(found, fmt.Sprintf("reprise %s: %s", strings.Join(args, " "), oneLine(parses(args, whole).Error())))
 			}
 		}

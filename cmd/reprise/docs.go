@@ -59,7 +59,7 @@ func writeMan(root *cobra.Command, folder string) error {
 // reference is docs/cli.md. Cobra's own generator would write a file per command, each repeating the common flags.
 func reference(root *cobra.Command) string {
 	commands := slices.DeleteFunc(commandsOf(root), func(cmd *cobra.Command) bool {
-		return !cmd.IsAvailableCommand() || cmd.HasParent() && cmd.Parent().Name() == "completion"
+		return !cmd.IsAvailableCommand() || (cmd.HasParent() && cmd.Parent().Name() == "completion")
 	})
 	var page strings.Builder
 	page.WriteString("<!-- Generated from --help: go run ./cmd/reprise docs --markdown docs/cli.md -->\n\n# CLI reference\n\n| Command | Job |\n|---|---|\n")

@@ -27,7 +27,8 @@ Exits 5 when a check fails. A warning does not change the exit code.`,
 			if err := doctor.Run(cmd.Context(), app, checkup.Finding); err != nil {
 				return err
 			}
-			if checkup.Summary(); checkup.Counts[doctor.Failure] > 0 {
+			checkup.Summary()
+			if checkup.Counts[doctor.Failure] > 0 {
 				return exitWith(exitCheckFailed)
 			}
 			return nil

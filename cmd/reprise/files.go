@@ -28,7 +28,7 @@ func (c *cli) checkFiles(cmd *cobra.Command, flags ...string) error {
 		existing, _ := os.Stat(path)
 		folder, err := os.Stat(filepath.Dir(path))
 		switch {
-		case path == "" || strings.HasPrefix(path, "-") || existing != nil && existing.IsDir():
+		case path == "" || strings.HasPrefix(path, "-") || (existing != nil && existing.IsDir()):
 			return usagef("--%s needs the name of a file, and has %q", flag, path)
 		case err != nil || !folder.IsDir():
 			return usagef("--%s: there is no folder %q; create it, or name another", flag, filepath.Dir(path))

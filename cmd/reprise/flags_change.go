@@ -61,7 +61,7 @@ func (f *changeFlags) check() error {
 	switch {
 	case f.dryRun:
 		return nil
-	case reason == "…" || reason == "" && !f.reasonOptional:
+	case reason == "…" || (reason == "" && !f.reasonOptional):
 		return usagef(`%s needs your reason for the journal; add --reason "provider outage is over"`, f.command)
 	case len(reason) > dossier.MaxErrorBytes || len(f.author) > dossier.MaxErrorBytes:
 		return usagef("--reason and --author take at most %d bytes each", dossier.MaxErrorBytes)

@@ -90,7 +90,8 @@ func (f *selectionFlags) parse(cfg *config.Config) (preview.Selection, error) {
 	_, s.Until, errs[4] = parseMoment("--until", f.until, cfg)
 	if f.errorPattern != "" {
 		var err error
-		if s.Error, err = regexp.Compile(f.errorPattern); err != nil {
+		s.Error, err = regexp.Compile(f.errorPattern)
+		if err != nil {
 			errs[5] = usagef("--error: %v; put a backslash before a character that stands for itself", err)
 		}
 	}
@@ -115,7 +116,8 @@ func parseMoment(flag, text string, cfg *config.Config) (early, late time.Time, 
 	if len(text) == len("2006-01-02 15:04") {
 		text += ":00"
 	}
-	if early, late, err = sqldb.ParseTime(text, cmp.Or(cfg.Timezone.Location, time.UTC)); err != nil || !strings.Contains(text, "-") {
+	early, late, err = sqldb.ParseTime(text, cmp.Or(cfg.Timezone.Location, time.UTC))
+	if err != nil || !strings.Contains(text, "-") {
 		return early, late, usagef("%s: %q is neither a duration nor a date; write 2h, 7d, 2026-12-24 or \"2026-12-24 18:30\"", flag, text)
 	}
 	return early, late, nil

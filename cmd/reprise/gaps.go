@@ -12,7 +12,7 @@ import (
 func (c *cli) withSoundFlows(ctx context.Context, view *preview.View, selection preview.Selection, run func(preview.Selection) error) error {
 	selection, broken := view.Sound(ctx, selection)
 	err := run(selection)
-	if _, finished := errors.AsType[exitWith](err); len(broken) == 0 || err != nil && !finished {
+	if _, finished := errors.AsType[exitWith](err); len(broken) == 0 || (err != nil && !finished) {
 		return err
 	}
 	for _, cause := range broken {
@@ -23,7 +23,7 @@ func (c *cli) withSoundFlows(ctx context.Context, view *preview.View, selection 
 
 // withHidden keeps an outage from passing for an empty result under --class or --code.
 func (c *cli) withHidden(view *preview.View, err error) error {
-	if view.Hidden == 0 || err != nil && !errors.Is(err, exitWith(exitTroubled)) {
+	if view.Hidden == 0 || (err != nil && !errors.Is(err, exitWith(exitTroubled))) {
 		return err
 	}
 	c.out.Warn(term.Count(view.Hidden, "dossier") + " could not be looked up, and may belong in this selection; see --code provider-unreachable.")

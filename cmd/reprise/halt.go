@@ -70,7 +70,8 @@ func (c *cli) setHalt(ctx context.Context, flags *changeFlags, halted bool) erro
 	}
 	// Recovery comes second here: the brake must work while the application's database does not.
 	recovered, err := engine.Recover(ctx, author(flags.author))
-	if c.out.Recovered(recovered); err != nil {
+	c.out.Recovered(recovered)
+	if err != nil {
 		c.out.Warn("Attempts of runs that died could not be settled yet: " + oneLine(err.Error()))
 	}
 	return nil

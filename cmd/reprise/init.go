@@ -71,7 +71,8 @@ func (c *cli) printSchema() error {
 }
 
 func (c *cli) draft(ctx context.Context, o initOptions) error {
-	path, url := c.configPath(), strings.TrimSpace(cmp.Or(o.database, os.Getenv("DATABASE_URL")))
+	path := c.configPath()
+	url := strings.TrimSpace(cmp.Or(o.database, os.Getenv("DATABASE_URL")))
 	switch _, err := os.Lstat(path); {
 	case err == nil:
 		return usagef("%s exists, and init overwrites nothing; remove it, or name another file with --config", path)

@@ -84,7 +84,8 @@ func (c *cli) fail(err error) int {
 	if code, ok := errors.AsType[exitWith](err); ok {
 		return int(code)
 	}
-	code, message := exitCode(err), oneLine(err.Error())
+	code := exitCode(err)
+	message := oneLine(err.Error())
 	if code == exitInterrupted {
 		message = "interrupted"
 	}

@@ -66,7 +66,8 @@ func (c *cli) migrate(ctx context.Context, withKit bool) error {
 		return err
 	}
 	done := migrated{Type: "summary", Version: audit.SchemaVersion}
-	if done.Applied, err = engine.Journal.Migrate(ctx); err != nil {
+	done.Applied, err = engine.Journal.Migrate(ctx)
+	if err != nil {
 		return err
 	}
 	if daemon.HasJobs(app.Config) {
@@ -79,7 +80,8 @@ func (c *cli) migrate(ctx context.Context, withKit bool) error {
 		if err != nil {
 			return err
 		}
-		done.KitApplied, done.KitVersion = new(kit.Version-int(from)), kit.Version
+		done.KitApplied = new(kit.Version - int(from))
+		done.KitVersion = kit.Version
 	}
 	if c.out.JSON {
 		term.Line(c.out, done)

@@ -82,7 +82,8 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 
 func (c *cli) previewOf(ctx context.Context, o previewOptions, view *preview.View, selection preview.Selection) (err error) {
 	page := term.Preview{View: view, Limit: o.limit, Selection: o.selection.repeat(false)}
-	if page.Halt, err = view.Journal.Halted(ctx); err != nil && !errors.Is(err, audit.ErrNoAccess) {
+	page.Halt, err = view.Journal.Halted(ctx)
+	if err != nil && !errors.Is(err, audit.ErrNoAccess) {
 		return err
 	}
 	if !o.limited {

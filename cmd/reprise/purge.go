@@ -39,7 +39,7 @@ Exits 2 for a retention that ends while a replay can still arrive, or for a --ke
 
 func (c *cli) purge(ctx context.Context, selection preview.Selection, flags *changeFlags) error {
 	switch {
-	case len(selection.Keys) > 1 || len(selection.Keys) == 1 && selection.Keys[0] == "":
+	case len(selection.Keys) > 1 || (len(selection.Keys) == 1 && selection.Keys[0] == ""):
 		return usageError("--key takes one key, which is not empty; run purge once for each")
 	case len(selection.Keys) == 0 && len(selection.Scopes) > 0:
 		return usageError("--scope goes with --key; retentions apply to whole flows")
@@ -53,7 +53,8 @@ func (c *cli) purge(ctx context.Context, selection preview.Selection, flags *cha
 	}
 	var chores []*purge.Chore
 	if len(selection.Keys) == 0 {
-		if chores, err = purge.Expired(c.app.Config, flows, time.Now()); err != nil {
+		chores, err = purge.Expired(c.app.Config, flows, time.Now())
+		if err != nil {
 			return err
 		}
 	}

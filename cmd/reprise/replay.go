@@ -137,22 +137,27 @@ func (c *cli) chooseBatch(ctx context.Context, o *replayOptions, view *preview.V
 	var plan *replay.Plan
 	var candidates []*preview.Case
 	if o.plan != "" {
-		if plan, err = c.readPlan(ctx, o.plan); err != nil {
+		plan, err = c.readPlan(ctx, o.plan)
+		if err != nil {
 			return nil, nil, err
 		}
-		if selected, candidates, err = c.judgePlan(ctx, view, plan, selection); !o.limited {
+		selected, candidates, err = c.judgePlan(ctx, view, plan, selection)
+		if !o.limited {
 			o.bounds.Limit = len(candidates)
 		}
 	} else {
 		var result *preview.Result
-		if result, err = view.Judge(ctx, selection); err == nil {
-			selected, candidates = result.Cases, result.Cases
+		result, err = view.Judge(ctx, selection)
+		if err == nil {
+			selected = result.Cases
+			candidates = result.Cases
 		}
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if o.bounds.Limit, err = replay.CheckLimit(candidates, o.bounds.Limit, o.limited || plan != nil); err != nil {
+	o.bounds.Limit, err = replay.CheckLimit(candidates, o.bounds.Limit, o.limited || plan != nil)
+	if err != nil {
 		return nil, nil, err
 	}
 	chosen := replay.Choose(candidates, o.bounds)

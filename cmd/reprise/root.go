@@ -98,7 +98,7 @@ func (c *cli) open() (*wire.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.app, err = wire.Open(cfg, c.hooks)
+	c.app, err = wire.Open(cfg, wire.Options{Hooks: c.hooks})
 	return c.app, err
 }
 

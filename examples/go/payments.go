@@ -33,7 +33,8 @@ func (s shop) pay(w http.ResponseWriter, r *http.Request) error {
 	var command struct {
 		Order string `json:"order"`
 	}
-	if command.Order = r.PostFormValue("order"); command.Order == "" {
+	command.Order = r.PostFormValue("order")
+	if command.Order == "" {
 		_ = json.NewDecoder(r.Body).Decode(&command) // what is not JSON names no order
 	}
 	key := cmp.Or(strings.Trim(r.Header.Get("Idempotency-Key"), `"`), r.PostFormValue("key"))

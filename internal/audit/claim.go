@@ -20,7 +20,10 @@ func (r *Run) Claim(ctx context.Context, attempts []*Attempt, originals Original
 	byID := make(map[dossier.ID]*Attempt, len(attempts))
 	for _, a := range attempts {
 		a.Run, byID[a.ID] = r.ID, a
-		flows, scopes, keys, rowNames = append(flows, a.Flow), append(scopes, a.Scope), append(keys, a.Key), append(rowNames, a.Row)
+		flows = append(flows, a.Flow)
+		scopes = append(scopes, a.Scope)
+		keys = append(keys, a.Key)
+		rowNames = append(rowNames, a.Row)
 		intents = append(intents, &a.Intent)
 	}
 	return r.journal.write(ctx, func(tx pgx.Tx) error {
@@ -56,7 +59,9 @@ func (r *Run) Amend(ctx context.Context, attempts []*Attempt, originals Original
 	var entries []Entry
 	intents := make(map[int64]*Intent, len(attempts))
 	for _, a := range attempts {
-		numbers, intents[a.Number], entries = append(numbers, a.Number), &a.Intent, append(entries, a.entry(Amended))
+		numbers = append(numbers, a.Number)
+		intents[a.Number] = &a.Intent
+		entries = append(entries, a.entry(Amended))
 	}
 	return r.journal.write(ctx, func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `

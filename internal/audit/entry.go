@@ -129,15 +129,24 @@ func (r *Run) append(ctx context.Context, tx pgx.Tx, entries ...Entry) error {
 	}
 	var events, flows, keys, texts, hashes []string
 	for i, e := range entries {
-		e.Seq, e.Time, e.Role = seq+int64(i)+1, now.UTC(), role
-		e.Run, e.Command, e.Author, e.Host, e.Reason = r.ID, r.Command, r.Author, r.Host, r.Reason
+		e.Seq = seq + int64(i) + 1
+		e.Time = now.UTC()
+		e.Role = role
+		e.Run = r.ID
+		e.Command = r.Command
+		e.Author = r.Author
+		e.Host = r.Host
+		e.Reason = r.Reason
 		text, err := json.Marshal(e)
 		if err != nil {
 			return err
 		}
 		head = chain(head, string(text))
-		events, flows, keys = append(events, string(e.Event)), append(flows, e.Flow), append(keys, e.Name())
-		texts, hashes = append(texts, string(text)), append(hashes, head)
+		events = append(events, string(e.Event))
+		flows = append(flows, e.Flow)
+		keys = append(keys, e.Name())
+		texts = append(texts, string(text))
+		hashes = append(hashes, head)
 	}
 	_, err = tx.Exec(ctx, `
 		INSERT INTO reprise.journal (seq, at, run, role, event, flow, key, entry, hash)

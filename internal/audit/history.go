@@ -46,7 +46,9 @@ func unlessNotMigrated(err error) error {
 const foldedIntent = `CASE WHEN a.outcome IS NULL THEN a.intent - '{before,messages,sent}'::text[] ELSE a.intent - 'messages' END`
 
 func fold(h *dossier.History, a *Attempt, own RunID) {
-	h.Params, h.FirstTry, h.LastTry = a.Intent.Params, a.Intent.FirstTry, a.Intent.LastTry
+	h.Params = a.Intent.Params
+	h.FirstTry = a.Intent.FirstTry
+	h.LastTry = a.Intent.LastTry
 	if a.Outcome == "" {
 		if a.Holder != own {
 			h.HeldBy = fmt.Sprintf("run %s of %s", a.Run, a.Author)
@@ -81,7 +83,10 @@ func fold(h *dossier.History, a *Attempt, own RunID) {
 		h.SupersededAt = a.SettledAt.UTC()
 	}
 	if decision := a.Intent.Decision; decision != nil && a.Outcome == dossier.OutcomeSucceeded && decision.Ruling != dossier.RulingNote {
-		decision.Author, decision.Reason, decision.At, decision.Facts = a.Author, a.Reason, a.SettledAt.UTC(), a.Result.Facts
+		decision.Author = a.Author
+		decision.Reason = a.Reason
+		decision.At = a.SettledAt.UTC()
+		decision.Facts = a.Result.Facts
 		h.Decision = decision
 	}
 }
@@ -104,7 +109,8 @@ func (r *Reader) forgetPurged(ctx context.Context, histories map[dossier.ID]*dos
 	}
 	for _, h := range histories {
 		if !kept[h.ArchiveHash] {
-			h.Archived, h.ArchiveHash = nil, ""
+			h.Archived = nil
+			h.ArchiveHash = ""
 		}
 	}
 	return nil

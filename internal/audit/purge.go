@@ -36,7 +36,8 @@ func (r *Reader) Holdings(ctx context.Context, flow string, keys ...string) ([]*
 			h = &Holding{ID: e.ID}
 			held[e.ID] = h
 		}
-		h.Seq, h.At = e.Seq, e.Time
+		h.Seq = e.Seq
+		h.At = e.Time
 		h.Hashes = slices.DeleteFunc(h.Hashes, func(hash string) bool { return slices.Contains(e.Archive, hash) })
 		if e.Event != Purged {
 			h.Hashes = append(h.Hashes, e.Archive...)
@@ -55,7 +56,9 @@ func (r *Run) Erase(ctx context.Context, holdings []*Holding) (erased int, err e
 	var flows, names []string
 	var seqs []int64
 	for _, h := range holdings {
-		flows, names, seqs = append(flows, h.Flow), append(names, h.Name()), append(seqs, h.Seq)
+		flows = append(flows, h.Flow)
+		names = append(names, h.Name())
+		seqs = append(seqs, h.Seq)
 	}
 	err = r.journal.write(ctx, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `SELECT n - 1 FROM unnest($1::text[], $2::text[], $3::bigint[]) WITH ORDINALITY AS h(flow, key, seq, n)

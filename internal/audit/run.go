@@ -36,7 +36,8 @@ type Run struct {
 // Start records a run, which lives until Close. Its lock is held by a session, not renewed by a
 // heartbeat, so an operator who is paused is never taken for dead.
 func (j *Journal) Start(ctx context.Context, actor Actor) (*Run, error) {
-	actor.Author, actor.Reason = dossier.CleanError(actor.Author), dossier.CleanError(actor.Reason)
+	actor.Author = dossier.CleanError(actor.Author)
+	actor.Reason = dossier.CleanError(actor.Reason)
 	host, _ := os.Hostname()
 	run := &Run{Actor: actor, Host: host, journal: j, ended: make(chan struct{})}
 	conn, err := pgx.ConnectConfig(ctx, j.pool.Config().ConnConfig)

@@ -18,7 +18,8 @@ func (r *Run) Settle(ctx context.Context, attempts []*Attempt) error {
 	endings := make(map[int64]ending, len(attempts))
 	for _, a := range attempts {
 		a.Result.Detail = dossier.CleanError(a.Result.Detail)
-		numbers, endings[a.Number] = append(numbers, a.Number), ending{a.Outcome, &a.Result}
+		numbers = append(numbers, a.Number)
+		endings[a.Number] = ending{a.Outcome, &a.Result}
 		if a.finishes() {
 			finishing = append(finishing, a.Number)
 		}
@@ -39,7 +40,8 @@ func (r *Run) Settle(ctx context.Context, attempts []*Attempt) error {
 		var number int64
 		var ours bool
 		_, err := pgx.ForEachRow(rows, []any{&number, &ours}, func() error {
-			if events[number] = Late; ours {
+			events[number] = Late
+			if ours {
 				events[number] = Settled
 			}
 			return nil

@@ -71,7 +71,8 @@ func (r *Reader) LookUps(ctx context.Context, flow string) (map[dossier.ID]*Look
 	if err := r.Ready(ctx); err != nil {
 		return nil, unlessNotMigrated(err)
 	}
-	found, id := map[dossier.ID]*LookUp{}, dossier.ID{Flow: flow}
+	found := map[dossier.ID]*LookUp{}
+	id := dossier.ID{Flow: flow}
 	var text []byte
 	rows, _ := r.pool.Query(ctx, `SELECT scope, key, row_name, look_up FROM reprise.look_ups WHERE flow = $1`, flow)
 	_, err := pgx.ForEachRow(rows, []any{&id.Scope, &id.Key, &id.Row, &text}, func() error {
@@ -90,7 +91,10 @@ func (j *Journal) KeepLookUps(ctx context.Context, flow string, lookUps map[doss
 		var scopes, keys, rowNames []string
 		var values []*LookUp
 		for _, id := range ids {
-			scopes, keys, rowNames, values = append(scopes, id.Scope), append(keys, id.Key), append(rowNames, id.Row), append(values, lookUps[id])
+			scopes = append(scopes, id.Scope)
+			keys = append(keys, id.Key)
+			rowNames = append(rowNames, id.Row)
+			values = append(values, lookUps[id])
 		}
 		_, err := j.pool.Exec(ctx, `
 			WITH given AS (SELECT * FROM unnest($2::text[], $3::text[], $4::text[], $5::json[]) AS g(scope, key, row_name, look_up)),

@@ -44,7 +44,8 @@ func (r *Reader) Verify(ctx context.Context, knownHead string) (Verification, er
 }
 
 func (v *Verification) fault(seq int64, format string, args ...any) error {
-	v.Seq, v.Fault = seq, fmt.Sprintf(format, args...)
+	v.Seq = seq
+	v.Fault = fmt.Sprintf(format, args...)
 	return errFaultFound
 }
 
@@ -80,7 +81,9 @@ func (v *Verification) checkChain(ctx context.Context, tx pgx.Tx, knownHead stri
 				owed[name] = seq
 			}
 		}
-		if v.Entries, v.Head = seq, hash; hash == knownHead {
+		v.Entries = seq
+		v.Head = hash
+		if hash == knownHead {
 			knownHead = ""
 		}
 		return nil
@@ -97,7 +100,8 @@ func (v *Verification) checkArchive(ctx context.Context, tx pgx.Tx, owed map[str
 	damaged := map[string]bool{}
 	rows, _ := tx.Query(ctx, `SELECT hash, hash = encode(sha256(bytes), 'hex') FROM reprise.archive`)
 	_, err := pgx.ForEachRow(rows, []any{&hash, &intact}, func() error {
-		if v.Archived++; intact {
+		v.Archived++
+		if intact {
 			delete(owed, hash)
 		} else {
 			damaged[hash] = true
@@ -109,7 +113,7 @@ func (v *Verification) checkArchive(ctx context.Context, tx pgx.Tx, owed map[str
 	}
 	first := ""
 	for hash, seq := range owed {
-		if first == "" || seq < owed[first] || seq == owed[first] && hash < first {
+		if first == "" || seq < owed[first] || (seq == owed[first] && hash < first) {
 			first = hash
 		}
 	}

@@ -131,7 +131,8 @@ func (a *attempt) resolveDoubt() {
 	if a.Intent.Via != "" || a.Outcome != dossier.OutcomeUnknown {
 		return
 	}
-	intent, state := a.Intent, a.now.State()
+	intent := a.Intent
+	state := a.now.State()
 	done := (intent.State == "" || state == intent.State) && (intent.RestoreTo == nil || state == intent.RestoreTo.State) &&
 		len(a.now.Failed) >= len(intent.Restore)
 	for _, m := range a.now.Failed {

@@ -134,7 +134,8 @@ func snapshot(c *preview.Case) audit.Snapshot {
 	s := audit.Snapshot{Messages: []string{}, Evidence: c.Verdict.Evidence, Effects: c.Answer.Effects,
 		Class: c.Verdict.Class, Code: c.Verdict.Code}
 	if in := c.Intention; in != nil {
-		s.State, s.Stored = in.State, in.Stored
+		s.State = in.State
+		s.Stored = in.Stored
 		if !in.ExternalIDNull {
 			s.ExternalID = &in.ExternalID
 		}

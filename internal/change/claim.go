@@ -34,7 +34,8 @@ func (r *Run) claim(ctx context.Context, changes []Change) ([]*attempt, error) {
 		return nil, err
 	}
 	for _, a := range attempts {
-		if a.now = nil; a.Number == 0 && a.Outcome == "" {
+		a.now = nil
+		if a.Number == 0 && a.Outcome == "" {
 			a.end(dossier.OutcomeSkipped, "another run held it")
 		}
 	}
@@ -54,7 +55,8 @@ func (r *Run) keep(ctx context.Context, attempts []*attempt) (audit.Originals, e
 	}
 	originals := audit.Originals{}
 	for _, a := range attempts {
-		a.failed, a.Intent.Messages = map[string]queues.Original{}, nil
+		a.failed = map[string]queues.Original{}
+		a.Intent.Messages = nil
 		for _, m := range a.now.Failed {
 			original, found := loaded[m]
 			if !found {
@@ -63,7 +65,8 @@ func (r *Run) keep(ctx context.Context, attempts []*attempt) (audit.Originals, e
 			}
 			data := original.Encode()
 			hash := audit.Hash(data)
-			originals[hash], a.failed[m.Row()] = data, original
+			originals[hash] = data
+			a.failed[m.Row()] = original
 			a.Intent.Messages = append(a.Intent.Messages, kept(m, hash))
 		}
 	}
@@ -82,12 +85,14 @@ func (r *Run) chooseMessage(ctx context.Context, a *attempt) {
 	}
 	if i := slices.IndexFunc(a.Intent.Messages, func(k audit.Kept) bool { return k.Row() == m.Row() }); i >= 0 {
 		sent := a.Intent.Messages[i]
-		a.Intent.Sent, a.sent = &sent, a.failed[m.Row()]
+		a.Intent.Sent = &sent
+		a.sent = a.failed[m.Row()]
 		return
 	}
 	sent := kept(m, a.before.History.ArchiveHash)
 	var err error
-	if a.sent, err = r.fromArchive(ctx, sent); err != nil {
+	a.sent, err = r.fromArchive(ctx, sent)
+	if err != nil {
 		a.end(dossier.OutcomeFailed, err.Error())
 	}
 	a.Intent.Sent = &sent

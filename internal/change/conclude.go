@@ -67,7 +67,7 @@ func (a *attempt) failedAgain() bool {
 	return slices.ContainsFunc(a.now.Failed, func(m *dossier.Message) bool {
 		handedBack := a.Intent.Via == config.ViaQueue && a.reply.accepted && m.Row() == a.Intent.Sent.Row()
 		return handedBack || m.FailedAt.After(a.Intent.LastTry) ||
-			!a.hadMessage(m) && (a.Intent.Sent == nil || m.Row() != a.Intent.Sent.Row())
+			(!a.hadMessage(m) && (a.Intent.Sent == nil || m.Row() != a.Intent.Sent.Row()))
 	})
 }
 
@@ -79,7 +79,8 @@ func (a *attempt) unmoved() bool {
 
 // result reads an outcome from the latest sight, or returns "" when it is worth waiting.
 func (a *attempt) result(last bool) (dossier.Outcome, string) {
-	verdict, state := a.now.Verdict, a.now.State()
+	verdict := a.now.Verdict
+	state := a.now.State()
 	exists := verdict.Evidence == dossier.Produced || verdict.Evidence == dossier.Pending
 	answered := a.failedAgain() || a.reply.refused
 	switch {
@@ -120,7 +121,8 @@ func (a *attempt) result(last bool) (dossier.Outcome, string) {
 // bringBack restores, from the archive, a message that was deleted without a success, announcing that first.
 func (r *Run) bringBack(ctx context.Context, a *attempt) string {
 	flow := a.now.Of
-	a.now, a.Intent.Deleted = nil, true
+	a.now = nil
+	a.Intent.Deleted = true
 	err := r.Amend(ctx, []*audit.Attempt{&a.Attempt}, nil)
 	if err == nil {
 		err = r.transact(ctx, nil, func(t *transaction) error {

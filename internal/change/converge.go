@@ -75,7 +75,8 @@ func (r *Run) converge(ctx context.Context, attempts []*attempt, last bool) erro
 // convergedWith ends an attempt whose effect is confirmed, unless its rows moved and there is time to look again.
 func (a *attempt) convergedWith(err error, last bool) {
 	why := a.now.Verdict.Why
-	a.now, a.Outcome = nil, ""
+	a.now = nil
+	a.Outcome = ""
 	moved := errors.Is(err, queues.ErrChanged) || errors.Is(err, intentions.ErrChanged) || errors.Is(err, errInDoubt)
 	switch {
 	case err == nil:

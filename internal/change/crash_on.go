@@ -24,7 +24,7 @@ func crashPoint(name string) {
 	passes[name]++
 	reached := func(variable string) bool {
 		point, nth, counted := strings.Cut(os.Getenv(variable), ":")
-		return point == name && (nth == strconv.Itoa(passes[name]) || !counted && passes[name] == 1)
+		return point == name && (nth == strconv.Itoa(passes[name]) || (!counted && passes[name] == 1))
 	}
 	if reached("REPRISE_CRASH_AT") {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)

@@ -27,14 +27,18 @@ func (r *Run) follow(ctx context.Context, attempts []*attempt, wait time.Duratio
 			r.view.Forget(a.before.Of, sent.Queue, sent.ID)
 		}
 	}
-	deadline, askAt, askedAt := time.Now().Add(wait), time.Now(), time.Now()
-	poll, askGap := firstPoll, firstAsk
+	deadline := time.Now().Add(wait)
+	askAt := time.Now()
+	askedAt := time.Now()
+	poll := firstPoll
+	askGap := firstAsk
 	for attempts = open(attempts); len(attempts) > 0 && time.Now().Before(deadline); attempts = open(attempts) {
 		time.Sleep(poll)
 		poll = min(poll*3/2, lastPoll)
 		crashPoint("following")
 		if stop == nil {
-			if stop = r.sendBrake(ctx); stop != nil {
+			stop = r.sendBrake(ctx)
+			if stop != nil {
 				if soon := time.Now().Add(brakeGrace); soon.Before(deadline) {
 					deadline = soon
 				}
@@ -45,12 +49,14 @@ func (r *Run) follow(ctx context.Context, attempts []*attempt, wait time.Duratio
 		// A failure to read is not a result: the database may be back before the deadline.
 		busy, err := r.view.InFlight(work, seen(attempts))
 		ready := where(attempts, func(a *attempt) bool { return !busy[a.ID] })
-		if err != nil || len(ready) == 0 || time.Now().Before(askAt) || len(busy) > 0 && time.Since(askedAt) < stragglerWait {
+		if err != nil || len(ready) == 0 || time.Now().Before(askAt) || (len(busy) > 0 && time.Since(askedAt) < stragglerWait) {
 			continue
 		}
 		_ = r.conclude(work, ready, false)
-		if askedAt = time.Now(); len(open(ready)) > 0 {
-			askAt, askGap = askedAt.Add(askGap), min(askGap*2, lastAsk)
+		askedAt = time.Now()
+		if len(open(ready)) > 0 {
+			askAt = askedAt.Add(askGap)
+			askGap = min(askGap*2, lastAsk)
 		}
 	}
 	if len(attempts) == 0 {
@@ -85,7 +91,8 @@ func (r *Run) sendBrake(ctx context.Context) error {
 func seen(attempts []*attempt) []*preview.Case {
 	cases := make([]*preview.Case, len(attempts))
 	for i, a := range attempts {
-		if cases[i] = a.now; a.now == nil {
+		cases[i] = a.now
+		if a.now == nil {
 			cases[i] = a.before
 		}
 	}

@@ -23,7 +23,8 @@ func (e *Engine) Note(ctx context.Context, actor audit.Actor, write func(*audit.
 // Halt stops or allows sending for every operator. It needs only the journal, so that it works
 // when nothing else does. It returns how many sends are already out and not yet settled.
 func (e *Engine) Halt(ctx context.Context, actor audit.Actor, halted bool) (run audit.RunID, out int, err error) {
-	if run, err = e.Note(ctx, actor, func(r *audit.Run) error { return r.SetHalt(ctx, halted) }); err != nil {
+	run, err = e.Note(ctx, actor, func(r *audit.Run) error { return r.SetHalt(ctx, halted) })
+	if err != nil {
 		return 0, 0, err
 	}
 	unsettled, err := e.Journal.Unsettled(ctx)

@@ -28,7 +28,8 @@ func (t *transaction) in(ctx context.Context, db sqldb.DB) (sqldb.Tx, error) {
 	}
 	tx, err := db.Begin(ctx)
 	if err == nil {
-		t.dbs, t.txs = append(t.dbs, db), append(t.txs, tx)
+		t.dbs = append(t.dbs, db)
+		t.txs = append(t.txs, tx)
 	}
 	return tx, err
 }
@@ -90,7 +91,7 @@ func (r *Run) writeIntention(ctx context.Context, t *transaction, c *preview.Cas
 	writer := r.engine.Records[c.Of]
 	writes := intent.State != "" || intent.ExternalID != "" || intent.RestoreTo != nil
 	// A broken record has no one row to guard, and must still be closable.
-	if writer == nil || c.Key == "" || c.Invalid != "" && !writes {
+	if writer == nil || c.Key == "" || (c.Invalid != "" && !writes) {
 		return nil
 	}
 	tx, err := t.in(ctx, r.engine.DB)
@@ -108,7 +109,9 @@ func (r *Run) writeIntention(ctx context.Context, t *transaction, c *preview.Cas
 			update.Statements = c.Of.OnRollback
 		}
 	case intent.State != "":
-		update.State, update.Stored, update.Statements = intent.State, "", c.Of.Intentions.Writes[intent.State]
+		update.State = intent.State
+		update.Stored = ""
+		update.Statements = c.Of.Intentions.Writes[intent.State]
 	}
 	return writer.Write(ctx, tx, &c.Dossier, update)
 }

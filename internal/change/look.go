@@ -38,7 +38,7 @@ func difference(was, now *preview.Case, intent audit.Intent) string {
 		return ""
 	case now.Verdict.Code != was.Verdict.Code && intent.Decision == nil: // a decision rests on facts, not on a verdict
 		return "it is now " + string(now.Verdict.Code) + ": " + now.Verdict.Why
-	case (was.Intention == nil) != (now.Intention == nil) || was.Intention != nil && *was.Intention != *now.Intention:
+	case (was.Intention == nil) != (now.Intention == nil) || (was.Intention != nil && *was.Intention != *now.Intention):
 		return "its intention has changed"
 	case !slices.EqualFunc(was.Failed, now.Failed, sameMessage) || len(now.Live) > 0:
 		return "its messages have changed"

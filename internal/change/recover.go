@@ -54,7 +54,8 @@ func (r *Run) recover(ctx context.Context, flows []string) ([]Result, error) {
 		default:
 			a.Result.Tried = true
 			if a.Intent.Sent != nil {
-				if a.sent, err = r.fromArchive(ctx, *a.Intent.Sent); err != nil {
+				a.sent, err = r.fromArchive(ctx, *a.Intent.Sent)
+				if err != nil {
 					a.end(dossier.OutcomeUnknown, err.Error())
 				}
 			}

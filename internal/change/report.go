@@ -38,7 +38,7 @@ func (r *Run) Finish(ctx context.Context, stop error) Report {
 	// Settled sends, and the dossiers that waited on others, are judged anew, with the answers that they have.
 	var stale []*attempt
 	for _, c := range r.before {
-		if now := r.after[c.ID]; now != nil && now.Open || now == nil && len(c.WaitsOn()) > 0 {
+		if now := r.after[c.ID]; (now != nil && now.Open) || (now == nil && len(c.WaitsOn()) > 0) {
 			stale = append(stale, &attempt{Attempt: audit.Attempt{ID: c.ID}, before: c})
 		}
 	}

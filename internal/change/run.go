@@ -72,7 +72,8 @@ type attempt struct {
 }
 
 func (a *attempt) end(outcome dossier.Outcome, detail string) {
-	a.Outcome, a.Result.Detail = outcome, detail
+	a.Outcome = outcome
+	a.Result.Detail = detail
 }
 
 func open(attempts []*attempt) []*attempt {
@@ -197,7 +198,8 @@ func (r *Run) record(result Result) {
 // patiently retries through a database restart.
 func patiently(ctx context.Context, try func() error) (struct{}, error) {
 	policy := backoff.NewExponentialBackOff()
-	policy.InitialInterval, policy.MaxInterval = 50*time.Millisecond, 2*time.Second
+	policy.InitialInterval = 50 * time.Millisecond
+	policy.MaxInterval = 2 * time.Second
 	return backoff.Retry(ctx, func() (struct{}, error) {
 		err := try()
 		if errors.Is(err, audit.ErrNoAccess) {
@@ -212,9 +214,11 @@ func (r *Run) look(ctx context.Context, attempts []*attempt, ask func(*attempt) 
 	if len(attempts) == 0 {
 		return nil
 	}
-	cases, asked := make([]*preview.Case, len(attempts)), map[*preview.Case]bool{}
+	cases := make([]*preview.Case, len(attempts))
+	asked := map[*preview.Case]bool{}
 	for i, a := range attempts {
-		if cases[i] = r.after[a.ID]; cases[i] == nil {
+		cases[i] = r.after[a.ID]
+		if cases[i] == nil {
 			cases[i] = a.before
 		}
 		asked[cases[i]] = ask != nil && ask(a)
@@ -224,7 +228,8 @@ func (r *Run) look(ctx context.Context, attempts []*attempt, ask func(*attempt) 
 		return err
 	}
 	for i, a := range attempts {
-		a.now, r.after[a.ID] = fresh[i], fresh[i]
+		a.now = fresh[i]
+		r.after[a.ID] = fresh[i]
 	}
 	return nil
 }

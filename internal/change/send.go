@@ -20,14 +20,16 @@ type reply struct {
 
 // send is step 3 for a replay. From the moment that it sets Tried, the command may be with the application.
 func (r *Run) send(ctx context.Context, a *attempt, may func() error) error {
-	via, flow := a.Intent.Via, a.now.Of
+	via := a.Intent.Via
+	flow := a.now.Of
 	var request *request
 	if via == config.ViaHTTP {
 		body, err := r.command(ctx, a)
 		if err != nil {
 			return err
 		}
-		if request, err = newRequest(a.now, body); err != nil {
+		request, err = newRequest(a.now, body)
+		if err != nil {
 			return err
 		}
 	}
@@ -64,7 +66,8 @@ func (r *Run) send(ctx context.Context, a *attempt, may func() error) error {
 // handedBack notes the end of a hand-back's transaction. A commit in doubt may have gone through: following it tells.
 func (a *attempt) handedBack(err error) {
 	a.Result.Tried = err == nil || errors.Is(err, errInDoubt)
-	if a.reply.accepted = err == nil; a.Result.Tried {
+	a.reply.accepted = err == nil
+	if a.Result.Tried {
 		crashPoint("after-send")
 	}
 }
@@ -84,7 +87,8 @@ func (r *Run) prepare(ctx context.Context, t *transaction, a *attempt) (err erro
 	}
 	sent := *a.Intent.Sent
 	if _, queued := a.failed[sent.Row()]; !queued {
-		if a.sent, err = r.restore(ctx, t, a.now.Of, sent, a.sent); err != nil {
+		a.sent, err = r.restore(ctx, t, a.now.Of, sent, a.sent)
+		if err != nil {
 			return err
 		}
 	}

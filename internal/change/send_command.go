@@ -65,7 +65,7 @@ func fillArguments(command []string, a *attempt) (args []string, err error) {
 			return value
 		})
 		// "all" is how Laravel's queue:retry is told to retry everything.
-		if filled != argument && (strings.HasPrefix(filled, "-") && !strings.HasPrefix(argument, "-") || filled == "all") {
+		if filled != argument && ((strings.HasPrefix(filled, "-") && !strings.HasPrefix(argument, "-")) || filled == "all") {
 			err = fmt.Errorf("the value of %s would be read as an option of the command, so nothing was sent", argument)
 		}
 		args = append(args, filled)

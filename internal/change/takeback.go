@@ -43,7 +43,9 @@ func (r *Run) takeBack(ctx context.Context, attempts []*attempt, stop error) err
 				continue
 			}
 			crashPoint("after-take-back")
-			if a.Result.Tried, a.now = false, nil; stop != nil {
+			a.Result.Tried = false
+			a.now = nil
+			if stop != nil {
 				a.end(dossier.OutcomeSkipped, "taken back before a worker had it: "+stop.Error())
 			} else {
 				a.end(dossier.OutcomeFailed, "no worker took it in time, so it was taken back; check that the workers are running")

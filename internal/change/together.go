@@ -58,7 +58,7 @@ func (r *Run) together(ctx context.Context, group []*attempt, may func() error, 
 			return work(&transaction{dbs: t.dbs, txs: []sqldb.Tx{own}}, group[i])
 		})
 	})
-	return err == nil || errors.Is(err, errInDoubt) && !sqldb.RolledBack(err), err
+	return err == nil || (errors.Is(err, errInDoubt) && !sqldb.RolledBack(err)), err
 }
 
 // actTogether is step 3 for a group. Its one commit is the send of all its hand-backs.

@@ -24,7 +24,7 @@ type Policy struct {
 
 // IsIndeterminate reports whether an effect can still appear after this error.
 func (p *Policy) IsIndeterminate(text string) bool {
-	return Matches(p.Indeterminate, text) || p.ProviderIndeterminate != nil && p.ProviderIndeterminate(text)
+	return Matches(p.Indeterminate, text) || (p.ProviderIndeterminate != nil && p.ProviderIndeterminate(text))
 }
 
 // Neighbours is what the rest of a dossier's aggregate shows.
@@ -74,7 +74,7 @@ func Open(d *dossier.Dossier, p *Policy, at time.Time) bool {
 	switch {
 	case d.Ruling().Closes():
 		return false
-	case len(d.Failed) > 0 || d.History != nil && (d.History.Unfinished || d.History.HeldBy != ""):
+	case len(d.Failed) > 0 || (d.History != nil && (d.History.Unfinished || d.History.HeldBy != "")):
 		return true
 	case d.Intention == nil:
 		return false

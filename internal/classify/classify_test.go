@@ -67,7 +67,9 @@ func effect(id string, evidence dossier.Evidence) edit {
 func aged(age time.Duration) edit {
 	return func(s *scene) {
 		then := now.Add(-age)
-		if s.FirstTry, s.LastTry = then, then; s.Intention != nil {
+		s.FirstTry = then
+		s.LastTry = then
+		if s.Intention != nil {
 			s.Intention.CreatedAt, s.Intention.TouchedAt = then, then
 		}
 		s.message(func(m *dossier.Message) { m.FailedAt = then })
@@ -82,7 +84,10 @@ func decided(ruling dossier.Ruling) edit {
 	return func(s *scene) { s.History.Decision = &dossier.Decision{Ruling: ruling, Facts: s.Facts()} }
 }
 
-func local(s *scene)        { s.p.Local, s.Answer = true, dossier.Answer{} }
+func local(s *scene) {
+	s.p.Local = true
+	s.Answer = dossier.Answer{}
+}
 func inconclusive(s *scene) { s.Answer.Coverage = &dossier.Coverage{At: now, Gap: "no look-up"} }
 func unreachable(s *scene)  { s.Answer.Coverage = &dossier.Coverage{At: now, Failure: "401"} }
 func viaHTTP(s *scene)      { s.p.ViaQueue, s.p.ViaHTTP = false, true }
@@ -132,7 +137,8 @@ var rows = []struct {
 	{"one handler done", []edit{paid, handled}, dossier.PartlyHandled},
 	{"failed after success", []edit{paid, state(dossier.Succeeded), func(s *scene) { s.Failed[0].FailedAt = now.Add(-time.Hour) }}, dossier.PartlyHandled},
 	{"success written by reprise", []edit{paid, state(dossier.Succeeded), func(s *scene) {
-		s.Failed[0].FailedAt, s.History.ConvergedAt = now.Add(-time.Hour), now
+		s.Failed[0].FailedAt = now.Add(-time.Hour)
+		s.History.ConvergedAt = now
 	}}, dossier.EffectConfirmed},
 	{"resumed", []edit{paid, handled, decided(dossier.RulingResume)}, dossier.ResumeDecided},
 	{"three 500s, yet captured", []edit{paid, failing("api_error", "api_error", "api_error")}, dossier.EffectConfirmed},
@@ -169,7 +175,10 @@ var rows = []struct {
 	{"three replays", []edit{func(s *scene) { s.History.Replays = 3 }}, dossier.ReplayExhausted},
 	{"no message", []edit{noMessage}, dossier.NoCommand},
 	{"no replay", []edit{func(s *scene) { s.p.Replays, s.p.ViaQueue = false, false }}, dossier.NoCommand},
-	{"archived message", []edit{func(s *scene) { s.History.Archived, s.Failed = s.Failed[0], nil }}, dossier.EffectAbsent},
+	{"archived message", []edit{func(s *scene) {
+		s.History.Archived = s.Failed[0]
+		s.Failed = nil
+	}}, dossier.EffectAbsent},
 	{"stored command", []edit{viaHTTP, noMessage, func(s *scene) { s.Intention.HasCommand = true }}, dossier.EffectAbsent},
 	{"signed", []edit{func(s *scene) { s.Failed[0].CannotRequeue = "it is signed" }}, dossier.CannotRequeue},
 	{"young key", []edit{inconclusive, sendsKey, viaHTTP, aged(11 * time.Hour)}, dossier.KeyProtected},
@@ -182,7 +191,8 @@ func TestEveryRow(t *testing.T) {
 	reached := map[dossier.Code]bool{}
 	for _, row := range rows {
 		got := stage(row.edits...).verdict()
-		if reached[got.Code] = true; got.Code != row.want {
+		reached[got.Code] = true
+		if got.Code != row.want {
 			t.Errorf("%s: got %s (%s), want %s", row.name, got.Code, got.Why, row.want)
 		}
 	}

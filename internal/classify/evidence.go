@@ -32,7 +32,7 @@ func gather(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) *facts {
 	// A person's word fills a gap. It never outweighs the provider, and never licenses a send while the provider is silent.
 	unproven := f.evidence == "" || f.evidence == dossier.Inconclusive
 	switch {
-	case f.ruling == dossier.RulingProduced && (unproven || f.evidence == dossier.Unreachable && len(d.Answer.Effects) == 0):
+	case f.ruling == dossier.RulingProduced && (unproven || (f.evidence == dossier.Unreachable && len(d.Answer.Effects) == 0)):
 		f.evidence = dossier.Produced
 	case f.ruling == dossier.RulingAbsent && unproven:
 		f.evidence = dossier.Absent
@@ -83,7 +83,8 @@ func predates(e dossier.Effect, d *dossier.Dossier, slack time.Duration) bool {
 
 // covered reports whether the look-up would have seen the effect of any try.
 func covered(d *dossier.Dossier, p *Policy) bool {
-	coverage, until := d.Answer.Coverage, d.LastTry
+	coverage := d.Answer.Coverage
+	until := d.LastTry
 	if coverage.Fixed {
 		until = until.Add(p.QuietPeriod)
 	}

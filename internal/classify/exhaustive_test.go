@@ -64,12 +64,12 @@ func (c combination) is(names ...string) bool {
 func (c combination) breach(v dossier.Verdict) string {
 	sound := !c.is("undecodable", "unmapped", "live", "held", "collision") && !(c.is("in_progress") && c.is("recent"))
 	answered := !c.is("unreachable", "silent")
-	provenAbsent := c.is("complete", "local") || c.is("said-absent") && answered
+	provenAbsent := c.is("complete", "local") || (c.is("said-absent") && answered)
 	keyHolds := c.is("inconclusive", "partial") && c.is("http-keyed") && c.is("young-key") && !c.is("no-row")
-	mayLand := c.is("recent") || !c.is("said-absent") && (c.is("500") || c.is("lost-replay") && c.is("queue", "http"))
+	mayLand := c.is("recent") || (!c.is("said-absent") && (c.is("500") || (c.is("lost-replay") && c.is("queue", "http"))))
 	unproven := c.is("local", "inconclusive", "partial")
-	done := c.is("paid") && answered || c.is("said-produced") && (!answered || unproven && c.is("nothing", "unknown-id")) ||
-		c.is("succeeded") && unproven && c.is("nothing", "unknown-id")
+	done := (c.is("paid") && answered) || (c.is("said-produced") && (!answered || (unproven && c.is("nothing", "unknown-id")))) ||
+		(c.is("succeeded") && unproven && c.is("nothing", "unknown-id"))
 	safe := sound && c.is("nothing") && (provenAbsent || keyHolds) && !mayLand && !c.is("succeeded", "final") && (c.is("local") || !c.is("shared"))
 	ready := safe && !done && c.is("alone") && c.is("message") && !c.is("exhausted")
 
@@ -84,7 +84,7 @@ func (c combination) breach(v dossier.Verdict) string {
 		return "nothing is sent unless the effect is proven absent or the key protects it"
 	case v.Class == dossier.Replayable && c.is("behind", "overtaken", "exhausted", "no-message", "bad-request"):
 		return "a replay keeps to its order and its bounds"
-	case v.Class == dossier.Converged && !(sound && (done || c.is("local") && c.is("overtaken"))):
+	case v.Class == dossier.Converged && !(sound && (done || (c.is("local") && c.is("overtaken")))):
 		return "a message is closed only when its effect is done"
 	case v.Class == dossier.Converged && done && (c.is("handled", "twice", "reversed", "other-amount") || c.is("final", "no-row")):
 		return "a discrepancy is never closed in silence"
@@ -97,13 +97,16 @@ func (c combination) breach(v dossier.Verdict) string {
 }
 
 func TestNoCombinationOfFactsBreaksAPromise(t *testing.T) {
-	classes, breaches := map[dossier.Class]int{}, 0
-	names, edits := make(combination, len(axes)), make([]edit, len(axes))
+	classes := map[dossier.Class]int{}
+	breaches := 0
+	names := make(combination, len(axes))
+	edits := make([]edit, len(axes))
 	var walk func(depth int)
 	walk = func(depth int) {
 		if depth < len(axes) {
 			for _, value := range axes[depth] {
-				names[depth], edits[depth] = value.name, value.edit
+				names[depth] = value.name
+				edits[depth] = value.edit
 				// A local flow has no provider to show effects.
 				if depth != 4 || names[3] != "local" || value.name == "nothing" {
 					walk(depth + 1)
@@ -115,13 +118,15 @@ func TestNoCombinationOfFactsBreaksAPromise(t *testing.T) {
 		classes[verdict.Class]++
 		if promise := names.breach(verdict); promise != "" {
 			t.Errorf("%s is %s, against: %s", strings.Join(names, " "), verdict.Code, promise)
-			if breaches++; breaches == 10 {
+			breaches++
+			if breaches == 10 {
 				t.FailNow()
 			}
 		}
 	}
 	walk(0)
-	if t.Log(classes); len(classes) != len(dossier.Classes) {
+	t.Log(classes)
+	if len(classes) != len(dossier.Classes) {
 		t.Error("some class was never reached")
 	}
 }

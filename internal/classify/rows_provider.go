@@ -69,7 +69,7 @@ func stateConflict(f *facts) string {
 		return "The effect exists, but the application recorded a final failure."
 	case missing && f.State() == dossier.Succeeded:
 		return "The application recorded a success that the provider does not show."
-	case f.Answer.UnknownID && (missing || f.evidence == dossier.Inconclusive && f.State() != dossier.Succeeded):
+	case f.Answer.UnknownID && (missing || (f.evidence == dossier.Inconclusive && f.State() != dossier.Succeeded)):
 		return "The application holds an external id that the provider does not know."
 	case foreign >= 0:
 		return "The stored external id belongs to reference " + f.effects[foreign].Reference + "."

@@ -100,8 +100,10 @@ func (b Block) Split(keys ...string) (named, rest Block) {
 	if !ok {
 		return b, Block{line: b.line}
 	}
-	first, second := *mapping, *mapping
-	first.Values, second.Values = nil, nil
+	first := *mapping
+	second := *mapping
+	first.Values = nil
+	second.Values = nil
 	for _, pair := range mapping.Values {
 		if slices.Contains(keys, keyOf(pair)) {
 			first.Values = append(first.Values, pair)

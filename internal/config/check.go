@@ -118,7 +118,7 @@ func checkQueue(q Queue, f *Flow) error {
 		return q.Source.Errorf(`a queue needs "type"`)
 	case q.Fields["key"] == "" && q.Fields["match"] == "":
 		return fields.Errorf(`"fields" needs "key" (where a message holds its idempotency key), or "match"`)
-	case q.Fields["key"] == "" && (f.Intentions == nil || f.Intentions.Table != "" && f.Intentions.Columns["match"] == ""):
+	case q.Fields["key"] == "" && (f.Intentions == nil || (f.Intentions.Table != "" && f.Intentions.Columns["match"] == "")):
 		return fields.Errorf(`"match" needs intentions that map "match" too: the key comes from them`)
 	}
 	return nil
@@ -136,7 +136,7 @@ func checkReplay(f *Flow, at Block) error {
 		}
 	case ViaHTTP:
 		u, err := url.Parse(r.URL)
-		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 			return at.At("url").Errorf(`"via: http" needs "url", such as https://shop.internal/payments`)
 		}
 	default:

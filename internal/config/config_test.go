@@ -32,7 +32,8 @@ func TestReadsTheFileHoweverItWasSaved(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			payments, topUps := c.Flows[0], c.Flows[1]
+			payments := c.Flows[0]
+			topUps := c.Flows[1]
 			if c.Database != os.Getenv("DATABASE_URL") || c.Timezone.Location.String() != "Europe/Paris" {
 				t.Errorf("database %q, zone %v", c.Database, c.Timezone.Location)
 			}

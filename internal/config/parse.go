@@ -65,7 +65,8 @@ func checkBrackets(tokens token.Tokens) error {
 	for _, tk := range tokens {
 		switch tk.Type {
 		case token.SequenceStartType, token.MappingStartType:
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return &Error{Line: lineOf(tk), Message: fmt.Sprintf("nested deeper than %d levels", maxDepth)}
 			}
 		case token.SequenceEndType, token.MappingEndType:
@@ -84,7 +85,8 @@ type resolver struct {
 }
 
 func (r *resolver) resolve(node ast.Node, depth int) (ast.Node, error) {
-	if r.values++; r.values > maxValues || depth > maxDepth {
+	r.values++
+	if r.values > maxValues || depth > maxDepth {
 		return nil, errorAt(node, "more than %d values or %d levels; look for an alias that repeats itself", maxValues, maxDepth)
 	}
 	switch n := node.(type) {

@@ -98,7 +98,8 @@ func (c *Config) completeOutbox(at Block) error {
 }
 
 func (e *Endpoint) inherit(from Endpoint) {
-	if e.Secrets = slices.Concat(e.Secrets, e.Secret); len(e.Secrets) == 0 {
+	e.Secrets = slices.Concat(e.Secrets, e.Secret)
+	if len(e.Secrets) == 0 {
 		e.Secrets = from.Secrets
 	}
 	// Headers often hold a credential, which must not follow a topic to another server.
@@ -116,7 +117,7 @@ func (e *Endpoint) inherit(from Endpoint) {
 
 func (e *Endpoint) check(at Block) error {
 	switch u, err := url.Parse(e.URL); {
-	case err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https":
+	case err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https"):
 		return at.At("url").Errorf(`an endpoint needs "url", such as https://shop.internal/events`)
 	case time.Duration(e.Timeout) > time.Minute:
 		return at.At("timeout").Errorf(`"timeout" is at most 1m; let the endpoint answer first and work afterwards`)

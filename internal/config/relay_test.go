@@ -23,7 +23,8 @@ func TestTopicsInheritFromTheOutbox(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	elsewhere, patient := c.Outbox.For("elsewhere"), c.Outbox.For("patient")
+	elsewhere := c.Outbox.For("elsewhere")
+	patient := c.Outbox.For("patient")
 	if elsewhere.Headers != nil || elsewhere.Secrets[0] != "whsec_YQ==" || time.Duration(elsewhere.MaxAge) != 48*time.Hour {
 		t.Errorf("elsewhere: %+v", elsewhere)
 	}

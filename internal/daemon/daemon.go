@@ -72,7 +72,8 @@ func Run(ctx context.Context, listener net.Listener, o Options) error {
 	d.providers.journal = d.engine.Journal
 	if kit.Used(d.config) {
 		var err error
-		if d.app, err = d.openKit(ctx); err != nil {
+		d.app, err = d.openKit(ctx)
+		if err != nil {
 			return err
 		}
 		defer d.app.Close()

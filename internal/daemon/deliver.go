@@ -29,7 +29,8 @@ var transientStatuses = []int{http.StatusRequestTimeout, http.StatusConflict, ht
 
 func newRelayClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = maxUnderWay, maxUnderWay
+	transport.MaxIdleConns = maxUnderWay
+	transport.MaxIdleConnsPerHost = maxUnderWay
 	return &http.Client{
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -74,7 +75,8 @@ func deliver(ctx context.Context, client *http.Client, endpoint *config.Endpoint
 
 // pause is drawn from the upper half of a span that doubles with each attempt.
 func pause(endpoint *config.Endpoint, attempt int, retryAfter time.Duration) time.Duration {
-	span, ceiling := time.Duration(endpoint.Backoff), time.Duration(endpoint.MaxBackoff)
+	span := time.Duration(endpoint.Backoff)
+	ceiling := time.Duration(endpoint.MaxBackoff)
 	for ; attempt > 1 && span < ceiling; attempt-- {
 		span *= 2
 	}

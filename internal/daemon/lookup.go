@@ -78,7 +78,8 @@ func (d *Daemon) lookUp(ctx context.Context, flow string, whole bool) error {
 	if err != nil || len(prompts) == 0 {
 		return err
 	}
-	decisions, named := map[string]string{}, map[string][]string{}
+	decisions := map[string]string{}
+	named := map[string][]string{}
 	for _, p := range prompts {
 		decisions[p.ID] = "no open dossier"
 		names := namesOf(p.Key, p.Reference, p.ExternalID)
@@ -114,7 +115,8 @@ func (d *Daemon) lookUp(ctx context.Context, flow string, whole bool) error {
 	}
 	changed := map[dossier.ID]bool{}
 	for _, r := range results {
-		if changed[r.Before.ID] = r.Outcome == dossier.OutcomeSucceeded; changed[r.Before.ID] {
+		changed[r.Before.ID] = r.Outcome == dossier.OutcomeSucceeded
+		if changed[r.Before.ID] {
 			decide(r.Before, fmt.Sprintf("reconciled in run %s", report.Run))
 		}
 	}

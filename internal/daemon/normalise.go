@@ -28,7 +28,8 @@ func normalise(name string, source *config.Webhook, header http.Header, body []b
 		Traceparent:    storable(header.Get(traceparentHeader)), Deliver: source.Deliver != nil,
 	}
 	var document []byte
-	if w.ContentHash = w.BodyHash; json.Valid(body) {
+	w.ContentHash = w.BodyHash
+	if json.Valid(body) {
 		document = body
 		w.ContentHash = hash(without(body, source.Ignore))
 	}
@@ -40,7 +41,8 @@ func normalise(name string, source *config.Webhook, header http.Header, body []b
 	w.CorrelationID = cmp.Or(w.Fields["correlation_id"], storable(header.Get(correlationHeader)))
 
 	where := "header " + source.IDHeader
-	if w.EventID = storable(header.Get(source.IDHeader)); source.IDHeader == "" {
+	w.EventID = storable(header.Get(source.IDHeader))
+	if source.IDHeader == "" {
 		where = "JSON field " + strings.Join(source.IDFields, " and ")
 		w.EventID = idFrom(document, source.IDFields)
 	}
@@ -54,7 +56,8 @@ func normalise(name string, source *config.Webhook, header http.Header, body []b
 func idFrom(document []byte, paths []string) string {
 	parts := make([]string, len(paths))
 	for i, path := range paths {
-		if parts[i] = scalar(document, path); parts[i] == "" {
+		parts[i] = scalar(document, path)
+		if parts[i] == "" {
 			return ""
 		}
 		if len(paths) > 1 {

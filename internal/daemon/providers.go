@@ -30,11 +30,14 @@ func NewProviders() *Providers {
 
 // Hooks are those of one provider.
 func (p *Providers) Hooks(name string) providers.Hooks {
-	requests, errors, latency := p.requests.WithLabelValues(name), p.errors.WithLabelValues(name), p.latency.WithLabelValues(name)
+	requests := p.requests.WithLabelValues(name)
+	errors := p.errors.WithLabelValues(name)
+	latency := p.latency.WithLabelValues(name)
 	return providers.Hooks{
 		Observe: func(elapsed time.Duration, failed bool) {
 			requests.Inc()
-			if latency.Observe(elapsed.Seconds()); failed {
+			latency.Observe(elapsed.Seconds())
+			if failed {
 				errors.Inc()
 			}
 		},

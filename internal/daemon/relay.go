@@ -85,7 +85,8 @@ func (s *shift) run(ctx context.Context) error {
 			}
 			swept = time.Now()
 		}
-		more, err := false, error(nil)
+		more := false
+		err := error(nil)
 		if s.stopping() || time.Since(start) > shiftLength {
 			if len(s.underWay) == 0 {
 				return nil
@@ -133,7 +134,8 @@ func (s *shift) dispatch(ctx context.Context) (more bool, err error) {
 			places = int(endpoint.Concurrency)
 		}
 		// With no flow to show its failure, an event is better left pending.
-		if places = min(places-busy[lane], maxUnderWay-len(s.underWay)); places <= 0 || s.config.Flow(flow) == nil {
+		places = min(places-busy[lane], maxUnderWay-len(s.underWay))
+		if places <= 0 || s.config.Flow(flow) == nil {
 			continue
 		}
 		if halted, err := s.halted(ctx); err != nil || halted {

@@ -45,7 +45,8 @@ func (r *round) selection(choose func(*preview.Case) bool) preview.Selection {
 
 // changed takes in a dossier's state after an attempt.
 func (r *round) changed(result change.Result) {
-	if r.seen[result.Before.ID] = result.After; result.After == nil || !result.After.Open {
+	r.seen[result.Before.ID] = result.After
+	if result.After == nil || !result.After.Open {
 		delete(r.seen, result.Before.ID)
 	}
 }

@@ -16,8 +16,10 @@ func lookUps(minutes int, verdict func(start, now time.Time) dossier.Verdict) (a
 	r := &round{stored: map[dossier.ID]*audit.LookUp{}}
 	for minute := range minutes {
 		c := &preview.Case{At: start.Add(time.Duration(minute) * time.Minute)}
-		if c.Verdict = verdict(start, c.At); r.due(c) {
-			asked, r.stored[c.ID] = append(asked, minute), nextLookUp(r.stored[c.ID], c)
+		c.Verdict = verdict(start, c.At)
+		if r.due(c) {
+			asked = append(asked, minute)
+			r.stored[c.ID] = nextLookUp(r.stored[c.ID], c)
 		}
 	}
 	return asked

@@ -105,7 +105,8 @@ func (d *Daemon) reconcile(ctx context.Context, flow *preview.Flow, reason strin
 		d.log.Warn("settled the attempts of a run that died", "flow", flow.Name, "attempts", len(recovered))
 	}
 	round, readErr := d.beginRound(ctx, flow)
-	if err = cmp.Or(err, readErr); err != nil {
+	err = cmp.Or(err, readErr)
+	if err != nil {
 		return change.Report{}, err
 	}
 	if choose == nil {

@@ -95,7 +95,8 @@ func sign(header http.Header, secrets []string, id string, body []byte, now time
 		if err != nil {
 			return err
 		}
-		if signatures[i], err = key.Sign(id, now, body); err != nil {
+		signatures[i], err = key.Sign(id, now, body)
+		if err != nil {
 			return err
 		}
 	}

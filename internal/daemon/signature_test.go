@@ -53,7 +53,7 @@ func FuzzNormalise(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		before := string(body)
 		w, err := normalise("s", source, http.Header{}, body)
-		if string(w.Body) != before || err == nil && (!dossier.Storable(w.ID()) || !dossier.Storable(w.Fields["reference"])) {
+		if string(w.Body) != before || (err == nil && (!dossier.Storable(w.ID()) || !dossier.Storable(w.Fields["reference"]))) {
 			t.Errorf("got %+v", w)
 		}
 	})
@@ -65,7 +65,8 @@ func TestPauseDoublesWithJitterUpToItsCeiling(t *testing.T) {
 		seen := map[time.Duration]bool{}
 		for range 50 {
 			got := pause(endpoint, attempt, 0)
-			if seen[got] = true; got < span/2 || got > span {
+			seen[got] = true
+			if got < span/2 || got > span {
 				t.Errorf("attempt %d: %s", attempt, got)
 			}
 		}

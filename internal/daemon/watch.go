@@ -28,8 +28,10 @@ type snapshot struct {
 // it can tell when River's work has stopped.
 func addWatch(d *Daemon) error {
 	reader := status.Reader{Config: d.config, Sources: d.engine.Sources, Cached: true, Started: time.Now()}
-	every, flows := time.Duration(d.config.Alerts.CheckEvery), d.engine.Sources.Flows
-	latest, herald := &snapshot{flows: make([]atomic.Pointer[status.Flow], len(flows))}, newHerald(d)
+	every := time.Duration(d.config.Alerts.CheckEvery)
+	flows := d.engine.Sources.Flows
+	latest := &snapshot{flows: make([]atomic.Pointer[status.Flow], len(flows))}
+	herald := newHerald(d)
 	for i, flow := range flows {
 		look := d.looker(flow, every)
 		d.watch(min(every, cmp.Or(time.Duration(flow.ReconcileEvery), every)), flow.Name, func(ctx context.Context) (time.Time, error) {
@@ -54,7 +56,8 @@ func addWatch(d *Daemon) error {
 // looker gives the function that looks up a flow that no schedule does. A look that outlasts patience goes on
 // beside the readings, which must not wait for a slow provider.
 func (d *Daemon) looker(flow *preview.Flow, patience time.Duration) func(context.Context) error {
-	ended, running := make(chan error, 1), false
+	ended := make(chan error, 1)
+	running := false
 	return func(ctx context.Context) error {
 		if flow.ReconcileEvery > 0 || flow.Asked == nil {
 			return nil

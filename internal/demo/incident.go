@@ -46,7 +46,8 @@ func fateOf(n int) fate {
 	const stride = 37 // shares no factor with payments
 	place := n * stride % payments
 	for _, f := range fates {
-		if place -= f.count; place < 0 {
+		place -= f.count
+		if place < 0 {
 			return f
 		}
 	}
@@ -94,7 +95,8 @@ func (i *Incident) start(ctx context.Context, program string) error {
 	if err := shop.Install(ctx, i.database, shop.Symfony{}); err != nil {
 		return err
 	}
-	if i.simulator, err = simulator.Start(simulator.Options{}); err != nil {
+	i.simulator, err = simulator.Start(simulator.Options{})
+	if err != nil {
 		return err
 	}
 	i.closers = append(i.closers, i.simulator.Close)
@@ -110,7 +112,8 @@ func (i *Incident) start(ctx context.Context, program string) error {
 	i.before = i.simulator.Tally()
 	application.StartWorker()
 
-	if i.dir, err = os.MkdirTemp("", "reprise-demo-"); err != nil {
+	i.dir, err = os.MkdirTemp("", "reprise-demo-")
+	if err != nil {
 		return err
 	}
 	i.closers = append(i.closers, func() { _ = os.RemoveAll(i.dir) })

@@ -37,7 +37,7 @@ func (i *Incident) Shell(ctx context.Context, c Console) error {
 	shell.Env = append(shell.Env, "PS1=(reprise demo) $ ", "HISTFILE=/dev/null", "PROMPT_COMMAND=", "BASH_SILENCE_DEPRECATION_WARNING=1")
 	err := shell.Run()
 	// The shell's exit code is only that of the last command tried.
-	if _, ran := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || err != nil && !ran {
+	if _, ran := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || (err != nil && !ran) {
 		return cmp.Or(ctx.Err(), err)
 	}
 	return i.conclude(c, "The shop and its database are gone.")

@@ -116,7 +116,9 @@ func typed(args []string) string {
 // command prepares a program that sees this incident, and no configuration of the user's.
 func (i *Incident) command(ctx context.Context, c Console, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.In, c.Out, c.Err
+	cmd.Stdin = c.In
+	cmd.Stdout = c.Out
+	cmd.Stderr = c.Err
 	// libpq's variables could send a client to another server, and ENV names a file that a shell would run.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		return strings.HasPrefix(pair, "PG") || strings.HasPrefix(pair, "ENV=") || strings.HasPrefix(pair, "BASH_ENV=")

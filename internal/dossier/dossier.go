@@ -48,7 +48,8 @@ func (p Params) Or(other Params) Params {
 		p.Amount.Minor, p.Amount.Known = other.Amount.Minor, other.Amount.Known
 	}
 	if !p.HasSequence {
-		p.Sequence, p.HasSequence = other.Sequence, other.HasSequence
+		p.Sequence = other.Sequence
+		p.HasSequence = other.HasSequence
 	}
 	return p
 }

@@ -54,8 +54,9 @@ func (d *Dossier) Standing() *Decision {
 	if d.History == nil || d.History.Decision == nil {
 		return nil
 	}
-	decision, now := d.History.Decision, d.Facts()
-	if decision.Facts.Local != now.Local || d.Answer.Reached() && decision.Facts.Provider != now.Provider {
+	decision := d.History.Decision
+	now := d.Facts()
+	if decision.Facts.Local != now.Local || (d.Answer.Reached() && decision.Facts.Provider != now.Provider) {
 		return nil
 	}
 	return decision

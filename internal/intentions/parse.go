@@ -46,7 +46,8 @@ func (s *source) readState(in *dossier.Intention, stored string) string {
 		stored = map[string]string{"t": "true", "f": "false"}[stored]
 	}
 	in.Stored = unique.Make(strings.TrimRight(stored, " ")).Value()
-	if in.State = s.states[in.Stored]; in.State == "" {
+	in.State = s.states[in.Stored]
+	if in.State == "" {
 		return fmt.Sprintf(`state %q is not listed under "states"`, in.Stored)
 	}
 	return ""
@@ -54,7 +55,8 @@ func (s *source) readState(in *dossier.Intention, stored string) string {
 
 func (s *source) readDates(in *dossier.Intention, created, updated string) string {
 	var err error
-	if in.CreatedAt, in.TouchedAt, err = sqldb.ParseTime(created, s.zone); err != nil {
+	in.CreatedAt, in.TouchedAt, err = sqldb.ParseTime(created, s.zone)
+	if err != nil {
 		return "created_at: " + err.Error()
 	}
 	if updated == "" {
@@ -64,7 +66,8 @@ func (s *source) readDates(in *dossier.Intention, created, updated string) strin
 	if err != nil {
 		return "updated_at: " + err.Error()
 	}
-	if in.HasUpdatedAt = true; late.After(in.TouchedAt) {
+	in.HasUpdatedAt = true
+	if late.After(in.TouchedAt) {
 		in.TouchedAt = late
 	}
 	return ""
@@ -99,6 +102,7 @@ func readSequence(in *dossier.Intention, text string) string {
 	if err != nil {
 		return fmt.Sprintf("sequence %q is not a whole number", text)
 	}
-	in.Sequence, in.HasSequence = sequence, true
+	in.Sequence = sequence
+	in.HasSequence = true
 	return ""
 }

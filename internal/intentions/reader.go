@@ -62,7 +62,8 @@ func (r *Reader) Scan(ctx context.Context, among Among, visit Visit) error {
 	}
 	narrowed := "TRUE"
 	if among == Unfinished {
-		if narrowed, err = r.unfinishedInEnum(ctx, s); err != nil {
+		narrowed, err = r.unfinishedInEnum(ctx, s)
+		if err != nil {
 			return err
 		}
 	}
@@ -95,7 +96,8 @@ func (r *Reader) Find(ctx context.Context, id string, visit Visit) error {
 	for _, name := range []string{"key", "reference", "external_id", "correlation_id"} {
 		if s.has(name) {
 			condition, list := s.dialect.Among(s.columns[name], name, []string{id})
-			conditions, args[name] = append(conditions, condition), list
+			conditions = append(conditions, condition)
+			args[name] = list
 		}
 	}
 	return r.read(ctx, s, "("+strings.Join(conditions, " OR ")+")", args, visit)

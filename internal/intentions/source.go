@@ -32,7 +32,8 @@ type source struct {
 }
 
 func describe(ctx context.Context, db sqldb.Querier, flow *config.Flow, zone *time.Location) (*source, error) {
-	cfg, at := flow.Intentions, flow.Source.At("intentions")
+	cfg := flow.Intentions
+	at := flow.Source.At("intentions")
 	s := &source{flow: flow, zone: zone, dialect: db.Dialect(), where: "TRUE",
 		columns: map[string]sqldb.Column{}, place: map[string]int{}, states: map[string]dossier.State{}}
 	s.from = s.dialect.Table(cfg.Table)

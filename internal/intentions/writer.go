@@ -104,7 +104,8 @@ func (s *source) setColumns(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier
 
 // guard returns the arguments of the row's statements.
 func (s *source) guard(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier) (sqldb.Args, error) {
-	cfg, locking := s.flow.Intentions, ""
+	cfg := s.flow.Intentions
+	locking := ""
 	if cfg.Table != "" && len(cfg.Writes) > 0 {
 		locking = " FOR UPDATE"
 	}
@@ -118,7 +119,7 @@ func (s *source) guard(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier) (sq
 	if err != nil {
 		return nil, err
 	}
-	if (now == nil) != (d.Intention == nil) || now != nil && *now != *d.Intention {
+	if (now == nil) != (d.Intention == nil) || (now != nil && *now != *d.Intention) {
 		return nil, ErrChanged
 	}
 	return args, nil

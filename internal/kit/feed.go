@@ -124,10 +124,12 @@ const claim = `WITH due AS MATERIALIZED (
 func (f Feed) Claim(ctx context.Context, lane Lane, underWay []int64, limit int) (events []Event, more bool, err error) {
 	// A nil slice would be NULL, which is unequal to nothing.
 	rows, _ := f.conn.Query(ctx, claim, lane.Source, lane.Topic, append([]int64{}, underWay...), limit)
-	e, parked := Event{Lane: lane}, false
+	e := Event{Lane: lane}
+	parked := false
 	_, err = pgx.ForEachRow(rows, []any{&parked, &e.Position, &e.ID, &e.Aggregate, &e.Sequence, &e.CorrelationID,
 		&e.Traceparent, &e.Reference, &e.ContentType, &e.Body, &e.Attempt, &e.Age}, func() error {
-		if more = more || parked; !parked {
+		more = more || parked
+		if !parked {
 			events = append(events, e)
 		}
 		return nil

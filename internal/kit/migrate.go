@@ -80,7 +80,8 @@ func Migrate(ctx context.Context, url string) (from int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if from, err = provider.GetDBVersion(ctx); err != nil {
+	from, err = provider.GetDBVersion(ctx)
+	if err != nil {
 		return 0, err
 	}
 	if from > Version {

@@ -96,7 +96,8 @@ func (p Purge) Next(ctx context.Context, db sqldb.Querier, after Row, limit int)
 func (p Purge) Erase(ctx context.Context, db sqldb.DB, rows []Row) (int, error) {
 	var ids, parts []string
 	for _, row := range rows {
-		ids, parts = append(ids, row.id), append(parts, row.part)
+		ids = append(ids, row.id)
+		parts = append(parts, row.part)
 	}
 	args := sqldb.Args{"ids": sqldb.List(ids), "parts": sqldb.List(parts)}
 	maps.Copy(args, p.args)

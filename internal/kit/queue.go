@@ -111,12 +111,14 @@ func (r *QueueReader) Decode(original queues.Original) (*queues.Row, error) {
 	}
 	if row.Place == dossier.InFailureQueue {
 		row.Errors = []string{dossier.CleanError(string(original.Get("error")))}
-		if row.FailedAt, _, err = sqldb.ParseTime(string(original.Get("updated_at")), nil); err != nil {
+		row.FailedAt, _, err = sqldb.ParseTime(string(original.Get("updated_at")), nil)
+		if err != nil {
 			row.Invalid = "updated_at: " + err.Error()
 		}
 	}
 	if original.Get("body") == nil {
-		row.Undecodable, row.Payload = "its body has been erased", nil
+		row.Undecodable = "its body has been erased"
+		row.Payload = nil
 	}
 	return row, nil
 }

@@ -27,7 +27,8 @@ func BenchmarkReserve(b *testing.B) {
 			spent := make([]time.Duration, len(statements))
 			for b.Loop() {
 				for i, statement := range statements {
-					key, start := rand.Text(), time.Now()
+					key := rand.Text()
+					start := time.Now()
 					if _, err := conn.Exec(b.Context(), statement, key); err != nil {
 						b.Fatal(err)
 					}

@@ -78,9 +78,11 @@ func TestFinishAfterEveryState(t *testing.T) {
 			key := from + ">" + to
 			holder := a.value("SELECT holder FROM reserve('s', $1, 'f')", key)
 			a.exec("UPDATE intentions SET state = $1 WHERE key = $2", from, key)
-			answer, state := "RK003", from
+			answer := "RK003"
+			state := from
 			if strings.Contains(allowed, to) {
-				answer, state = to, to
+				answer = to
+				state = to
 			}
 			a.want(answer, "SELECT finish('s', $1, $2, $3)", key, holder, to)
 			a.want(state, "SELECT state FROM intentions WHERE key = $1", key)

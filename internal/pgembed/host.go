@@ -26,7 +26,8 @@ var usualFolders = []string{
 // Binaries returns the folder that holds initdb and postgres. It downloads them when none is installed.
 func Binaries(ctx context.Context) (string, error) {
 	if initdb, err := exec.LookPath("initdb"); err == nil {
-		if initdb, err = filepath.EvalSymlinks(initdb); err == nil {
+		initdb, err = filepath.EvalSymlinks(initdb)
+		if err == nil {
 			return filepath.Dir(initdb), nil
 		}
 	}

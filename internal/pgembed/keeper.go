@@ -64,7 +64,8 @@ func (s *Shared) start(ctx context.Context, log *os.File) error {
 	recorded, _ := os.ReadFile(s.path(binariesName))
 	bin := string(recorded)
 	if _, err := os.Stat(filepath.Join(bin, "postgres")); err != nil || !filepath.IsAbs(bin) {
-		if bin, err = Binaries(ctx); err != nil {
+		bin, err = Binaries(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -72,7 +73,11 @@ func (s *Shared) start(ctx context.Context, log *os.File) error {
 	users, usersErr := s.open(usersName, os.O_RDONLY)
 	answers, answersErr := s.open(turnName, os.O_WRONLY|os.O_APPEND)
 	data, dataErr := os.Open(s.path(dataName))
-	defer func() { _, _, _ = users.Close(), answers.Close(), data.Close() }()
+	defer func() {
+		_ = users.Close()
+		_ = answers.Close()
+		_ = data.Close()
+	}()
 	if err := errors.Join(usersErr, answersErr, dataErr, log.Truncate(0)); err != nil {
 		return err
 	}
@@ -83,7 +88,10 @@ func (s *Shared) start(ctx context.Context, log *os.File) error {
 	if err := giveCluster(server, data); err != nil {
 		return err
 	}
-	server.Stdin, server.Stdout, server.Stderr, server.ExtraFiles = users, log, log, append(server.ExtraFiles, answers)
+	server.Stdin = users
+	server.Stdout = log
+	server.Stderr = log
+	server.ExtraFiles = append(server.ExtraFiles, answers)
 	// The descriptor must block, whatever Go's poller made of it.
 	if err := syscall.SetNonblock(int(users.Fd()), false); err != nil {
 		return err
@@ -111,6 +119,8 @@ func giveCluster(command *exec.Cmd, data *os.File) error {
 		}
 	}
 	// The server outlives this process, and has no use for the secrets in its environment.
-	command.Dir, command.ExtraFiles, command.Env = "/", []*os.File{data}, []string{"PGDATA=" + path, "PATH=/usr/bin:/bin", "LC_ALL=C"}
+	command.Dir = "/"
+	command.ExtraFiles = []*os.File{data}
+	command.Env = []string{"PGDATA=" + path, "PATH=/usr/bin:/bin", "LC_ALL=C"}
 	return nil
 }

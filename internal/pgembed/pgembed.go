@@ -64,7 +64,8 @@ func (s *Server) start(ctx context.Context, bin string, settings []string) error
 	data := filepath.Join(s.dir, "data")
 	initdb := exec.CommandContext(ctx, filepath.Join(bin, "initdb"), "-D", data, "-U", "postgres", "-A", "trust",
 		"-E", "UTF8", "--locale=C", "--no-sync")
-	initdb.Dir, initdb.SysProcAttr = s.dir, &syscall.SysProcAttr{Credential: owner}
+	initdb.Dir = s.dir
+	initdb.SysProcAttr = &syscall.SysProcAttr{Credential: owner}
 	if out, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w: %s", err, out)
 	}
@@ -76,7 +77,8 @@ func (s *Server) start(ctx context.Context, bin string, settings []string) error
 	s.watchdog = exec.Command("/bin/sh", args...)
 	// A session of its own keeps the terminal's Ctrl-C from reaching the server.
 	s.watchdog.Dir, s.watchdog.SysProcAttr = s.dir, &syscall.SysProcAttr{Credential: owner, Setsid: true}
-	if s.control, err = s.watchdog.StdinPipe(); err != nil {
+	s.control, err = s.watchdog.StdinPipe()
+	if err != nil {
 		return err
 	}
 	if err := s.watchdog.Start(); err != nil {

@@ -80,20 +80,23 @@ func (s *Shared) join(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = turn.Close() }()
-	if _, err = os.Stat(s.path(dataName)); errors.Is(err, fs.ErrNotExist) {
+	_, err = os.Stat(s.path(dataName))
+	if errors.Is(err, fs.ErrNotExist) {
 		err = s.create(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	if s.data, err = os.Open(s.path(dataName)); err != nil {
+	s.data, err = os.Open(s.path(dataName))
+	if err != nil {
 		return err
 	}
 	// A backup may have left the FIFO out.
 	if err := syscall.Mkfifo(s.path(usersName), 0o600); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	if s.users, err = s.open(usersName, os.O_RDWR); err != nil {
+	s.users, err = s.open(usersName, os.O_RDWR)
+	if err != nil {
 		return err
 	}
 	// A keeper that has already seen its last user go will not answer this line; the next one will.
@@ -111,7 +114,9 @@ func (s *Shared) join(ctx context.Context) error {
 				text, _ := os.ReadFile(log.Name())
 				return backoff.Permanent(fmt.Errorf("it did not start: %s", text))
 			}
-			if started, err = true, s.start(ctx, log); err != nil {
+			started = true
+			err = s.start(ctx, log)
+			if err != nil {
 				return backoff.Permanent(err)
 			}
 		}
@@ -169,15 +174,18 @@ func (s *Shared) Leave() {
 	turn, _ := s.awaitLock(ctx, turnName)
 	defer func() { _ = turn.Close() }()
 	last := syscall.Flock(int(s.data.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil
-	if s.release(); last {
+	s.release()
+	if last {
 		log, _ := s.awaitLock(ctx, logName)
 		_ = log.Close()
 	}
 }
 
 func (s *Shared) release() {
-	_, _ = s.users.Close(), s.data.Close()
-	s.users, s.data = nil, nil
+	_ = s.users.Close()
+	_ = s.data.Close()
+	s.users = nil
+	s.data = nil
 }
 
 func (s *Shared) path(name string) string { return filepath.Join(s.dir, name) }

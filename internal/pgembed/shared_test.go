@@ -65,7 +65,11 @@ func otherProcess(t *testing.T, dir string) (kill func()) {
 	if line, _ := bufio.NewReader(out).ReadString('\n'); line != "joined\n" {
 		t.Fatalf("the other process said %q", line)
 	}
-	return func() { _, _, _ = other.Process.Kill(), other.Wait(), in.Close() }
+	return func() {
+		_ = other.Process.Kill()
+		_ = other.Wait()
+		_ = in.Close()
+	}
 }
 
 func TestSharedServer(t *testing.T) {
@@ -82,7 +86,8 @@ func TestSharedServer(t *testing.T) {
 	t.Run("outlives the process that started it, and stops after the last", func(t *testing.T) {
 		first := mustJoin(t, dir, true)
 		ask(t, first, "CREATE TABLE kept AS SELECT 'still here' AS note")
-		if first.Leave(); running(dir) {
+		first.Leave()
+		if running(dir) {
 			t.Fatal("the server runs with no user")
 		}
 		kill := otherProcess(t, dir)
@@ -94,14 +99,16 @@ func TestSharedServer(t *testing.T) {
 		if ask(t, third, startTime) != started || ask(t, third, "SELECT note FROM kept") != "still here" {
 			t.Error("the server was restarted, or lost its data")
 		}
-		if third.Leave(); running(dir) {
+		third.Leave()
+		if running(dir) {
 			t.Error("the server runs with no user")
 		}
 	})
 	t.Run("stops when its only user is killed", func(t *testing.T) {
 		otherProcess(t, dir)()
 		log, err := NewShared(dir).awaitLock(t.Context(), logName)
-		if _ = log.Close(); err != nil || running(dir) {
+		_ = log.Close()
+		if err != nil || running(dir) {
 			t.Error("the server still runs", err)
 		}
 	})
@@ -121,7 +128,8 @@ func TestSharedServer(t *testing.T) {
 				}
 			})
 		}
-		if users.Wait(); running(dir) {
+		users.Wait()
+		if running(dir) {
 			t.Error("the server runs with no user")
 		}
 	})

@@ -24,19 +24,23 @@ func (v *View) Again(ctx context.Context, cases []*Case, ask func(*Case) bool) (
 	var asked, all []*Case
 	for i, old := range cases {
 		c := fresh[old.ID]
-		again[i], c.Answer, c.At = c, old.Answer, old.At
-		if ask != nil && ask(old) || c.Of.Local() {
+		again[i] = c
+		c.Answer = old.Answer
+		c.At = old.At
+		if (ask != nil && ask(old)) || c.Of.Local() {
 			c.At, asked = started, append(asked, c)
 		}
 		all = append(all, c)
 		delete(fresh, old.ID)
 	}
 	for id, c := range fresh {
-		if c.At = started; c.Aggregate == "" || !mayBeOpen(c) {
+		c.At = started
+		if c.Aggregate == "" || !mayBeOpen(c) {
 			continue
 		}
 		if known := v.ordered[id]; known != nil && known.Facts().Local == c.Facts().Local && known.Answer.Reached() {
-			c.Answer, c.At = known.Answer, known.At
+			c.Answer = known.Answer
+			c.At = known.At
 		} else {
 			asked = append(asked, c)
 		}
@@ -75,7 +79,10 @@ func (v *View) reassemble(ctx context.Context, cases []*Case) (map[dossier.ID]*C
 // assembleSome builds the dossiers that seeds name, those that share their references, and those of these aggregates.
 func (v *View) assembleSome(ctx context.Context, flow *Flow, seeds []*Case, aggregates set) ([]*Case, error) {
 	j := v.join(flow, len(seeds))
-	keys, rows, references, matches := set{}, set{}, set{}, set{}
+	keys := set{}
+	rows := set{}
+	references := set{}
+	matches := set{}
 	for _, seed := range seeds {
 		if seed.Of == flow {
 			keys.add(j.at(seed.ID).Key)
@@ -105,8 +112,8 @@ func (v *View) assembleSome(ctx context.Context, flow *Flow, seeds []*Case, aggr
 		folded.add(fold(key))
 	}
 	records := slices.DeleteFunc(v.named(flow, keys, matches, references, aggregates, rows), func(r *record) bool {
-		wanted := folded[fold(r.key)] || r.key == "" && matches[r.match] || references[r.Reference] || references[r.key] ||
-			aggregates[r.Aggregate] || len(rows) > 0 && rows[r.Row()]
+		wanted := folded[fold(r.key)] || (r.key == "" && matches[r.match]) || references[r.Reference] || references[r.key] ||
+			aggregates[r.Aggregate] || (len(rows) > 0 && rows[r.Row()])
 		return !wanted
 	})
 	if err := j.link(ctx, records, set{}); err != nil {

@@ -34,7 +34,8 @@ func (p progress) neighbours(c *Case) classify.Neighbours {
 	}
 	latest, known := p.succeeded[own]
 	if applied, ok := p.applied[c.Aggregate]; ok && (!known || applied > latest) {
-		latest, known = applied, true
+		latest = applied
+		known = true
 	}
 	return classify.Neighbours{Applied: known && latest >= c.Sequence, LaterApplied: known && latest > c.Sequence}
 }

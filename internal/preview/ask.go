@@ -24,7 +24,8 @@ func (c *Case) askable() bool {
 func (v *View) ask(ctx context.Context, cases []*Case) {
 	byProvider := map[providers.Provider][]*Case{}
 	for _, c := range cases {
-		if c.Answer = (dossier.Answer{}); c.askable() {
+		c.Answer = (dossier.Answer{})
+		if c.askable() {
 			byProvider[c.Of.Asked] = append(byProvider[c.Of.Asked], c)
 		}
 	}
@@ -33,7 +34,8 @@ func (v *View) ask(ctx context.Context, cases []*Case) {
 		answers := v.session(provider).LookUp(ctx, providers.Questions{Count: len(cases),
 			At: func(i int) providers.Question { return cases[i].Of.question(&cases[i].Dossier, cases[i].storedID()) }})
 		for i, c := range cases {
-			c.Answer, c.At = answers(i), started
+			c.Answer = answers(i)
+			c.At = started
 		}
 	}
 }

@@ -74,7 +74,7 @@ func (f *Flow) mapsReference(ctx context.Context) (bool, error) {
 
 func (c *Case) statesReference() bool {
 	states := func(m *dossier.Message) bool { return m.Reference != "" }
-	return c.Intention != nil && c.Intention.Reference != "" || slices.ContainsFunc(c.Failed, states) || slices.ContainsFunc(c.Live, states)
+	return (c.Intention != nil && c.Intention.Reference != "") || slices.ContainsFunc(c.Failed, states) || slices.ContainsFunc(c.Live, states)
 }
 
 func (j *join) histories(ctx context.Context) (map[dossier.ID]*dossier.History, error) {

@@ -105,7 +105,8 @@ func (d *docket) close(flow *Flow, from int) {
 	var places []*entry
 	for i := range entries {
 		if repeated[entries[i].reference] {
-			suspects, places = append(suspects, d.unpack(&entries[i])), append(places, &entries[i])
+			suspects = append(suspects, d.unpack(&entries[i]))
+			places = append(places, &entries[i])
 		}
 	}
 	markShared(suspects)
@@ -124,7 +125,8 @@ func lineUp(entries []entry) {
 		}
 		line := strings.Join(texts, "")
 		for i, text := range texts {
-			chunk[i].packed, line = line[:len(text)], line[len(text):]
+			chunk[i].packed = line[:len(text)]
+			line = line[len(text):]
 		}
 	}
 }

@@ -53,7 +53,8 @@ func (j *join) at(id dossier.ID) *Case {
 // take files an intention under its key. Reads may overlap, so only a second row within one read,
 // or a row of another date, is a duplicate.
 func (j *join) take(in *dossier.Intention) {
-	if j.overflow = len(j.cases) >= MaxRows; j.overflow {
+	j.overflow = len(j.cases) >= MaxRows
+	if j.overflow {
 		return
 	}
 	id := dossier.ID{Scope: in.Scope, Key: in.Key}
@@ -77,7 +78,8 @@ func (j *join) take(in *dossier.Intention) {
 	if in.Match != "" && !slices.Contains(j.byMatch[in.Match], c) {
 		j.byMatch[in.Match] = append(j.byMatch[in.Match], c)
 	}
-	c.Intention, c.read = in, j.read
+	c.Intention = in
+	c.read = j.read
 }
 
 // fetch runs one read of the flow's intentions, if it has any.
@@ -107,7 +109,8 @@ func (j *join) fetchBy(ctx context.Context, column string, values set, among int
 func (j *join) link(ctx context.Context, records []*record, keys set) error {
 	matches := set{}
 	for _, r := range records {
-		if keys.add(r.key); r.key == "" {
+		keys.add(r.key)
+		if r.key == "" {
 			matches.add(r.match)
 		}
 	}
@@ -193,7 +196,8 @@ func (j *join) owners(r *record) []*Case {
 
 // file puts a failed message in its one dossier, or else in a dossier of its own.
 func (j *join) file(r *record) *Case {
-	owners, invalid := j.owners(r), r.invalid
+	owners := j.owners(r)
+	invalid := r.invalid
 	if len(owners) != 1 {
 		switch {
 		case r.key != "":
@@ -203,18 +207,22 @@ func (j *join) file(r *record) *Case {
 		}
 		owners = []*Case{j.at(dossier.ID{Row: r.Row()})}
 	}
-	c, message := owners[0], &r.Message
+	c := owners[0]
+	message := &r.Message
 	if r.decimal != "" {
-		priced, currency := r.Message, r.Amount.Currency
+		priced := r.Message
+		currency := r.Amount.Currency
 		if currency == "" && c.Intention != nil {
 			currency = c.Intention.Amount.Currency
 		}
 		var err error
-		if priced.Amount, err = dossier.ParseDecimal(r.decimal, currency); err != nil {
+		priced.Amount, err = dossier.ParseDecimal(r.decimal, currency)
+		if err != nil {
 			invalid = cmp.Or(invalid, "the message's "+err.Error())
 		}
 		message = &priced
 	}
-	c.Failed, c.Invalid = append(c.Failed, message), cmp.Or(c.Invalid, invalid)
+	c.Failed = append(c.Failed, message)
+	c.Invalid = cmp.Or(c.Invalid, invalid)
 	return c
 }

@@ -55,7 +55,8 @@ func (v *View) survey(ctx context.Context, s Selection) (*Result, *docket, error
 		err := v.assembleOpen(ctx, flow, s, func(c *Case) {
 			c.At = d.started
 			chosen := (mayBeOpen(c) || s.wantsClosed(flow)) && s.local(c)
-			if d.add(c, chosen); chosen {
+			d.add(c, chosen)
+			if chosen {
 				aggregates.add(c.Aggregate)
 			}
 		})
@@ -90,7 +91,8 @@ func (d *docket) judge(ctx context.Context, s Selection, visit func(*Case)) erro
 	for i := range d.entries {
 		var c *Case
 		if d.entries[i].has(chained) {
-			c, chains = chains[0], chains[1:]
+			c = chains[0]
+			chains = chains[1:]
 		} else {
 			c = answered(i)
 			c.classifyAlone()
@@ -133,10 +135,12 @@ func (d *docket) ask(ctx context.Context) func(int) *Case {
 	}
 	return func(i int) *Case {
 		c := d.unpack(&d.entries[i])
-		if c.At = d.started; d.entries[i].has(askable) {
+		c.At = d.started
+		if d.entries[i].has(askable) {
 			l := lookUps[c.Of.Asked]
 			n, _ := slices.BinarySearch(l.entries, int32(i))
-			c.Answer, c.At = l.answers(n), l.at
+			c.Answer = l.answers(n)
+			c.At = l.at
 		}
 		return c
 	}
@@ -166,7 +170,8 @@ func (v *View) Find(ctx context.Context, s Selection) ([]*Case, error) {
 	}
 	// The id may be one that only the provider knows.
 	s.ID = ""
-	if result, err = v.Judge(ctx, s); err != nil {
+	result, err = v.Judge(ctx, s)
+	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(result.Cases, func(c *Case) bool {

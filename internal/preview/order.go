@@ -122,7 +122,7 @@ func (v *View) classify(ctx context.Context, cases []*Case) error {
 func (v *View) queueBehind(c *Case, flow *Flow, tails map[string]map[string]map[string]*Case) {
 	for scope, tail := range tails[flow.Name][c.Aggregate] {
 		// Flows need not scope their keys alike, so scopes part aggregates only within one flow.
-		if flow == c.Of && scope != c.Scope || slices.Contains(c.order.before, tail) {
+		if (flow == c.Of && scope != c.Scope) || slices.Contains(c.order.before, tail) {
 			continue
 		}
 		c.order.before = append(c.order.before, tail)

@@ -20,7 +20,8 @@ func (v *View) Originals(ctx context.Context, cases []*Case, pick func(*Case) []
 			if wanted[reader] == nil {
 				wanted[reader] = map[string]*dossier.Message{}
 			}
-			wanted[reader][m.ID], ids[reader] = m, append(ids[reader], m.ID)
+			wanted[reader][m.ID] = m
+			ids[reader] = append(ids[reader], m.ID)
 		}
 	}
 	originals := map[*dossier.Message]queues.Original{}

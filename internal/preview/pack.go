@@ -40,18 +40,21 @@ func number[T ~int | ~int32 | ~int64 | ~uint8](c *coder, n *T) {
 		c.out = binary.AppendVarint(c.out, int64(*n))
 		return
 	}
-	value, size := int64(c.in[0]>>1), 1
+	value := int64(c.in[0] >> 1)
+	size := 1
 	if c.in[0]&0x81 != 0 { // negative, or longer than a byte
 		value, size = binary.Varint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
 	}
-	*n, c.in = T(value), c.in[size:]
+	*n = T(value)
+	c.in = c.in[size:]
 }
 
 // flag packs value, or returns the one that was packed.
 func (c *coder) flag(value bool) bool {
 	switch {
 	case !c.packing:
-		value, c.in = c.in[0] == 1, c.in[1:]
+		value = c.in[0] == 1
+		c.in = c.in[1:]
 	case value:
 		c.out = append(c.out, 1)
 	default:
@@ -62,18 +65,22 @@ func (c *coder) flag(value bool) bool {
 
 func (c *coder) text(s *string) {
 	size := len(*s)
-	if number(c, &size); c.packing {
+	number(c, &size)
+	if c.packing {
 		c.out = append(c.out, *s...)
 	} else if size > 0 {
-		*s, c.in = c.in[:size], c.in[size:]
+		*s = c.in[:size]
+		c.in = c.in[size:]
 	}
 }
 
 func phrase[T ~string](c *coder, s *T) {
 	n := 0
 	if c.packing && *s != "" {
-		if n = c.numbers[string(*s)]; n == 0 {
-			n, c.texts = len(c.texts), append(c.texts, string(*s))
+		n = c.numbers[string(*s)]
+		if n == 0 {
+			n = len(c.texts)
+			c.texts = append(c.texts, string(*s))
 			c.numbers[string(*s)] = n
 		}
 	}
@@ -83,7 +90,8 @@ func phrase[T ~string](c *coder, s *T) {
 
 // moment is shortest for a time that is close to near.
 func (c *coder) moment(t *time.Time, near time.Time) {
-	seconds, nanoseconds := t.Unix()-near.Unix(), t.Nanosecond()
+	seconds := t.Unix() - near.Unix()
+	nanoseconds := t.Nanosecond()
 	number(c, &seconds)
 	number(c, &nanoseconds)
 	*t = time.Unix(near.Unix()+seconds, int64(nanoseconds)).UTC()
@@ -103,13 +111,15 @@ func (c *coder) params(p, like *dossier.Params) {
 	number(c, &p.Amount.Minor)
 	phrase(c, &p.Amount.Currency)
 	number(c, &p.Sequence)
-	p.Amount.Known, p.HasSequence = c.flag(p.Amount.Known), c.flag(p.HasSequence)
+	p.Amount.Known = c.flag(p.Amount.Known)
+	p.HasSequence = c.flag(p.HasSequence)
 }
 
 // intention and message leave out what they have in common with their dossier, which may be the zero one.
 func (c *coder) intention(in *dossier.Intention, of *dossier.Dossier) {
 	if c.flag(in.Key == of.Key && in.Scope == of.Scope) {
-		in.Key, in.Scope = of.Key, of.Scope
+		in.Key = of.Key
+		in.Scope = of.Scope
 	} else {
 		c.text(&in.Key)
 		c.text(&in.Scope)
@@ -123,7 +133,9 @@ func (c *coder) intention(in *dossier.Intention, of *dossier.Dossier) {
 	c.text(&in.Traceparent)
 	c.moment(&in.CreatedAt, of.FirstTry)
 	c.moment(&in.TouchedAt, in.CreatedAt)
-	in.HasUpdatedAt, in.HasCommand, in.ExternalIDNull = c.flag(in.HasUpdatedAt), c.flag(in.HasCommand), c.flag(in.ExternalIDNull)
+	in.HasUpdatedAt = c.flag(in.HasUpdatedAt)
+	in.HasCommand = c.flag(in.HasCommand)
+	in.ExternalIDNull = c.flag(in.ExternalIDNull)
 	phrase(c, &in.Invalid)
 }
 
@@ -141,13 +153,15 @@ func (c *coder) message(m *dossier.Message, of *dossier.Dossier) {
 	number(c, &m.Tries)
 	number(c, &m.Size)
 	number(c, &m.Place)
-	m.Handled, m.HasCommand = c.flag(m.Handled), c.flag(m.HasCommand)
+	m.Handled = c.flag(m.Handled)
+	m.HasCommand = c.flag(m.HasCommand)
 }
 
 // resize packs a list's length, or makes a list of the length that was packed.
 func resize[T any](c *coder, list *[]T) int {
 	length := len(*list)
-	if number(c, &length); length > len(*list) {
+	number(c, &length)
+	if length > len(*list) {
 		*list = make([]T, length)
 	}
 	return length

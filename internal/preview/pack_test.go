@@ -50,7 +50,8 @@ func TestADossierUnpacksAsItWasPacked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var want, got dossier.Dossier
 		fill(t, reflect.ValueOf(&want).Elem())
-		if want.Flow = ""; rapid.Bool().Draw(t, "alike") {
+		want.Flow = ""
+		if rapid.Bool().Draw(t, "alike") {
 			want.Intention.Key, want.Intention.Scope, want.Intention.Params = want.Key, want.Scope, want.Params
 		}
 		code := func(c *coder, d *dossier.Dossier) {
@@ -61,7 +62,8 @@ func TestADossierUnpacksAsItWasPacked(t *testing.T) {
 		packer := phrases.packer()
 		code(&packer, &want)
 		unpacker := phrases.unpacker(packer.packed())
-		if code(&unpacker, &got); !reflect.DeepEqual(got, want) || unpacker.in != "" {
+		code(&unpacker, &got)
+		if !reflect.DeepEqual(got, want) || unpacker.in != "" {
 			t.Fatalf("got %+v, want %+v, with %d bytes left", got, want, len(unpacker.in))
 		}
 	})

@@ -106,8 +106,10 @@ func (v *View) spread(ctx context.Context, flow *Flow, s Selection) (*spread, er
 		} {
 			count := 0
 			err := scan(func(in *dossier.Intention) {
-				if count++; count <= MaxRows {
-					packer, b := v.phrases.packer(), &rows.buckets[bucketOf(in.Key)]
+				count++
+				if count <= MaxRows {
+					packer := v.phrases.packer()
+					b := &rows.buckets[bucketOf(in.Key)]
 					packer.intention(in, &dossier.Dossier{})
 					b.reads[read] = append(b.reads[read], packer.packed())
 				}
@@ -170,13 +172,15 @@ func (v *View) assemblePage(ctx context.Context, flow *Flow, page []bucket) ([]*
 		j.read++
 		for _, b := range page {
 			for _, packed := range b.reads[read] {
-				in, unpacker := &dossier.Intention{}, v.phrases.unpacker(packed)
+				in := &dossier.Intention{}
+				unpacker := v.phrases.unpacker(packed)
 				unpacker.intention(in, &dossier.Dossier{})
 				j.take(in)
 			}
 		}
 	}
-	keys, records := make(set, size), make([]*record, 0, size)
+	keys := make(set, size)
+	records := make([]*record, 0, size)
 	for _, b := range page {
 		for _, id := range b.journalled {
 			keys.add(j.at(id).Key)

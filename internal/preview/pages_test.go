@@ -38,7 +38,7 @@ func TestPagesHideNoNeighbourAndRepeatNoDossier(t *testing.T) {
 	w.Check(os.WriteFile(path, []byte(w.Shop.Config(shop.Settings{})), 0o600))
 	cfg, err := config.Load(path)
 	w.Check(err)
-	app, err := wire.Open(cfg, nil)
+	app, err := wire.Open(cfg, wire.Options{})
 	w.Check(err)
 	defer app.Close()
 	defer func(usual int) { *preview.PageSize = usual }(*preview.PageSize)
@@ -55,7 +55,8 @@ func TestPagesHideNoNeighbourAndRepeatNoDossier(t *testing.T) {
 				want = append(want, "success shared-reference")
 			}
 			slices.Sort(want)
-			if slices.Sort(got); !slices.Equal(got, want) {
+			slices.Sort(got)
+			if !slices.Equal(got, want) {
 				t.Errorf("pages of %d, all %v:\n got %q\nwant %q", *preview.PageSize, all, got, want)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
@@ -26,6 +27,7 @@ type Sources struct {
 	Flows    []*Flow
 	// UsesKit says that the configuration relies on schema reprise_kit.
 	UsesKit bool
+	Clock   clock.Clock
 }
 
 // Flow returns the flow with this name, or nil.

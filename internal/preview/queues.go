@@ -73,7 +73,8 @@ func (v *View) slots(flow *Flow) iter.Seq[*slot] {
 // release takes the flow's messages off the shelves. Deleting them would not shrink a map.
 func (v *View) release(flow *Flow) {
 	for _, binding := range flow.Bindings {
-		s, others := v.shelves[binding.Reader], map[string]*slot{}
+		s := v.shelves[binding.Reader]
+		others := map[string]*slot{}
 		for id, known := range s.slots {
 			if known.binding != binding {
 				others[id] = known
@@ -102,7 +103,8 @@ func (v *View) named(flow *Flow, names ...set) []*record {
 			for name := range some {
 				for _, known := range s.names[fold(name)] {
 					if known.packed != "" && known.binding == binding && !seen[known] {
-						seen[known], records = true, append(records, known.unpack(s.phrases))
+						seen[known] = true
+						records = append(records, known.unpack(s.phrases))
 					}
 				}
 			}

@@ -8,7 +8,8 @@ import (
 // recall unpacks an entry with the answer that the view's Recall has for it.
 func (d *docket) recall(i int) *Case {
 	c := d.unpack(&d.entries[i])
-	if c.At = d.started; d.entries[i].has(askable) {
+	c.At = d.started
+	if d.entries[i].has(askable) {
 		d.view.Recall(c)
 	}
 	return c
@@ -24,7 +25,8 @@ func (v *View) Unsettled(ctx context.Context, flow *Flow) ([]*Case, error) {
 	var unsettled []*Case
 	for _, flow := range flows {
 		err := v.assembleOpen(ctx, flow, Selection{}, func(c *Case) {
-			if c.At = time.Now(); mayBeOpen(c) || len(c.Live) > 0 || c.Intention != nil && !c.State().Final() && !c.Ruling().Closes() {
+			c.At = time.Now()
+			if mayBeOpen(c) || len(c.Live) > 0 || (c.Intention != nil && !c.State().Final() && !c.Ruling().Closes()) {
 				unsettled = append(unsettled, c)
 			}
 		})

@@ -99,7 +99,8 @@ func (r *record) readFields(payload queues.Payload) {
 	}
 	if text := read("sequence", true); text != "" {
 		r.Sequence, err = strconv.ParseInt(text, 10, 64)
-		if r.HasSequence = err == nil; err != nil {
+		r.HasSequence = err == nil
+		if err != nil {
 			r.refuse(fmt.Sprintf("the message's sequence %q is not a whole number", text))
 		}
 	}

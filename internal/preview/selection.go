@@ -49,6 +49,6 @@ func (s Selection) judged(c *Case) bool {
 
 func (c *Case) answersTo(name string) bool {
 	return name == c.Name() || name == c.Reference || name == c.CorrelationID ||
-		c.Intention != nil && name == c.Intention.ExternalID || name == c.Past().ExternalID ||
+		(c.Intention != nil && name == c.Intention.ExternalID) || name == c.Past().ExternalID ||
 		slices.ContainsFunc(c.Failed, func(m *dossier.Message) bool { return name == m.Row() || name == m.CorrelationID })
 }

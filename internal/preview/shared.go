@@ -17,7 +17,7 @@ func markShared(cases []*Case) {
 	users := make(map[name][2]*Case, len(cases))
 	for _, c := range cases {
 		present := c.Intention != nil || len(c.Failed) > 0 || len(c.Live) > 0 || c.Past().Replays > 0
-		if !present || c.Key == "" && (c.Intention == nil || c.Reference == "") || c.State() == dossier.FailedFinal || c.Ruling().Closes() {
+		if !present || (c.Key == "" && (c.Intention == nil || c.Reference == "")) || c.State() == dossier.FailedFinal || c.Ruling().Closes() {
 			continue
 		}
 		pair := users[name{c.Account, c.Reference}]

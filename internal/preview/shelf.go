@@ -36,7 +36,8 @@ type slot struct {
 }
 
 func (k *slot) unpack(p *phrases) *record {
-	r, unpacker := &record{binding: k.binding}, p.unpacker(k.packed)
+	r := &record{binding: k.binding}
+	unpacker := p.unpacker(k.packed)
 	unpacker.record(r)
 	r.Place = k.place
 	return r
@@ -77,7 +78,8 @@ func (s *shelf) index(k *slot, r *record) {
 		return
 	}
 	for _, name := range [...]string{r.key, r.match, r.Reference, r.Aggregate, r.Row()} {
-		if name = fold(name); name != "" {
+		name = fold(name)
+		if name != "" {
 			s.names[name] = append(s.names[name], k)
 		}
 	}
@@ -125,7 +127,8 @@ func (s *shelf) list(ctx context.Context, how sight) (unread []string, err error
 			unread = append(unread, ref.ID)
 			return
 		}
-		known.place, known.pass = ref.Place, s.pass
+		known.place = ref.Place
+		known.pass = s.pass
 	})
 	if err != nil {
 		return nil, err

@@ -50,7 +50,8 @@ type Field struct {
 func (v *View) Story(ctx context.Context, c *Case, reveal bool) (*Story, error) {
 	story := &Story{Case: c, Payloads: []Payload{}}
 	var err error
-	if story.Attempts, err = v.Journal.AttemptsOn(ctx, c.ID); !errors.Is(err, audit.ErrNotMigrated) && v.tolerate(err) != nil {
+	story.Attempts, err = v.Journal.AttemptsOn(ctx, c.ID)
+	if !errors.Is(err, audit.ErrNotMigrated) && v.tolerate(err) != nil {
 		return nil, err
 	}
 	latest := c.Failed[max(0, len(c.Failed)-maxPayloads):]
@@ -66,13 +67,15 @@ func (v *View) Story(ctx context.Context, c *Case, reveal bool) (*Story, error) 
 	if err := v.addArchived(ctx, story, reveal); err != nil {
 		return nil, err
 	}
-	if story.Webhooks, err = kit.WebhooksOf(ctx, v.DB, &c.Dossier, reveal); err != nil {
+	story.Webhooks, err = kit.WebhooksOf(ctx, v.DB, &c.Dossier, reveal)
+	if err != nil {
 		return nil, err
 	}
 	if in := c.Intention; in != nil && in.HasCommand {
 		command := []byte(Masked)
 		if reveal {
-			if command, err = c.Of.Records.Command(ctx, in); err != nil {
+			command, err = c.Of.Records.Command(ctx, in)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -128,7 +131,8 @@ func (s *Story) addPayload(binding *Binding, name string, original queues.Origin
 			if !reveal && !slices.Contains(mapped, path) {
 				value = Masked
 			}
-			if payload.Fields = append(payload.Fields, Field{path, value}); len(payload.Fields) == maxPayloadFields {
+			payload.Fields = append(payload.Fields, Field{path, value})
+			if len(payload.Fields) == maxPayloadFields {
 				break
 			}
 		}

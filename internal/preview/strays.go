@@ -19,7 +19,8 @@ type Stray struct {
 
 // strays allows for a table that two flows read with different settings.
 func (v *View) strays() []Stray {
-	counts, seen := map[Stray]int{}, map[[2]string]bool{}
+	counts := map[Stray]int{}
+	seen := map[[2]string]bool{}
 	for reader, shelf := range v.shelves {
 		for id, known := range shelf.slots {
 			row := [2]string{reader.Name(), id}
@@ -36,7 +37,8 @@ func (v *View) strays() []Stray {
 				count = 0
 			}
 		}
-		if stray.Count = count; count > 0 {
+		stray.Count = count
+		if count > 0 {
 			strays = append(strays, stray)
 		}
 	}

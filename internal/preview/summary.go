@@ -89,7 +89,7 @@ func (c *Case) Is(class dossier.Class) bool { return c.Open && c.Verdict.Class =
 
 // NeedsPerson reports whether neither a command nor time will settle the case.
 func (c *Case) NeedsPerson() bool {
-	return c.Is(dossier.ToFix) || c.Is(dossier.ToArbitrate) && !c.Verdict.Waiting()
+	return c.Is(dossier.ToFix) || (c.Is(dossier.ToArbitrate) && !c.Verdict.Waiting())
 }
 
 // ErrorCount is how many dossiers last failed with one error.

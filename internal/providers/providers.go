@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/dossier"
 )
 
@@ -86,6 +87,7 @@ type Env struct {
 	// Zone is the configuration's time zone. It may be nil.
 	Zone  *time.Location
 	Hooks Hooks
+	Clock clock.Clock
 }
 
 // Hooks lets the caller watch and share a provider's requests. Nil functions are skipped.

@@ -18,13 +18,15 @@ import (
 // spend asks, checks each verdict, and returns the requests that the simulator received.
 func spend(t *testing.T, s *simulator.Simulator, session providers.Session, questions []providers.Question, want func(int) dossier.Code) int {
 	t.Helper()
-	received, counted := s.Requests().Reads, session.Requests()
+	received := s.Requests().Reads
+	counted := session.Requests()
 	for i, answer := range providers.Ask(t.Context(), session, questions...) {
 		if got := Judge(questions[i], answer, providers.Info{}); got.Code != want(i) {
 			t.Fatalf("%s is %s (%s), want %s", questions[i].Reference, got.Code, got.Why, want(i))
 		}
 	}
-	received, counted = s.Requests().Reads-received, session.Requests()-counted
+	received = s.Requests().Reads - received
+	counted = session.Requests() - counted
 	if received != counted {
 		t.Errorf("the session counted %d requests, and the provider %d", counted, received)
 	}
@@ -145,7 +147,8 @@ func TestPassingFaultsAreWaitedOut(t *testing.T) {
 				p, err := a.build(t, s.URL, providers.Env{Hooks: providers.Hooks{
 					Pace: func(_ context.Context, perSecond float64) error { paced.Add(int64(perSecond) / 100000); return nil },
 					Observe: func(_ time.Duration, bad bool) {
-						if observed.Add(1); bad {
+						observed.Add(1)
+						if bad {
 							failed.Add(1)
 						}
 					},

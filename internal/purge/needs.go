@@ -46,7 +46,8 @@ func (n *needs) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.names, n.until = map[name]bool{}, time.Now().Add(max(freshFor, time.Since(began)))
+	n.names = map[name]bool{}
+	n.until = time.Now().Add(max(freshFor, time.Since(began)))
 	n.oldest = began
 	for _, c := range cases {
 		// A decision can lapse, so retention waits. A person who names the dossier need not.

@@ -75,10 +75,12 @@ func expires(r config.Retention) bool { return r != 0 && r != config.Forever }
 
 // check refuses a retention that ends while a replay can still arrive.
 func check(c *config.Config, flow *preview.Flow, retention config.Retention, at config.Block) error {
-	window, why := flow.Policy.ConvergeWithin, `its "converge_within"`
+	window := flow.Policy.ConvergeWithin
+	why := `its "converge_within"`
 	widen := func(other time.Duration, because string) {
 		if other > window {
-			window, why = other, because
+			window = other
+			why = because
 		}
 	}
 	widen(flow.Policy.KeyLifetime, "the life of a key at its provider")
@@ -127,7 +129,8 @@ func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Se
 		chores = append(chores, &Chore{Kind: WebhookBodies, rows: kit.WebhooksNaming(&one.Dossier)})
 	}
 	for _, chore := range chores {
-		chore.ID, chore.flow = one.ID, one.Of
+		chore.ID = one.ID
+		chore.flow = one.Of
 	}
 	return chores, nil
 }

@@ -59,7 +59,8 @@ type sweep struct {
 
 func (s *sweep) all(ctx context.Context, chores []*Chore) error {
 	for _, chore := range chores {
-		chore.Count, chore.Spared = 0, 0
+		chore.Count = 0
+		chore.Spared = 0
 	}
 	for _, chore := range chores {
 		do := s.rows
@@ -84,16 +85,19 @@ func (s *sweep) rows(ctx context.Context, chore *Chore, needed *needs) error {
 		}
 		listed := len(rows)
 		last = rows[listed-1]
-		if rows, err = s.atRest(ctx, chore, slices.DeleteFunc(rows, needed.row)); err != nil {
+		rows, err = s.atRest(ctx, chore, slices.DeleteFunc(rows, needed.row))
+		if err != nil {
 			return err
 		}
 		count := len(rows)
-		if chore.Spared += listed - count; s.run != nil && count > 0 {
+		chore.Spared += listed - count
+		if s.run != nil && count > 0 {
 			work := context.WithoutCancel(ctx)
 			if err := s.run.AnnouncePurge(work, chore.ID, chore.describe(count)); err != nil {
 				return err
 			}
-			if count, err = chore.rows.Erase(work, s.db, rows); err != nil {
+			count, err = chore.rows.Erase(work, s.db, rows)
+			if err != nil {
 				return err
 			}
 		}
@@ -145,11 +149,13 @@ func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error 
 			if slices.ContainsFunc(h.Hashes, kept) {
 				chore.Spared += len(h.Hashes)
 			} else {
-				free, count = append(free, h), count+len(h.Hashes)
+				free = append(free, h)
+				count = count + len(h.Hashes)
 			}
 		}
 		if s.run != nil && count > 0 {
-			if count, err = s.run.Erase(context.WithoutCancel(ctx), free); err != nil {
+			count, err = s.run.Erase(context.WithoutCancel(ctx), free)
+			if err != nil {
 				return err
 			}
 		}

@@ -63,10 +63,12 @@ func Scalars[V Node[V]](v V, prefix string, yield func(path, text string) bool) 
 		value  V
 	}
 	const maxPathBytes = 500 // also ends a cycle
-	pending, visited := []branch{{prefix, v}}, 0
+	pending := []branch{{prefix, v}}
+	visited := 0
 	for ; len(pending) > 0; pending = pending[1:] {
 		for name, member := range pending[0].value.Members() {
-			if visited++; visited > MaxFields {
+			visited++
+			if visited > MaxFields {
 				return true
 			}
 			if len(pending[0].prefix)+len(name) > maxPathBytes {

@@ -75,7 +75,8 @@ func DecodeOriginal(data []byte) (Original, error) {
 			return nil, errors.New("the archived message is cut short")
 		}
 		if header.Size >= 0 {
-			original[i].Value, rest = rest[:header.Size:header.Size], rest[header.Size:]
+			original[i].Value = rest[:header.Size:header.Size]
+			rest = rest[header.Size:]
 		}
 	}
 	if len(rest) > 0 {

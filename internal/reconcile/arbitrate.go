@@ -107,7 +107,8 @@ func Arbitrate(ctx context.Context, view *preview.View, cases []*preview.Case, d
 func contradiction(ctx context.Context, view *preview.View, c *preview.Case, externalID string) string {
 	probe := c.Dossier
 	probe.Answer = view.AskAbout(ctx, c, externalID)
-	evidence, effects := classify.Evidence(&probe, &c.Of.Policy), classify.Effects(&probe)
+	evidence := classify.Evidence(&probe, &c.Of.Policy)
+	effects := classify.Effects(&probe)
 	switch {
 	case evidence == dossier.Inconclusive || evidence == dossier.Unreachable:
 		return ""

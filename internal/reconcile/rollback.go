@@ -27,7 +27,7 @@ func Rollback(ctx context.Context, view *preview.View, id audit.RunID, keys []st
 		return work, nil, err
 	}
 	attempts = slices.DeleteFunc(attempts, func(a *audit.Attempt) bool {
-		return !changedSomething(a) || len(keys) > 0 && !slices.Contains(keys, a.Name())
+		return !changedSomething(a) || (len(keys) > 0 && !slices.Contains(keys, a.Name()))
 	})
 	// The latest change to a dossier is the one that can be undone.
 	slices.Reverse(attempts)
@@ -41,7 +41,8 @@ func Rollback(ctx context.Context, view *preview.View, id audit.RunID, keys []st
 		if latest[a.ID] == nil {
 			seed := flow.Seed(a.ID)
 			seed.Params = a.Intent.Params
-			latest[a.ID], seeds = a, append(seeds, seed)
+			latest[a.ID] = a
+			seeds = append(seeds, seed)
 		}
 	}
 	cases, err := view.Again(ctx, seeds, func(*preview.Case) bool { return true })
@@ -94,7 +95,8 @@ func objectionToUndo(c *preview.Case, a *audit.Attempt) string {
 
 // undo adds to ch what reverses an attempt, or says why nothing can.
 func undo(ch *change.Change, a *audit.Attempt) string {
-	before, after := a.Intent.Before, a.Result.After
+	before := a.Intent.Before
+	after := a.Result.After
 	if before.State != after.State || a.Intent.ExternalID != "" {
 		ch.Intent.RestoreTo = &before
 		ch.Intent.Statements = a.Intent.Statements && before.State != after.State

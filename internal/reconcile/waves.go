@@ -23,7 +23,8 @@ func Apply(ctx context.Context, run *change.Run, work Work) error {
 	}
 	// The server writes one wave while the next is read, unless an aggregate needs them in order.
 	var group errgroup.Group
-	if group.SetLimit(2); slices.ContainsFunc(work.Changes, func(ch change.Change) bool { return ch.Case.Aggregate != "" }) {
+	group.SetLimit(2)
+	if slices.ContainsFunc(work.Changes, func(ch change.Change) bool { return ch.Case.Aggregate != "" }) {
 		group.SetLimit(1)
 	}
 	var stopped atomic.Bool

@@ -44,7 +44,8 @@ func exceeds(approval *config.Approval, cases []*preview.Case) string {
 		if i < 0 || !c.Amount.Known {
 			return "for amounts that above_amount does not cover, as in " + c.Name()
 		}
-		if left[i].Minor -= max(c.Amount.Minor, -c.Amount.Minor); left[i].Minor < 0 {
+		left[i].Minor -= max(c.Amount.Minor, -c.Amount.Minor)
+		if left[i].Minor < 0 {
 			return "above " + approval.AboveAmount[i].String()
 		}
 	}

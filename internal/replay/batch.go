@@ -102,7 +102,9 @@ func (ch *chooser) consider(c *preview.Case) bool {
 		ch.Held[why]++
 		return false
 	}
-	ch.chosen[c], ch.effects[effect], ch.Cases = true, true, append(ch.Cases, c)
+	ch.chosen[c] = true
+	ch.effects[effect] = true
+	ch.Cases = append(ch.Cases, c)
 	return true
 }
 

@@ -48,7 +48,9 @@ func planned(c *preview.Case) Planned {
 
 // Seal fills a plan with the cases, and with its digest.
 func (p *Plan) Seal(cases []*preview.Case) {
-	p.Format, p.CreatedAt, p.Dossiers = planFormat, time.Now().UTC(), make([]Planned, len(cases))
+	p.Format = planFormat
+	p.CreatedAt = time.Now().UTC()
+	p.Dossiers = make([]Planned, len(cases))
 	for i, c := range cases {
 		p.Dossiers[i] = planned(c)
 	}
@@ -106,7 +108,8 @@ func (p *Plan) Selection(s preview.Selection) preview.Selection {
 	ids := make(map[dossier.ID]bool, len(p.Dossiers))
 	var flows []string
 	for _, d := range p.Dossiers {
-		if ids[d.ID] = true; !slices.Contains(flows, d.Flow) {
+		ids[d.ID] = true
+		if !slices.Contains(flows, d.Flow) {
 			flows = append(flows, d.Flow)
 		}
 	}

@@ -36,7 +36,8 @@ func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options
 		// A wave must be sent while its evidence is fresh.
 		o.MaxWave = min(o.MaxWave, max(1, int(o.Rate*change.ActWithin.Seconds()/2)))
 	}
-	failures, size := 0, 1
+	failures := 0
+	size := 1
 	for len(cases) > 0 {
 		wave := nextWave(cases, size)
 		cases = cases[len(wave):]

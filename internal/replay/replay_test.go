@@ -16,8 +16,10 @@ func replayable(amounts ...string) []*preview.Case {
 	var cases []*preview.Case
 	for i, text := range amounts {
 		c := &preview.Case{Open: true, Verdict: dossier.Verdict{Class: dossier.Replayable, Code: dossier.EffectAbsent}}
-		c.Key, c.FirstTry = string(rune('a'+i)), time.Unix(int64(i), 0)
-		c.Of, c.Reference = &preview.Flow{Flow: &config.Flow{Provider: "stripe"}}, c.Key
+		c.Key = string(rune('a' + i))
+		c.FirstTry = time.Unix(int64(i), 0)
+		c.Of = &preview.Flow{Flow: &config.Flow{Provider: "stripe"}}
+		c.Reference = c.Key
 		c.Amount, _ = dossier.ParseMoney(text)
 		cases = append(cases, c)
 	}

@@ -19,12 +19,13 @@ func tableArgs(name string) Args {
 
 // WritableColumns lists the columns of a table that an INSERT may name: all but the generated ones.
 func WritableColumns(ctx context.Context, q Querier, table string) ([]string, error) {
-	statement, args := `SELECT attname FROM pg_attribute
-		WHERE attrelid = CAST(@table AS text)::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`,
-		Args{"table": Text(Postgres.Table(table))}
+	statement := `SELECT attname FROM pg_attribute
+		WHERE attrelid = CAST(@table AS text)::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`
+	args := Args{"table": Text(Postgres.Table(table))}
 	if q.Dialect() == MySQL {
-		statement, args = "SELECT column_name FROM information_schema.columns WHERE "+inMySQLTable+
-			" AND COALESCE(generation_expression, '') = ''", tableArgs(table)
+		statement = "SELECT column_name FROM information_schema.columns WHERE " + inMySQLTable +
+			" AND COALESCE(generation_expression, '') = ''"
+		args = tableArgs(table)
 	}
 	var names []string
 	err := q.Query(ctx, statement, args, func(row Row) error {

@@ -30,9 +30,11 @@ func openMySQL(rawURL string) (DB, error) {
 	config.User = parsed.User.Username()
 	config.Passwd, _ = parsed.User.Password()
 	config.DBName = strings.TrimPrefix(parsed.Path, "/")
-	config.Net, config.Addr = "tcp", net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), "3306"))
+	config.Net = "tcp"
+	config.Addr = net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), "3306"))
 	if socket := parsed.Query().Get("unix_socket"); socket != "" {
-		config.Net, config.Addr = "unix", socket
+		config.Net = "unix"
+		config.Addr = socket
 	}
 	config.TLSConfig = cmp.Or(parsed.Query().Get("tls"), "preferred")
 	config.Timeout = connectTimeout

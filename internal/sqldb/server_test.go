@@ -25,7 +25,8 @@ func TestTextStaysText(t *testing.T) {
 	dbtest.OnEachServer(t, func(t *testing.T, url string) {
 		db := dbtest.Open(t, url)
 		d := db.ReadOnly().Dialect()
-		table, column := d.Quote("we`i\"rd @t"), d.Quote("order")
+		table := d.Quote("we`i\"rd @t")
+		column := d.Quote("order")
 		dbtest.Script(t, url, "CREATE TABLE "+table+" ("+column+" text)")
 		tx := begin(t, db)
 		for _, text := range texts {
@@ -91,13 +92,14 @@ func TestTablesWithoutTransactionsAreNotWritten(t *testing.T) {
 	url := dbtest.MariaDB(t)
 	dbtest.Script(t, url, "CREATE TABLE good (n int); CREATE TABLE bad (n int) ENGINE=MyISAM; INSERT INTO good VALUES (1); INSERT INTO bad VALUES (1)")
 	db := dbtest.Open(t, url)
-	schema, tx := dbtest.Value(t, db, "SELECT DATABASE()"), begin(t, db)
+	schema := dbtest.Value(t, db, "SELECT DATABASE()")
+	tx := begin(t, db)
 	for statement, refused := range map[string]bool{
 		"UPDATE bad SET n = 2": true, "update ignore `" + schema + "`.`bad` set n = 2": true, "INSERT INTO bad(n) VALUES (2)": true,
 		"REPLACE bad VALUES (2)": true, "DELETE\nFROM bad": true, "UPDATE good g JOIN bad b USING (n) SET b.n = 2": true,
 		"UPDATE good, bad SET bad.n = 2": true, "UPDATE good SET n = (SELECT max(n) FROM bad)": false,
 	} {
-		if _, err := tx.Exec(t.Context(), statement, nil); (err != nil) != refused || refused && !strings.Contains(err.Error(), "MyISAM") {
+		if _, err := tx.Exec(t.Context(), statement, nil); (err != nil) != refused || (refused && !strings.Contains(err.Error(), "MyISAM")) {
 			t.Errorf("%s: %v", statement, err)
 		}
 	}

@@ -29,9 +29,11 @@ func ParseTime(text string, zone *time.Location) (early, late time.Time, err err
 			}
 		}
 	}
-	layout, span := time.DateTime, time.Duration(0)
+	layout := time.DateTime
+	span := time.Duration(0)
 	if len(spaced) == len(time.DateOnly) {
-		layout, span = time.DateOnly, 24*time.Hour-time.Second
+		layout = time.DateOnly
+		span = 24*time.Hour - time.Second
 	}
 	wall, err := time.Parse(layout, spaced)
 	if err != nil {
@@ -40,7 +42,8 @@ func ParseTime(text string, zone *time.Location) (early, late time.Time, err err
 	if zone == nil {
 		return early, late, ErrNoZone
 	}
-	if early, late = Readings(wall, zone); span > 0 {
+	early, late = Readings(wall, zone)
+	if span > 0 {
 		_, late = Readings(wall.Add(span), zone)
 	}
 	return early, late, nil
@@ -52,12 +55,15 @@ func Readings(wall time.Time, zone *time.Location) (early, late time.Time) {
 		_, seconds := t.In(zone).Zone()
 		return time.Duration(seconds) * time.Second
 	}
-	before, after := offset(wall.Add(-24*time.Hour)), offset(wall.Add(24*time.Hour))
-	early, late = wall.Add(-max(before, after)), wall.Add(-min(before, after))
+	before := offset(wall.Add(-24 * time.Hour))
+	after := offset(wall.Add(24 * time.Hour))
+	early = wall.Add(-max(before, after))
+	late = wall.Add(-min(before, after))
 	if before == after {
 		return early, late
 	}
-	earlyFits, lateFits := offset(early) == max(before, after), offset(late) == min(before, after)
+	earlyFits := offset(early) == max(before, after)
+	lateFits := offset(late) == min(before, after)
 	switch {
 	case earlyFits == lateFits:
 		return early, late

@@ -84,7 +84,8 @@ type call struct {
 
 func (m member) make(statement string, args Args, visit func(Row) error) (matched int64, err error) {
 	c := &call{visit: visit}
-	if c.statement, c.values, err = Postgres.bind(statement, args); err == nil && !m.yield(c) {
+	c.statement, c.values, err = Postgres.bind(statement, args)
+	if err == nil && !m.yield(c) {
 		err = errors.New("the shared transaction was given up")
 	}
 	return c.matched, err
@@ -101,7 +102,8 @@ func (m member) Query(_ context.Context, statement string, args Args, visit func
 
 // exchange makes the calls in one round trip. pgx's own batch cannot ask for results as text.
 func exchange(ctx context.Context, conn *pgx.Conn, calls []*call) error {
-	batch, prepared := &pgconn.Batch{}, map[string]*pgconn.StatementDescription{}
+	batch := &pgconn.Batch{}
+	prepared := map[string]*pgconn.StatementDescription{}
 	for _, c := range calls {
 		if prepared[c.statement] == nil {
 			description, err := conn.Prepare(ctx, fmt.Sprintf("together_%.16x", sha256.Sum256([]byte(c.statement))), c.statement)
@@ -127,13 +129,15 @@ func exchange(ctx context.Context, conn *pgx.Conn, calls []*call) error {
 }
 
 func (c *call) queue(batch *pgconn.Batch, description *pgconn.StatementDescription) {
-	values, formats := make([][]byte, len(c.values)), make([]int16, len(c.values))
+	values := make([][]byte, len(c.values))
+	formats := make([]int16, len(c.values))
 	for i, value := range c.values {
 		switch value := value.(type) {
 		case string:
 			values[i] = []byte(value)
 		case []byte:
-			values[i], formats[i] = value, pgtype.BinaryFormatCode
+			values[i] = value
+			formats[i] = pgtype.BinaryFormatCode
 		}
 	}
 	results := make([]int16, len(description.Fields))

@@ -75,7 +75,8 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 		judged = append(judged, c)
 	}
 	f.Strays = result.Strays
-	f.Groups, f.Values[OpenDossiers] = preview.Groups(judged), float64(len(result.Cases))
+	f.Groups = preview.Groups(judged)
+	f.Values[OpenDossiers] = float64(len(result.Cases))
 	// To see none among dossiers that have no answer is not to know that there is none.
 	answered := counts[UnaskedDossiers]+counts[UnreachableDossiers] == 0
 	for name, available := range map[Name]bool{
@@ -120,7 +121,8 @@ func ordered(ctx context.Context, flow *preview.Flow) bool {
 
 func (f *Flow) countFailures(flow *preview.Flow, cases []*preview.Case) {
 	counted := !slices.ContainsFunc(flow.Bindings, func(b *preview.Binding) bool { return !slices.Contains(countingQueues, b.Type) })
-	messages, retries := map[Cause]int{}, map[Cause]int{}
+	messages := map[Cause]int{}
+	retries := map[Cause]int{}
 	var oldest time.Time
 	for _, c := range cases {
 		for _, m := range c.Failed {
@@ -144,7 +146,8 @@ func (f *Flow) countFailures(flow *preview.Flow, cases []*preview.Case) {
 
 // causeOf goes by the recorded error before the verdict, which a provider's silence would hide.
 func causeOf(c *preview.Case, m *dossier.Message) Cause {
-	policy, last := &c.Of.Policy, ""
+	policy := &c.Of.Policy
+	last := ""
 	if len(m.Errors) > 0 {
 		last = m.Errors[len(m.Errors)-1]
 	}

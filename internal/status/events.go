@@ -32,23 +32,27 @@ func (r Reader) Events(ctx context.Context) *Events {
 	if !kit.Used(r.Config) {
 		return e
 	}
-	if e.Inbox, e.Err = kit.CountReceipts(ctx, r.Sources.DB); e.Err != nil || len(r.Config.Webhooks) == 0 {
+	e.Inbox, e.Err = kit.CountReceipts(ctx, r.Sources.DB)
+	if e.Err != nil || len(r.Config.Webhooks) == 0 {
 		return e
 	}
 	window := time.Duration(r.Config.Alerts.BreachWindow)
 	arrivals, err := kit.CountArrivals(ctx, r.Sources.DB, window)
-	if e.Err = err; err != nil {
+	e.Err = err
+	if err != nil {
 		return e
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Config.Webhooks)) {
-		owner, breaches := r.Config.Alerts.Owner, arrivals[name].RecentBreaches
+		owner := r.Config.Alerts.Owner
+		breaches := arrivals[name].RecentBreaches
 		if flow := r.Config.Flow(r.Config.Webhooks[name].Flow); flow != nil {
 			owner = cmp.Or(flow.Owner, owner)
 		}
 		alert := newAlert(WebhookContractBreach, owner, breaches > 0,
 			fmt.Sprintf("%s came again with other content in the last %s.", count(float64(breaches), "event id"), Span(window)))
 		alert.Source = name
-		e.Sources, e.Alerts = append(e.Sources, Source{name, arrivals[name]}), append(e.Alerts, alert)
+		e.Sources = append(e.Sources, Source{name, arrivals[name]})
+		e.Alerts = append(e.Alerts, alert)
 	}
 	return e
 }

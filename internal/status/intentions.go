@@ -22,9 +22,12 @@ func (r Reader) readIntentions(ctx context.Context, flow *preview.Flow, f *Flow)
 		return err
 	}
 	db := r.Sources.DB
-	state, created := db.Dialect().Quote(mapping.Columns["state"].Name), db.Dialect().Quote(mapping.Columns["created_at"].Name)
+	state := db.Dialect().Quote(mapping.Columns["state"].Name)
+	created := db.Dialect().Quote(mapping.Columns["created_at"].Name)
 	var total int64
-	states, oldest, undated := map[dossier.State]int64{}, map[dossier.State]time.Time{}, map[dossier.State]bool{}
+	states := map[dossier.State]int64{}
+	oldest := map[dossier.State]time.Time{}
+	undated := map[dossier.State]bool{}
 	for _, meaning := range mapping.States {
 		states[meaning] = 0
 	}
@@ -35,14 +38,16 @@ func (r Reader) readIntentions(ctx context.Context, flow *preview.Flow, f *Flow)
 		if meaning := mapping.Meaning(string(row.Values[0])); meaning != "" {
 			first, _, dateErr := sqldb.ParseTime(string(row.Values[2]), r.Config.Timezone.Location)
 			states[meaning] += count
-			oldest[meaning], undated[meaning] = earlier(oldest[meaning], first), undated[meaning] || dateErr != nil
+			oldest[meaning] = earlier(oldest[meaning], first)
+			undated[meaning] = undated[meaning] || dateErr != nil
 		}
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("counting the intentions of flow %s: %w", flow.Name, err)
 	}
-	f.States, f.Values[Intentions] = states, float64(total)
+	f.States = states
+	f.Values[Intentions] = float64(total)
 	setAge := func(name Name, among ...dossier.State) {
 		var first time.Time
 		for _, state := range among {

@@ -59,7 +59,8 @@ func (r Reader) readJournal(ctx context.Context, flow *preview.Flow, f *Flow) er
 	if err != nil {
 		return unlessNoJournal(err)
 	}
-	if f.Values[Recoveries] = float64(found.Count); found.Count > 0 {
+	f.Values[Recoveries] = float64(found.Count)
+	if found.Count > 0 {
 		f.Values[ManualRecoveryRatio] = float64(found.Manual) / float64(found.Count)
 	}
 	if found.Median != nil {
@@ -72,7 +73,9 @@ func (r Reader) readJournal(ctx context.Context, flow *preview.Flow, f *Flow) er
 	if err != nil {
 		return unlessNoJournal(err)
 	}
-	if f.PassError, f.neverReconciled = pass.Error, pass.SinceCompleted == nil; !f.neverReconciled {
+	f.PassError = pass.Error
+	f.neverReconciled = pass.SinceCompleted == nil
+	if !f.neverReconciled {
 		f.Values[LastReconciliation] = seconds(*pass.SinceCompleted)
 	}
 	return nil
@@ -98,7 +101,7 @@ func age(since, now time.Time) float64 {
 }
 
 func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b
 	}
 	return a

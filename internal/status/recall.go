@@ -12,7 +12,8 @@ import (
 
 // Rows digests what the databases show of a dossier. When it changes, the dossier's last look-up is out of date.
 func Rows(c *preview.Case) string {
-	past, decided := c.Past(), int64(0)
+	past := c.Past()
+	decided := int64(0)
 	if past.Decision != nil {
 		decided = past.Decision.At.UnixMicro()
 	}
@@ -36,12 +37,14 @@ func (r *recall) give(ctx context.Context, c *preview.Case) {
 	if !read {
 		var err error
 		stored, err = r.journal.LookUps(ctx, c.Flow)
-		r.flows[c.Flow], r.err = stored, cmp.Or(r.err, unlessNoJournal(err))
+		r.flows[c.Flow] = stored
+		r.err = cmp.Or(r.err, unlessNoJournal(err))
 	}
 	switch last := stored[c.ID]; {
 	case last == nil:
 	case last.Rows == Rows(c):
-		c.Answer, c.At = last.Answer, last.At
+		c.Answer = last.Answer
+		c.At = last.At
 	case len(last.Answer.Effects) > 0 || !last.Answer.Reached():
 		// New rows void an absence. They make no effect go away, and bring no provider back.
 		c.Answer = last.Answer

@@ -43,11 +43,13 @@ func (r Report) Firing() []Alert {
 
 // Strays counts the failed messages of no flow, once each although flows share queues.
 func (r Report) Strays() []preview.Stray {
-	strays, seen := []preview.Stray{}, map[[2]string]bool{}
+	strays := []preview.Stray{}
+	seen := map[[2]string]bool{}
 	for _, f := range r.Flows {
 		for _, s := range f.Strays {
 			if kind := [2]string{s.Queue, s.Type}; !seen[kind] {
-				seen[kind], strays = true, append(strays, s)
+				seen[kind] = true
+				strays = append(strays, s)
 			}
 		}
 	}
@@ -89,7 +91,9 @@ func (m *Meter) Hooks(name string) providers.Hooks {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		p := m.spent[name]
-		p.Requests, p.Total, p.Slowest = p.Requests+1, p.Total+elapsed, max(p.Slowest, elapsed)
+		p.Requests = p.Requests + 1
+		p.Total = p.Total + elapsed
+		p.Slowest = max(p.Slowest, elapsed)
 		if failed {
 			p.Errors++
 		}

@@ -50,11 +50,13 @@ func plot(failures []failure, series []string) *chart {
 	}
 	slices.SortFunc(failures, func(a, b failure) int { return cmp.Compare(a.at, b.at) })
 	drawn := withoutStragglers(failures)
-	first, last := drawn[0].at, drawn[len(drawn)-1].at
+	first := drawn[0].at
+	last := drawn[len(drawn)-1].at
 	span := spanFor(last - first)
 	start := first - (first%span+span)%span
 	// A lone bar is not stretched across the page.
-	counts, tallest := make([][]int, max((last-start)/span+1, 12)), 0
+	counts := make([][]int, max((last-start)/span+1, 12))
+	tallest := 0
 	for i := range counts {
 		counts[i] = make([]int, len(series)+1) // the last is the sum
 	}
@@ -63,7 +65,8 @@ func plot(failures []failure, series []string) *chart {
 		stack := counts[(f.at-start)/span]
 		stack[f.series]++
 		stack[len(series)]++
-		used[f.series], tallest = true, max(tallest, stack[len(series)])
+		used[f.series] = true
+		tallest = max(tallest, stack[len(series)])
 	}
 
 	c := &chart{Caption: fmt.Sprintf("%s from %s to %s; one bar per %s.", Count(len(drawn), "dossier"),
@@ -78,13 +81,16 @@ func plot(failures []failure, series []string) *chart {
 	}
 	step := roundUp((tallest + 3) / 4)
 	top := (tallest + step - 1) / step * step
-	unit, width := plotHeight/float64(top), plotWidth/float64(len(counts))
+	unit := plotHeight / float64(top)
+	width := plotWidth / float64(len(counts))
 	for level := 0; level <= top; level += step {
 		c.Levels = append(c.Levels, mark{plotTop + plotHeight - unit*float64(level), Number(level)})
 	}
 	every := roundUp((len(counts) + 7) / 8)
 	for i, stack := range counts {
-		at, x, y := time.Unix(start+int64(i)*span, 0).UTC(), plotLeft+float64(i)*width, plotTop+plotHeight
+		at := time.Unix(start+int64(i)*span, 0).UTC()
+		x := plotLeft + float64(i)*width
+		y := plotTop + plotHeight
 		if at.Unix()/span%int64(every) == 0 {
 			c.Labels = append(c.Labels, mark{x, at.Format(layoutFor(span))})
 		}
@@ -101,7 +107,8 @@ func plot(failures []failure, series []string) *chart {
 // withoutStragglers drops the first and last 2% where they lie so far out that the outage itself would be one bar.
 func withoutStragglers(sorted []failure) []failure {
 	few := len(sorted) / 50
-	from, to := sorted[few].at, sorted[len(sorted)-1-few].at
+	from := sorted[few].at
+	to := sorted[len(sorted)-1-few].at
 	reach := max(2*(to-from), 3600)
 	for sorted[0].at < from-reach {
 		sorted = sorted[1:]
@@ -115,7 +122,8 @@ func withoutStragglers(sorted []failure) []failure {
 func spanFor(period int64) int64 {
 	span := spans[0]
 	for i := 1; period/span+2 > maxBars; i++ {
-		if span *= 2; i < len(spans) {
+		span *= 2
+		if i < len(spans) {
 			span = spans[i]
 		}
 	}
@@ -123,14 +131,18 @@ func spanFor(period int64) int64 {
 }
 
 func spell(span int64) string {
-	count, unit := span, "second"
+	count := span
+	unit := "second"
 	switch {
 	case span >= day:
-		count, unit = span/day, "day"
+		count = span / day
+		unit = "day"
 	case span >= 3600:
-		count, unit = span/3600, "hour"
+		count = span / 3600
+		unit = "hour"
 	case span >= 60:
-		count, unit = span/60, "minute"
+		count = span / 60
+		unit = "minute"
 	}
 	if count == 1 {
 		return unit

@@ -21,7 +21,8 @@ var (
 
 // cell keeps someone else's text as text in a spreadsheet, with an apostrophe where it would not be.
 func cell(text string) string {
-	if text = Safe(text); lossy.MatchString(text) {
+	text = Safe(text)
+	if lossy.MatchString(text) {
 		return "'" + text
 	}
 	// A spreadsheet set up for much of Europe starts a new cell at each semicolon.
@@ -98,7 +99,8 @@ func EntriesCSV(w io.Writer, each func(visit func(audit.Entry) error) error) (co
 		}
 		effects := before.Effects
 		if e.After != nil {
-			after, effects = *e.After, e.After.Effects
+			after = *e.After
+			effects = e.After.Effects
 		}
 		if e.Decision != nil {
 			ruling = e.Decision.Ruling
@@ -117,7 +119,8 @@ func EntriesCSV(w io.Writer, each func(visit func(audit.Entry) error) error) (co
 		count++
 		return rows.Write(append(row, e.Amount, cell(e.Currency)))
 	})
-	if rows.Flush(); err != nil {
+	rows.Flush()
+	if err != nil {
 		return count, err
 	}
 	return count, rows.Error()

@@ -72,6 +72,7 @@ func (o *Out) AskDecision(ctx context.Context, c *preview.Case, title, reason st
 		fields = append(fields, input("The key of the new intention", &decision.By))
 	}
 	err = o.Ask(ctx, append(fields, input("Reason for "+string(decision.Ruling), &decision.Reason))...)
-	decision.ExternalID, decision.By = strings.TrimSpace(decision.ExternalID), strings.TrimSpace(decision.By)
+	decision.ExternalID = strings.TrimSpace(decision.ExternalID)
+	decision.By = strings.TrimSpace(decision.By)
 	return decision, err
 }

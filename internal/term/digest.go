@@ -34,7 +34,8 @@ func newDigest(listed int) *digest {
 func (d *digest) add(c *preview.Case) {
 	d.groups.Add(c)
 	d.errors.Add(c)
-	if d.count++; c.Open {
+	d.count++
+	if c.Open {
 		d.open++
 	}
 	if c.Verdict.Code == dossier.DuplicateEffect {

@@ -23,7 +23,8 @@ func (o *Out) AskSetting(ctx context.Context, q draft.Question) (string, error) 
 	} else {
 		field = huh.NewInput().Title(Safe(q.Title)).Description(Safe(q.Help + " Leave it empty to fill it in later.")).
 			Placeholder(q.Example).Value(&answer).Validate(func(text string) error {
-			if text = strings.TrimSpace(text); text == "" || q.Check == nil {
+			text = strings.TrimSpace(text)
+			if text == "" || q.Check == nil {
 				return nil
 			}
 			return q.Check(text)

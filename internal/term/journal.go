@@ -80,10 +80,13 @@ type runLine struct {
 
 // Runs prints who ran what, who is running now, and what is unsettled.
 func (o *Out) Runs(runs []audit.RunInfo, halt *audit.Halt) {
-	running, unsettled, orphans := 0, 0, 0
+	running := 0
+	unsettled := 0
+	orphans := 0
 	var rows [][]string
 	for _, run := range runs {
-		if unsettled += run.Unsettled; run.Status == "running" {
+		unsettled += run.Unsettled
+		if run.Status == "running" {
 			running++
 		} else {
 			orphans += run.Unsettled
@@ -140,7 +143,8 @@ func (o *Out) Run(run audit.RunInfo, attempts []*audit.Attempt) {
 	listed := 0
 	for _, a := range attempts {
 		if a.Outcome != dossier.OutcomeSucceeded && listed < 10*maxNoted {
-			if listed++; listed == 1 {
+			listed++
+			if listed == 1 {
 				o.Printf("\n")
 			}
 			o.Outcome(a.ID, cmp.Or(a.Outcome, "unsettled"), cmp.Or(a.Result.Detail, a.Intent.String()))

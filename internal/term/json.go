@@ -101,7 +101,8 @@ func tallyOf(groups []audit.Group) tally {
 		t.Counts[class] = 0
 	}
 	for _, g := range groups {
-		if t.Counts[g.Class] += g.Count; g.Waiting {
+		t.Counts[g.Class] += g.Count
+		if g.Waiting {
 			t.Waiting += g.Count
 		}
 	}

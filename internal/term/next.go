@@ -44,7 +44,7 @@ func nextCommands(cases []*preview.Case, selection string) []string {
 		case c.Is(dossier.Replayable):
 			replayable++
 			limit = min(limit, int(c.Of.Replay.MaxLimit))
-		case c.NeedsPerson() || !c.Open && c.Verdict.Class == dossier.ToArbitrate:
+		case c.NeedsPerson() || (!c.Open && c.Verdict.Class == dossier.ToArbitrate):
 			people = append(people, c)
 		}
 	}

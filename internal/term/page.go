@@ -99,7 +99,8 @@ func standing(g audit.Group) string {
 
 // sum adds groups up.
 func sum(groups []audit.Group) (count int, sums []string) {
-	totals, decimals := map[string]currency.Amount{}, map[string]string{}
+	totals := map[string]currency.Amount{}
+	decimals := map[string]string{}
 	for _, g := range groups {
 		count += g.Count
 		for code, number := range g.Amounts {

@@ -27,7 +27,8 @@ func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin O
 		out.Notices = []string{"This run stopped early: " + r.Stopped + "."}
 	}
 	if r := run.Report; r != nil && len(r.Before) > 0 {
-		out.Cards, out.Comparisons = cards(r.Before), Compare(*r)
+		out.Cards = cards(r.Before)
+		out.Comparisons = Compare(*r)
 		for i, left := range cards(r.After) {
 			out.Cards[i].Left = &left
 		}
@@ -36,11 +37,14 @@ func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin O
 	// What went wrong comes first.
 	series := []string{string(dossier.OutcomeFailed), string(dossier.OutcomeUnknown), unsettled,
 		string(dossier.OutcomePending), string(dossier.OutcomeSkipped), string(dossier.OutcomeSucceeded)}
-	totals, rows := make([]dossier.Totals, len(series)), make([][]pageRow, len(series))
+	totals := make([]dossier.Totals, len(series))
+	rows := make([][]pageRow, len(series))
 	var failures []failure
 	for _, a := range attempts {
-		i, params := max(0, slices.Index(series, string(cmp.Or(a.Outcome, unsettled)))), a.Intent.Params
-		if totals[i].Add(params.Amount); len(rows[i]) < PageRows {
+		i := max(0, slices.Index(series, string(cmp.Or(a.Outcome, unsettled))))
+		params := a.Intent.Params
+		totals[i].Add(params.Amount)
+		if len(rows[i]) < PageRows {
 			rows[i] = append(rows[i], pageRow{name(a.ID), params.Reference, Amount(params.Amount), series[i],
 				string(a.Intent.Before.Code), cmp.Or(a.Result.Detail, a.Intent.String())})
 		}

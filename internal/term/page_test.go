@@ -17,10 +17,12 @@ import (
 
 func TestAPageStaysSmallWithAMillionDossiers(t *testing.T) {
 	// A thousand distinct dossiers, a thousand times each, keep the test's own memory small.
-	cases, attempts := make([]*preview.Case, 1_000_000), make([]*audit.Attempt, 1_000_000)
+	cases := make([]*preview.Case, 1_000_000)
+	attempts := make([]*audit.Attempt, 1_000_000)
 	for i := range cases {
 		if i >= 1000 {
-			cases[i], attempts[i] = cases[i%1000], attempts[i%1000]
+			cases[i] = cases[i%1000]
+			attempts[i] = attempts[i%1000]
 			continue
 		}
 		d := dossier.Dossier{ID: dossier.ID{Flow: "payments", Key: fmt.Sprint("pay-", i)}, LastTry: time.Unix(1_700_000_000+int64(i)*977, 0)}

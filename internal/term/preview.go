@@ -45,7 +45,8 @@ func (o *Out) List(p *Preview, c *preview.Case) {
 		return
 	}
 	all := p.digest(nil, 0)
-	if all.add(c); all.count <= p.Limit {
+	all.add(c)
+	if all.count <= p.Limit {
 		Line(o, Dossier(c))
 	}
 }
@@ -208,7 +209,8 @@ func localState(c *preview.Case) string {
 
 func (o *Out) previewJSON(p Preview) {
 	all := p.digest(nil, 0)
-	groups, requests := all.groups.Groups(), map[string]int{}
+	groups := all.groups.Groups()
+	requests := map[string]int{}
 	for _, flow := range p.Flows {
 		if flow.Asked != nil {
 			requests[flow.Provider] = p.View.Requests(flow)

@@ -25,7 +25,8 @@ func (o *Out) Purge(chores []*purge.Chore, run audit.RunID, dryRun bool) {
 		o.purgeJSON(chores, run, dryRun)
 		return
 	}
-	total, heading := Count(purge.Total(chores), "item"), ">ERASED"
+	total := Count(purge.Total(chores), "item")
+	heading := ">ERASED"
 	switch {
 	case len(chores) == 0:
 		o.Printf("Nothing expires: no flow has a \"retention\", of its own or on kit intentions.\n")
@@ -45,7 +46,8 @@ func (o *Out) Purge(chores []*purge.Chore, run audit.RunID, dryRun bool) {
 		if !c.Before.IsZero() {
 			which = "before " + Moment(c.Before)
 		}
-		rows, spared = append(rows, []string{Safe(c.Flow), c.Kind.Words(), which, Number(c.Count), Number(c.Spared)}), spared+c.Spared
+		rows = append(rows, []string{Safe(c.Flow), c.Kind.Words(), which, Number(c.Count), Number(c.Spared)})
+		spared = spared + c.Spared
 	}
 	o.Table([]string{"FLOW", "WHAT", "WHICH", heading, ">SPARED"}, rows)
 	if spared > 0 {

@@ -43,7 +43,7 @@ func (p *Progress) Report(command string, r change.Report, selection string) {
 		o.Paragraph(r.Remaining[i].Verdict.Why)
 	}
 	o.Paragraph(remaining(r.After))
-	if r.Stop != nil || r.Outcomes[dossier.OutcomeFailed]+r.Outcomes[dossier.OutcomeUnknown] > 0 && r.Run != 0 {
+	if r.Stop != nil || (r.Outcomes[dossier.OutcomeFailed]+r.Outcomes[dossier.OutcomeUnknown] > 0 && r.Run != 0) {
 		if r.Run != 0 {
 			o.Commands("reprise runs "+r.Run.String(), "reprise preview"+selection)
 		}
@@ -70,7 +70,8 @@ func outcomeList(outcomes map[dossier.Outcome]int) string {
 
 // remaining says how many dossiers are still open, and who must act on them.
 func remaining(groups []audit.Group) string {
-	t, total := tallyOf(groups), 0
+	t := tallyOf(groups)
+	total := 0
 	var parts []string
 	for _, class := range dossier.Classes {
 		total += t.Counts[class]
@@ -102,8 +103,10 @@ func Compare(r audit.Report) []Comparison {
 	pair := func(g audit.Group) *Comparison {
 		i := slices.IndexFunc(pairs, func(p Comparison) bool { return preview.CompareGroups(p.Before, g) == 0 })
 		if i < 0 {
-			g.Count, g.Amounts = 0, nil
-			i, pairs = len(pairs), append(pairs, Comparison{g, g})
+			g.Count = 0
+			g.Amounts = nil
+			i = len(pairs)
+			pairs = append(pairs, Comparison{g, g})
 		}
 		return &pairs[i]
 	}
@@ -120,7 +123,8 @@ func Compare(r audit.Report) []Comparison {
 func (o *Out) beforeAfter(r audit.Report) {
 	var rows [][]string
 	for _, pair := range Compare(r) {
-		was, is := pair.Before, pair.After
+		was := pair.Before
+		is := pair.After
 		rows = append(rows, []string{Safe(was.Flow), classCell(was), Safe(string(was.Code)), Number(was.Count),
 			strings.Join(Sums(was.Amounts), "\n"), Number(is.Count), strings.Join(Sums(is.Amounts), "\n")})
 	}
@@ -162,7 +166,8 @@ func (o *Out) DryRun(command string, changes []change.Change, left []change.Resu
 	var rows [][]string
 	for _, ch := range changes {
 		c := ch.Case
-		if total.Add(c.Amount); o.JSON {
+		total.Add(c.Amount)
+		if o.JSON {
 			Line(o, attemptOf("planned", change.Result{Before: c, After: c, Action: ch.Intent.Action, Detail: ch.Intent.String()}))
 		} else if len(rows) < 1000 {
 			rows = append(rows, []string{name(c.ID), orDash(Amount(c.Amount)), Safe(ch.Intent.String())})
@@ -173,7 +178,8 @@ func (o *Out) DryRun(command string, changes []change.Change, left []change.Resu
 			Line(o, attemptOf("left", result))
 		}
 		summary := summaryOf(change.Untouched(selected))
-		summary.DryRun, summary.Planned = true, len(changes)
+		summary.DryRun = true
+		summary.Planned = len(changes)
 		Line(o, summary)
 		return
 	}

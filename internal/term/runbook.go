@@ -59,7 +59,8 @@ func (o *Out) Runbooks(pages []runbooks.Page) {
 		if rank := classify.Rank(dossier.Code(page.Name)); rank >= 0 {
 			row = []string{page.Name, coloured(classify.Table()[rank].Class), page.Title}
 		}
-		rows[kindOf(page)], pages[i].Markdown = append(rows[kindOf(page)], row), ""
+		rows[kindOf(page)] = append(rows[kindOf(page)], row)
+		pages[i].Markdown = ""
 	}
 	if o.JSON {
 		o.runbooksJSON(pages...)
@@ -145,7 +146,8 @@ func (r *runbook) inline(parent ast.Node) string {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Text:
-			if line.Write(node.Value(r.source)); node.SoftLineBreak() || node.HardLineBreak() {
+			line.Write(node.Value(r.source))
+			if node.SoftLineBreak() || node.HardLineBreak() {
 				line.WriteString(" ")
 			}
 		case *ast.CodeSpan:

@@ -79,14 +79,19 @@ func sideBySide(c *preview.Case) [][]string {
 		}
 		return cmp.Or(strings.Join(cells, "\n"), "-")
 	}
-	state, externalID, created := "no intention", "-", "-"
+	state := "no intention"
+	externalID := "-"
+	created := "-"
 	if in := c.Intention; in != nil {
-		state, externalID, created = localState(c), orDash(in.ExternalID), Moment(in.CreatedAt)
+		state = localState(c)
+		externalID = orDash(in.ExternalID)
+		created = Moment(in.CreatedAt)
 		if in.State != "" && in.Stored != string(in.State) {
 			state += " (" + Safe(in.Stored) + ")"
 		}
 	}
-	source, evidence := "none", evidenceOf(c)
+	source := "none"
+	evidence := evidenceOf(c)
 	if c.Of.Asked != nil {
 		source = Safe(c.Of.Asked.Info().Title)
 	}

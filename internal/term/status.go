@@ -131,9 +131,11 @@ func (o *Out) statusEvents(e *status.Events) {
 func (o *Out) statusProviders(providers []status.Provider) {
 	var rows [][]string
 	for _, p := range providers {
-		mean, slowest := Faint(notAvailable), Faint(notAvailable)
+		mean := Faint(notAvailable)
+		slowest := Faint(notAvailable)
 		if p.Requests > 0 {
-			mean, slowest = status.Span(p.Total/time.Duration(p.Requests)), status.Span(p.Slowest)
+			mean = status.Span(p.Total / time.Duration(p.Requests))
+			slowest = status.Span(p.Slowest)
 		}
 		rows = append(rows, []string{Safe(p.Name), Number(p.Requests), Number(p.Errors), mean, slowest})
 	}

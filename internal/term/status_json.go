@@ -54,11 +54,13 @@ func (o *Out) statusJSON(r status.Report, halt *audit.Halt) {
 	for _, p := range r.Providers {
 		line := providerLine{Type: "provider", Provider: p.Name, Requests: p.Requests, Errors: p.Errors}
 		if p.Requests > 0 {
-			line.Mean, line.Max = new(p.Total.Seconds()/float64(p.Requests)), new(p.Slowest.Seconds())
+			line.Mean = new(p.Total.Seconds() / float64(p.Requests))
+			line.Max = new(p.Slowest.Seconds())
 		}
 		Line(o, line)
 	}
-	firing, errors := r.Firing(), []string{}
+	firing := r.Firing()
+	errors := []string{}
 	for _, alert := range firing {
 		Line(o, struct {
 			Type string `json:"type"`

@@ -84,9 +84,11 @@ func (o *Out) Commands(commands ...string) {
 // Table writes aligned columns with no borders, and never shortens a cell. A header that starts
 // with ">" is that of a right-aligned column. Cells must have been through Safe.
 func (o *Out) Table(header []string, rows [][]string) {
-	aligns, titles := make(tw.Alignment, len(header)), make([]string, len(header))
+	aligns := make(tw.Alignment, len(header))
+	titles := make([]string, len(header))
 	for i, title := range header {
-		if aligns[i] = tw.AlignLeft; strings.HasPrefix(title, ">") {
+		aligns[i] = tw.AlignLeft
+		if strings.HasPrefix(title, ">") {
 			aligns[i] = tw.AlignRight
 		}
 		titles[i] = Faint(strings.TrimPrefix(title, ">"))
@@ -110,7 +112,8 @@ func (o *Out) Table(header []string, rows [][]string) {
 
 // fitted is a Table whose last column is raw prose, which gets the room that the others leave.
 func (o *Out) fitted(header []string, rows [][]string) {
-	last, room := len(header)-1, pageWidth-2
+	last := len(header) - 1
+	room := pageWidth - 2
 	for column, title := range header[:last] {
 		width := len(strings.TrimPrefix(title, ">"))
 		for _, row := range rows {

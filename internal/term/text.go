@@ -71,16 +71,19 @@ func Quote(value string) string {
 // fold breaks lines at spaces only, so that an id is never cut.
 func fold(text, first, rest string) string {
 	var folded strings.Builder
-	line, empty := first, true
+	line := first
+	empty := true
 	for word := range strings.FieldsSeq(text) {
 		if !empty && utf8.RuneCountInString(line+word) >= pageWidth {
 			folded.WriteString(line + "\n")
-			line, empty = rest, true
+			line = rest
+			empty = true
 		}
 		if !empty {
 			line += " "
 		}
-		line, empty = line+word, false
+		line = line + word
+		empty = false
 	}
 	return folded.String() + line
 }

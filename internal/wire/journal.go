@@ -24,7 +24,8 @@ func (a *App) openJournal() (err error) {
 	word, folder, _ := strings.Cut(cfg.Journal, ":")
 	switch url := cmp.Or(cfg.Journal, cfg.Database); {
 	case strings.EqualFold(word, "embedded"):
-		if folder = cmp.Or(strings.TrimSpace(folder), embeddedFolder); !filepath.IsAbs(folder) {
+		folder = cmp.Or(strings.TrimSpace(folder), embeddedFolder)
+		if !filepath.IsAbs(folder) {
 			folder = filepath.Join(cfg.Dir, folder)
 		}
 		a.embedded = pgembed.NewShared(folder)

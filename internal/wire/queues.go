@@ -19,7 +19,8 @@ type builtQueue struct {
 
 // bind gives a flow one of its queues. Blocks that differ only in "messages" and "fields" share a reader.
 func (a *App) bind(flow *preview.Flow, queue config.Queue) error {
-	url, zone := cmp.Or(queue.Database, a.Config.Database), cmp.Or(queue.Timezone.Location, a.Config.Timezone.Location)
+	url := cmp.Or(queue.Database, a.Config.Database)
+	zone := cmp.Or(queue.Timezone.Location, a.Config.Timezone.Location)
 	identity := fmt.Sprintf("%q %q %q %s", queue.Type, url, zone, queue.Options.Canonical())
 	built, known := a.queues[identity]
 	if !known {
@@ -28,10 +29,12 @@ func (a *App) bind(flow *preview.Flow, queue config.Queue) error {
 			return queue.Source.At("type").Errorf("%s", config.UnknownName(`queue "type"`, queue.Type, slices.Collect(maps.Keys(QueueTypes))))
 		}
 		var err error
-		if built.DB, err = a.database(url, queue.Source.At("database")); err != nil {
+		built.DB, err = a.database(url, queue.Source.At("database"))
+		if err != nil {
 			return err
 		}
-		if built.reader, built.Writer, err = build(built.DB.ReadOnly(), zone, queue.Options); err != nil {
+		built.reader, built.Writer, err = build(built.DB.ReadOnly(), zone, queue.Options)
+		if err != nil {
 			return err
 		}
 		a.queues[identity] = built
@@ -46,7 +49,8 @@ func (a *App) bind(flow *preview.Flow, queue config.Queue) error {
 				other.Flow.Name, other.Name)
 		}
 	}
-	flow.Bindings, a.engine.Queues[binding] = append(flow.Bindings, binding), built.Queue
+	flow.Bindings = append(flow.Bindings, binding)
+	a.engine.Queues[binding] = built.Queue
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/classify"
+	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/kit"
@@ -33,18 +34,25 @@ type App struct {
 	queues   map[string]builtQueue
 }
 
-// Open builds the objects. hooks, which may be nil, gives each named provider its hooks.
-func Open(cfg *config.Config, hooks func(provider string) providers.Hooks) (*App, error) {
+// Options is what the caller adds to a configuration. The zero value suits a command.
+type Options struct {
+	// Hooks, which may be nil, gives each named provider its hooks.
+	Hooks func(provider string) providers.Hooks
+	Clock clock.Clock
+}
+
+// Open builds the objects.
+func Open(cfg *config.Config, options Options) (*App, error) {
 	kit.Expand(cfg)
 	app := &App{Config: cfg, dbs: map[string]sqldb.DB{}, queues: map[string]builtQueue{}}
-	if err := app.build(hooks); err != nil {
+	if err := app.build(options); err != nil {
 		app.Close()
 		return nil, err
 	}
 	return app, nil
 }
 
-func (a *App) build(hooks func(string) providers.Hooks) error {
+func (a *App) build(options Options) error {
 	cfg := a.Config
 	db, err := a.database(cfg.Database, cfg.Source.At("database"))
 	if err != nil {
@@ -53,7 +61,7 @@ func (a *App) build(hooks func(string) providers.Hooks) error {
 	if err := a.openJournal(); err != nil {
 		return err
 	}
-	a.Sources = &preview.Sources{Database: db.Name(), DB: db.ReadOnly(), Journal: audit.NewReader(a.journal), UsesKit: kit.Used(cfg)}
+	a.Sources = &preview.Sources{Database: db.Name(), DB: db.ReadOnly(), Journal: audit.NewReader(a.journal), UsesKit: kit.Used(cfg), Clock: options.Clock}
 	a.engine = &change.Engine{Sources: a.Sources, Journal: audit.NewJournal(a.Sources.Journal), DB: db, Dir: cfg.Dir,
 		Records: map[*preview.Flow]*intentions.Writer{}, Queues: map[*preview.Binding]change.Queue{}}
 	built := map[string]providers.Provider{}
@@ -61,11 +69,12 @@ func (a *App) build(hooks func(string) providers.Hooks) error {
 		if name == config.NoProvider {
 			return cfg.Source.At("providers", name).Errorf(`"none" is how a flow says that it has no provider; give this one another name`)
 		}
-		env := providers.Env{Dir: cfg.Dir, Zone: cfg.Timezone.Location}
-		if hooks != nil {
-			env.Hooks = hooks(name)
+		env := providers.Env{Dir: cfg.Dir, Zone: cfg.Timezone.Location, Clock: options.Clock}
+		if options.Hooks != nil {
+			env.Hooks = options.Hooks(name)
 		}
-		if built[name], err = newProvider(cfg.Source.At("providers", name), env); err != nil {
+		built[name], err = newProvider(cfg.Source.At("providers", name), env)
+		if err != nil {
 			return err
 		}
 	}
@@ -111,10 +120,14 @@ func policy(flow *preview.Flow) classify.Policy {
 	}
 	if flow.Asked != nil {
 		info := flow.Asked.Info()
-		p.KeyLifetime, p.ProviderIndeterminate = info.KeyLifetime, info.Indeterminate
+		p.KeyLifetime = info.KeyLifetime
+		p.ProviderIndeterminate = info.Indeterminate
 	}
 	if r := flow.Replay; r != nil {
-		p.Replays, p.ViaQueue, p.ViaHTTP, p.MaxReplays = true, r.Via == config.ViaQueue, r.Via == config.ViaHTTP, int(r.MaxReplays)
+		p.Replays = true
+		p.ViaQueue = r.Via == config.ViaQueue
+		p.ViaHTTP = r.Via == config.ViaHTTP
+		p.MaxReplays = int(r.MaxReplays)
 	}
 	return p
 }

@@ -46,7 +46,8 @@ func replayOutage(l *lab) error {
 		return err
 	}
 	l.print(rateLine("`replay --max-wave 1000`", ours, requests, "messenger:failed:retry --force", peer, 3))
-	if ours, requests, err = o.replay(o.failed / 5); err != nil {
+	ours, requests, err = o.replay(o.failed / 5)
+	if err != nil {
 		return err
 	}
 	l.print(rateLine("`replay` with the default waves of 50", ours, requests, "messenger:failed:retry --force", peer, 0))

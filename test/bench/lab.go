@@ -37,7 +37,8 @@ func openLab(ctx context.Context, o options, out io.Writer) (*lab, error) {
 		return nil, fmt.Errorf("run the benchmark inside reprise's checkout: %w", err)
 	}
 	l := &lab{options: o, ctx: ctx, out: out, root: strings.TrimSpace(string(root))}
-	if l.dir, err = os.MkdirTemp("", "reprise-bench-"); err != nil {
+	l.dir, err = os.MkdirTemp("", "reprise-bench-")
+	if err != nil {
 		return nil, err
 	}
 	if l.binary == "" {

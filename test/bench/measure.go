@@ -30,18 +30,22 @@ func (l *lab) measure(command *exec.Cmd) (m measurement, err error) {
 		return m, err
 	}
 	defer func() { _ = file.Close() }()
-	command.Stdout, command.Stderr = file, file
+	command.Stdout = file
+	command.Stderr = file
 	started := time.Now()
 	if err := command.Start(); err != nil {
 		return m, err
 	}
-	ended, peak := make(chan struct{}), make(chan int)
+	ended := make(chan struct{})
+	peak := make(chan int)
 	go func() { peak <- watchMemory(command.Process.Pid, ended) }()
 	failure := command.Wait()
-	m.wall, m.cpu = time.Since(started), command.ProcessState.UserTime()+command.ProcessState.SystemTime()
+	m.wall = time.Since(started)
+	m.cpu = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	close(ended)
 	m.peakMiB = <-peak
-	if m.output, err = os.ReadFile(file.Name()); failure != nil {
+	m.output, err = os.ReadFile(file.Name())
+	if failure != nil {
 		return m, fmt.Errorf("%.200s: %w\n%s", command, failure, m.output[max(len(m.output)-2000, 0):])
 	}
 	return m, err

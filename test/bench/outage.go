@@ -57,7 +57,8 @@ func (o *outage) failedAt(n int) time.Time { return o.start.Add(time.Duration(n)
 func (l *lab) stage(app application, failed int, lasted time.Duration, closed int) (*outage, error) {
 	o := &outage{lab: l, app: app, failed: failed, lasted: lasted, start: time.Now().UTC().Add(-48*time.Hour - lasted).Truncate(time.Second)}
 	var err error
-	if o.name, err = l.database("template1"); err != nil {
+	o.name, err = l.database("template1")
+	if err != nil {
 		return nil, err
 	}
 	if err := l.exec(o.name, schema); err != nil {

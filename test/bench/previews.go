@@ -48,16 +48,21 @@ func (o *outage) previewBeside(framework, table, rowSize string, listing []strin
 	if err != nil {
 		return err
 	}
-	ours, stream := runs[0], runs[1]
+	ours := runs[0]
+	stream := runs[1]
 	peer, err := o.console("", listing...)
 	if err := cmp.Or(err, expect("messages listed", bytes.Count(peer.output, []byte(`\ChargeOrder `)), o.failed)); err != nil {
 		return err
 	}
-	faster, slower := ratio(peer.wall, ours.wall), ratio(ours.wall, stream.wall)
+	faster := ratio(peer.wall, ours.wall)
+	slower := ratio(ours.wall, stream.wall)
 	streamed := line{work: "The same", beside: "pgx, discarding the rows: " + seconds(stream.wall), result: fmt.Sprintf("%.2f times its time", slower)}
 	memory := memoryLine(ours, 128)
-	if memory.target = ""; framework == "Symfony" {
-		streamed.target, streamed.met, memory = "At most 1.5", slower <= 1.5, memoryLine(ours, 128)
+	memory.target = ""
+	if framework == "Symfony" {
+		streamed.target = "At most 1.5"
+		streamed.met = slower <= 1.5
+		memory = memoryLine(ours, 128)
 	}
 	o.print(line{
 		work: fmt.Sprintf("`preview` of %s %s rows of %s KB", count(o.failed), framework, size), ours: fmt.Sprintf("%s, %s requests", ours, count(requests)),

@@ -63,7 +63,8 @@ func (o *outage) preview(provider *simulator.Simulator, charged func(int) bool) 
 	if err != nil {
 		return m, err
 	}
-	got, want := map[dossier.Code]int{}, map[dossier.Code]int{}
+	got := map[dossier.Code]int{}
+	want := map[dossier.Code]int{}
 	for _, match := range totals.FindAllStringSubmatch(string(m.output), -1) {
 		got[dossier.Code(match[1])], _ = strconv.Atoi(strings.ReplaceAll(match[2], ",", ""))
 	}

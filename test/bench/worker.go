@@ -23,11 +23,13 @@ func (o *outage) startWorker(provider *simulator.Simulator) (stop func() error, 
 	ended := make(chan error, 1)
 	go func(err error) {
 		for err == nil {
-			if _, err = conn.WaitForNotification(ctx); err == nil {
+			_, err = conn.WaitForNotification(ctx)
+			if err == nil {
 				err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return handleWaiting(ctx, tx, provider) })
 			}
 		}
-		if _ = conn.Close(o.ctx); ctx.Err() != nil {
+		_ = conn.Close(o.ctx)
+		if ctx.Err() != nil {
 			err = nil
 		}
 		ended <- err
@@ -41,7 +43,8 @@ func handleWaiting(ctx context.Context, tx pgx.Tx, provider *simulator.Simulator
 	for rows.Next() {
 		match := keyInBody.FindSubmatch(rows.RawValues()[0])
 		reference := "CMD-" + string(match[1])
-		keys, references = append(keys, string(match[0])), append(references, reference)
+		keys = append(keys, string(match[0]))
+		references = append(references, reference)
 		ids = append(ids, provider.Seed(simulator.Object{Reference: reference, Amount: amountMinor}))
 	}
 	if len(keys) == 0 || rows.Err() != nil {

@@ -49,7 +49,8 @@ func TestDemoRecoversWithNoSecondCharge(t *testing.T) {
 func TestDemoInJSON(t *testing.T) {
 	cli, _ := demoCLI(t)
 	result := cli.Must("demo", "--json")
-	summary, first := result.Summary(), result.Lines("step")[0]
+	summary := result.Summary()
+	first := result.Lines("step")[0]
 	if summary.Text("second_charges") != "0" || summary.Text("charges") != "192" || first.Text("result.counts.replayable") != "124" {
 		t.Errorf("want 124 replayable, then 192 charges and no second one, from %s", result)
 	}

@@ -18,7 +18,8 @@ import (
 func TestDoubtfulDossiersAreNamedAndNeverSent(t *testing.T) {
 	i := stage(t)
 	i.Failed(1, 3)
-	first, second := i.Charged(order(1), simulator.Paid), i.Charged(order(1), simulator.Paid)
+	first := i.Charged(order(1), simulator.Paid)
+	second := i.Charged(order(1), simulator.Paid)
 	i.Charged(order(2), simulator.Declined)
 	i.Exec("UPDATE idempotency_keys SET amount_cents = 5000 WHERE idempotency_key = 'pay-3'")
 	i.Seed(shop.Leftover{Order: shop.Order{Reference: "CMD-4", Amount: 1000, Currency: "EUR"}, NoIntention: true})
@@ -89,7 +90,8 @@ func TestAFailedLookUpChangesNothing(t *testing.T) {
 			before := i.tables()
 			// They run together, as each waits out its retries.
 			preview := i.cli.Start("preview", "--json")
-			reconcile, replay := i.cli.Start(changing("reconcile")...), i.cli.Start(changing("replay")...)
+			reconcile := i.cli.Start(changing("reconcile")...)
+			replay := i.cli.Start(changing("replay")...)
 			expect(i, "code", preview.Wait().Expect(3).ByKey("dossier", "code")["pay-1"], "provider-unreachable")
 			reconcile.Wait().Expect(3)
 			replay.Wait().Expect(3)

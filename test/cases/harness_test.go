@@ -94,7 +94,8 @@ func (i *incident) expectOutcomes(result clitest.Result, want map[string]string)
 func (i *incident) expectFailed(want ...string) {
 	i.T.Helper()
 	got := slices.Sorted(slices.Values(i.FailedKeys()))
-	if slices.Sort(want); !slices.Equal(got, want) || len(i.Messages()) != len(want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) || len(i.Messages()) != len(want) {
 		i.T.Errorf("%d messages, of which %v are failed; want only %v, failed", len(i.Messages()), got, want)
 	}
 }

@@ -45,8 +45,10 @@ func TestAnotherSpellingOfAUUIDIsNotAnotherKey(t *testing.T) {
 	dashless := strings.ReplaceAll(second, "-", "")
 	i := stageWith(t, shop.Options{}, shop.Settings{Via: "http"})
 	for n, keys := range [][2]string{{first, strings.ToUpper(first)}, {second, dashless}} {
-		row, message := order(n+1), order(n+1)
-		row.Key, message.Key = keys[0], keys[1]
+		row := order(n + 1)
+		message := order(n + 1)
+		row.Key = keys[0]
+		message.Key = keys[1]
 		i.Seed(shop.Leftover{Order: row, NoMessage: true}, shop.Leftover{Order: message, NoIntention: true})
 	}
 	i.Exec("ALTER TABLE idempotency_keys ALTER idempotency_key TYPE uuid USING idempotency_key::uuid")

@@ -8,7 +8,8 @@ import (
 
 // charged stages ten converged dossiers, enough for reconcile to put several in one transaction.
 func charged(t *testing.T) (i *incident, outcomes map[string]string) {
-	i, outcomes = stage(t), map[string]string{}
+	i = stage(t)
+	outcomes = map[string]string{}
 	i.Failed(1, 10)
 	for n := 1; n <= 10; n++ {
 		i.Charged(order(n), simulator.Paid)

@@ -14,12 +14,13 @@ import (
 func TestExplainNeedsNoConfiguration(t *testing.T) {
 	t.Parallel()
 	cli := clitest.New(t, "not: [a configuration")
-	list, markup := cli.Must("explain"), regexp.MustCompile("\\*\\*|```|\\]\\(|(?m:^#)|\x00")
+	list := cli.Must("explain")
+	markup := regexp.MustCompile("\\*\\*|```|\\]\\(|(?m:^#)|\x00")
 	for _, page := range runbooks.All() {
 		list.Says("  " + page.Name + "  ")
 		for line := range strings.Lines(cli.Must("explain", page.Name).Says(page.Title).Stdout) {
 			// A command is never folded.
-			if markup.MatchString(line) || len([]rune(line)) > 101 && !strings.Contains(line, "reprise ") {
+			if markup.MatchString(line) || (len([]rune(line)) > 101 && !strings.Contains(line, "reprise ")) {
 				t.Errorf("%s is hard to read in a terminal: %q", page.Name, line)
 			}
 		}

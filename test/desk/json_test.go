@@ -40,7 +40,8 @@ func TestTheJSONPageNamesEveryLineAndField(t *testing.T) {
 		result := d.Run(strings.Fields(strings.Replace(name, "RUN", "3", 1)+args+" --json")...).Expect(0, 3, 5)
 		result.Summary()
 		for line := range strings.Lines(result.Stdout) {
-			kind, documented := gjson.Get(line, "type").String(), row(summaries, name)
+			kind := gjson.Get(line, "type").String()
+			documented := row(summaries, name)
 			fields := documented[1]
 			if kind != "summary" {
 				want(t, name+" is said to print "+kind, strings.Contains(documented[0], "`"+kind+"`"), true)

@@ -168,7 +168,8 @@ func TestPreviewAllFindsDoubleChargesThatLookFine(t *testing.T) {
 		age     time.Duration
 		charges int
 	}{{shop.DefaultAge, 1}, {shop.DefaultAge, 2}, {9 * 24 * time.Hour, 2}} {
-		order, id := shoptest.Order(n+1), ""
+		order := shoptest.Order(n + 1)
+		id := ""
 		for i := range c.charges {
 			id = d.Sim.Seed(simulator.Object{Reference: order.Reference, Amount: order.Amount, Created: time.Now().Add(time.Duration(i*25)*time.Hour - c.age + time.Second)})
 		}

@@ -40,7 +40,8 @@ func steps(cli clitest.CLI, page, heading, choice string, values ...string) (com
 func TestTheRunbooksAloneSettleTheDemo(t *testing.T) {
 	t.Parallel()
 	cli := clitest.New(t, "")
-	term, typed := cli.Terminal("demo", "--shell").Expect("reprise explain provider-outage", "(reprise demo) $"), 0
+	term := cli.Terminal("demo", "--shell").Expect("reprise explain provider-outage", "(reprise demo) $")
+	typed := 0
 	run := func(commands ...string) {
 		for _, command := range commands {
 			typed++
@@ -65,7 +66,8 @@ func TestTheRunbooksAloneSettleTheDemo(t *testing.T) {
 	choices := map[string]string{"provider-refused": "abandon", "effect-reversed": "compensated"}
 	var met []string
 	for next, _ := first(); next.Exists(); next, _ = first() {
-		key, code := next.Get("key").String(), next.Get("code").String()
+		key := next.Get("key").String()
+		code := next.Get("code").String()
 		want(t, key+" is still open after its runbook", slices.Contains(met, key), false)
 		met = append(met, key)
 		values := []string{"KEY", key}
@@ -125,9 +127,11 @@ func TestMitigationsCloseTheirDossier(t *testing.T) {
 		{code: "effect-absent", effects: 1},
 	} {
 		t.Run(c.code, func(t *testing.T) {
-			d, effect := open(t, c.settings, 0), ""
+			d := open(t, c.settings, 0)
+			effect := ""
 			c.left.Order = order
-			if d.Seed(c.left); c.stage != nil {
+			d.Seed(c.left)
+			if c.stage != nil {
 				effect = c.stage(d)
 			}
 			line := d.Must("preview", "--json").Lines("dossier")[0]
@@ -140,7 +144,8 @@ func TestMitigationsCloseTheirDossier(t *testing.T) {
 					d.Must(append(args[1:], more...)...)
 				}
 			}
-			if follow(steps(d.CLI, c.code, "Diagnosis", "", values...)); c.byHand != "" {
+			follow(steps(d.CLI, c.code, "Diagnosis", "", values...))
+			if c.byHand != "" {
 				d.Exec(c.byHand)
 			}
 			follow(steps(d.CLI, c.code, "Mitigation", c.choice, values...), "--yes")

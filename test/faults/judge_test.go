@@ -129,7 +129,9 @@ func (tr *trial) unfinished() (v verdict) {
 		records[row[0]] = strings.Join(row[1:], " ")
 	}
 	for _, o := range tr.orders {
-		objects, record, queued := tr.Sim.Objects(o.Reference), records[o.Key], slices.Contains(failed, o.Key)
+		objects := tr.Sim.Objects(o.Reference)
+		record := records[o.Key]
+		queued := slices.Contains(failed, o.Key)
 		paid := slices.ContainsFunc(objects, func(object simulator.Object) bool { return object.Status == simulator.Paid })
 		switch {
 		case len(objects) == 0:

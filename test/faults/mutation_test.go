@@ -53,7 +53,8 @@ func buildFlags(t *testing.T, name string) []string {
 		t.Fatalf("the mutation %s no longer fits %s (%v)", name, m.file, err)
 	}
 	dir := t.TempDir()
-	mutated, overlay := filepath.Join(dir, "mutated"), filepath.Join(dir, "overlay.json")
+	mutated := filepath.Join(dir, "mutated")
+	overlay := filepath.Join(dir, "overlay.json")
 	mapping, _ := json.Marshal(map[string]map[string]string{"Replace": {path: mutated}})
 	for file, content := range map[string]string{mutated: strings.Replace(string(source), m.old, m.replacement, 1), overlay: string(mapping)} {
 		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {

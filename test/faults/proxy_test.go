@@ -49,7 +49,8 @@ func (p *proxy) serve(client net.Conn, socket string) {
 		_, _ = io.Copy(io.MultiWriter(&asked, server), client)
 		_ = server.Close()
 	}()
-	from, to := bufio.NewReader(server), bufio.NewWriter(client)
+	from := bufio.NewReader(server)
+	to := bufio.NewWriter(client)
 	wrote := false
 	for {
 		head, err := from.Peek(5)
@@ -62,14 +63,15 @@ func (p *proxy) serve(client net.Conn, socket string) {
 		}
 		completes := func(tag string) bool { return message[0] == 'C' && bytes.HasPrefix(message[5:], []byte(tag)) }
 		// A write outside a transaction has committed when the server says that it is idle.
-		committed := completes("COMMIT") || wrote && message[0] == 'Z' && message[5] == 'I'
-		wrote = wrote || completes("SELECT") && asked.Swap(false)
+		committed := completes("COMMIT") || (wrote && message[0] == 'Z' && message[5] == 'I')
+		wrote = wrote || (completes("SELECT") && asked.Swap(false))
 		wrote = (wrote || completes("INSERT") || completes("UPDATE") || completes("DELETE")) && !committed && !completes("ROLLBACK")
 		if committed && p.countdown.Add(-1) == 0 {
 			p.lost.Add(1)
 			return
 		}
-		if _, _ = to.Write(message); from.Buffered() == 0 && to.Flush() != nil {
+		_, _ = to.Write(message)
+		if from.Buffered() == 0 && to.Flush() != nil {
 			return
 		}
 	}

@@ -75,7 +75,8 @@ func mix(tr *trial, d dice) {
 func round(tr *trial, d dice) {
 	var operators []*clitest.Process
 	var started sync.WaitGroup
-	event, at := randomEvent(tr, d, &operators), int64(3+d.IntN(8))
+	event := randomEvent(tr, d, &operators)
+	at := int64(3 + d.IntN(8))
 	var requests atomic.Int64
 	var over sync.RWMutex
 	ended := false
@@ -95,7 +96,8 @@ func round(tr *trial, d dice) {
 		}
 	})
 	for range pick(d, 1, 1, 1, 2, 2, 3, 4) {
-		args, env := impatient(), ""
+		args := impatient()
+		env := ""
 		if d.oneIn(4) {
 			args = reconcile()
 		}

@@ -76,7 +76,8 @@ func (tr *trial) claims(journal sqldb.DB) (all []*claim) {
 	byNumber := map[int64]*claim{}
 	for _, row := range tr.rows(journal, "SELECT entry FROM reprise.journal ORDER BY seq") {
 		entry := gjson.Parse(row[0])
-		seq, number := entry.Get("seq").Int(), entry.Get("attempt").Int()
+		seq := entry.Get("seq").Int()
+		number := entry.Get("attempt").Int()
 		switch entry.Get("event").String() {
 		case "claimed":
 			byNumber[number] = &claim{key: entry.Get("key").String(), opened: seq, announced: map[int64]string{}}
@@ -94,7 +95,8 @@ func (tr *trial) claims(journal sqldb.DB) (all []*claim) {
 // judgeRecords holds the journal and the archive against what the application's database and the shop saw.
 func (tr *trial) judgeRecords(v *verdict) {
 	journal := dbtest.Open(tr.T, tr.journal)
-	claims, left := tr.claims(journal), tr.Messages()
+	claims := tr.claims(journal)
+	left := tr.Messages()
 	claimed := func(key string, holds func(*claim) bool) bool {
 		return slices.ContainsFunc(claims, func(c *claim) bool { return c.key == key && holds(c) })
 	}
@@ -121,7 +123,8 @@ func (tr *trial) judgeRecords(v *verdict) {
 	}
 
 	for _, row := range tr.rows(journal, "SELECT change, subject, state, journal_head, unarchived FROM witnessed") {
-		key, state := "pay-"+orderNumber.FindStringSubmatch(row[1])[1], row[2]
+		key := "pay-" + orderNumber.FindStringSubmatch(row[1])[1]
+		state := row[2]
 		head, _ := strconv.ParseInt(row[3], 10, 64)
 		if !claimed(key, func(c *claim) bool { return c.openAt(head) && c.announces(state, head) }) {
 			v.add(unrecordedChange, "%s %s for %s came after entry %d, with no open attempt that announced it", row[0], state, key, head)

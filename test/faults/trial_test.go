@@ -50,13 +50,16 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 	options := shop.Options{Database: tr.journal, Queue: queues[on.queue], Guard: shop.GuardNone}
 	settings := shop.Settings{Via: on.via, Provider: on.provider, Canary: shoptest.Canary, Database: "${DATABASE_URL}"}
 	if on.mariaDB {
-		options.Database, settings.Database, settings.Journal = dbtest.MariaDB(t), "", "${DATABASE_URL}"
+		options.Database = dbtest.MariaDB(t)
+		settings.Database = ""
+		settings.Journal = "${DATABASE_URL}"
 		if err := shop.Install(t.Context(), options.Database, options.Queue); err != nil {
 			t.Fatal(err)
 		}
 	}
 	tr.World = shoptest.New(t, options)
-	tr.cli, tr.config = tr.cli.With("DATABASE_URL="+tr.journal), tr.Shop.Config(settings)
+	tr.cli = tr.cli.With("DATABASE_URL=" + tr.journal)
+	tr.config = tr.Shop.Config(settings)
 	if on.via == "command" {
 		tr.edit("via: queue", "via: command, command: "+tr.retryCommand())
 	}

@@ -63,7 +63,8 @@ func TestServeNeedsNoKitAndSetsUpRiverItself(t *testing.T) {
 	w.cli = clitest.New(t, head)
 	w.cli.Must("migrate")
 	for _, config := range []string{"", "outbox: {url: 'http://127.0.0.1:1', secret: " + eventsSecret + "}"} {
-		if w.cli.Configure(head + config); config != "" {
+		w.cli.Configure(head + config)
+		if config != "" {
 			dbtest.Script(t, w.url, w.cli.Must("migrate", "--kit", "--print").Stdout)
 		}
 		process, url := w.serve()

@@ -20,7 +20,8 @@ func TestSimultaneousSubmissionsOfOneKeyProduceOneEffect(t *testing.T) {
 		submit := func() answer {
 			return send("POST", "http://"+s.address+"/payments", "order=CMD-1&key="+key, "Content-Type", "application/x-www-form-urlencoded")
 		}
-		answers, gate := make([]answer, 64), make(chan struct{})
+		answers := make([]answer, 64)
+		gate := make(chan struct{})
 		var group sync.WaitGroup
 		for i := range answers {
 			group.Go(func() { <-gate; answers[i] = submit() })

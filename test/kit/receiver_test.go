@@ -48,7 +48,8 @@ func TestForgedStaleAndOversizedWebhooksWriteNothing(t *testing.T) {
 		CREATE TRIGGER refuse BEFORE INSERT OR UPDATE ON reprise_kit.webhooks EXECUTE FUNCTION refuse()`)
 	_, url := w.serve()
 	const body = `{"id": "e"}`
-	large, now := body+strings.Repeat(" ", 1<<20), time.Now()
+	large := body + strings.Repeat(" ", 1<<20)
+	now := time.Now()
 	for source, sign := range signers {
 		post := func(body string, headers []string) answer {
 			return send("POST", url+"/webhooks/"+source, body, headers...)

@@ -134,7 +134,7 @@ func TestRelayRetriesOnlyWhatMayPass(t *testing.T) {
 func TestFailedDeliveryIsADossierThatHoldsBackItsAggregate(t *testing.T) {
 	var e *endpoint
 	e = newEndpoint(t, func(w http.ResponseWriter, _ *http.Request, id, _ string) {
-		if id == "b1" || (id == "a1" || id == "carrier:1") && e.count(id) == 1 {
+		if id == "b1" || ((id == "a1" || id == "carrier:1") && e.count(id) == 1) {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	})

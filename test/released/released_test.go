@@ -115,7 +115,7 @@ func stillSays(t *testing.T, was, is string) {
 	t.Helper()
 	var compare func(path string, was, is gjson.Result)
 	compare = func(path string, was, is gjson.Result) {
-		if was.Type != gjson.JSON || was.IsArray() && len(was.Array()) != len(is.Array()) {
+		if was.Type != gjson.JSON || (was.IsArray() && len(was.Array()) != len(is.Array())) {
 			if was.Raw != is.Raw {
 				t.Errorf("%s was %s, and is %s", path, was.Raw, is.Raw)
 			}

@@ -41,7 +41,8 @@ func validator(t *testing.T) func(text string) error {
 }
 
 func TestTheSchemaRefusesMistakes(t *testing.T) {
-	validate, sound := validator(t), read(t, "internal/config/testdata/reprise.yaml")
+	validate := validator(t)
+	sound := read(t, "internal/config/testdata/reprise.yaml")
 	if err := validate(sound); err != nil {
 		t.Fatal(err)
 	}
@@ -116,7 +117,7 @@ func TestEachExampleIsAValidConfiguration(t *testing.T) {
 			cfg, err := config.Parse([]byte(text))
 			var app *wire.App
 			if err == nil {
-				app, err = wire.Open(cfg, nil)
+				app, err = wire.Open(cfg, wire.Options{})
 			}
 			if err != nil {
 				t.Errorf("%s: %v, in:\n%s", path, err, text)

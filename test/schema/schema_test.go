@@ -95,7 +95,9 @@ func compareKeys(t *testing.T, path string, keys map[string]reflect.Type, node g
 
 func same(t *testing.T, what string, inCode, inSchema []string) {
 	t.Helper()
-	if inCode, inSchema = slices.Sorted(slices.Values(inCode)), slices.Sorted(slices.Values(inSchema)); !slices.Equal(inCode, inSchema) {
+	inCode = slices.Sorted(slices.Values(inCode))
+	inSchema = slices.Sorted(slices.Values(inSchema))
+	if !slices.Equal(inCode, inSchema) {
 		t.Errorf("%s: the code has %v, and reprise.schema.json %v", what, inCode, inSchema)
 	}
 }
@@ -131,7 +133,8 @@ func TestTheSchemaFollowsTheCode(t *testing.T) {
 				t.Fatalf("add %s to this test's options", name)
 			}
 			keys := keysOf(options[name])
-			if keys["type"] = reflect.TypeFor[string](); kind == "queue" {
+			keys["type"] = reflect.TypeFor[string]()
+			if kind == "queue" {
 				maps.Copy(keys, keysOf(reflect.TypeFor[config.Queue]()))
 			}
 			compareKeys(t, name, keys, schema.Get("definitions."+name))

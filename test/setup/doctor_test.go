@@ -31,7 +31,8 @@ func patient(t *testing.T, options shop.Options) (*shoptest.World, clitest.CLI) 
 	w := shoptest.New(t, options)
 	w.Failed(1, 3)
 	for n := 4; n <= 5; n++ {
-		order, age := shoptest.Order(n), time.Duration(50+n)*time.Hour
+		order := shoptest.Order(n)
+		age := time.Duration(50+n) * time.Hour
 		id := w.Sim.Seed(simulator.Object{Reference: order.Reference, Amount: order.Amount, Currency: order.Currency, Created: time.Now().Add(-age)})
 		w.Seed(shop.Leftover{Order: order, State: dossier.Succeeded, ExternalID: id, Age: age, NoMessage: true})
 	}
@@ -150,9 +151,11 @@ func TestAReadOnlyRoleIsEnoughAndTheGrantsAreRight(t *testing.T) {
 	t.Parallel()
 	dbtest.OnEachServer(t, func(t *testing.T, url string) {
 		w, cli := patient(t, shop.Options{Database: url})
-		role, owner := "CREATE ROLE looker LOGIN; GRANT SELECT ON ALL TABLES IN SCHEMA public TO looker", "//postgres@"
+		role := "CREATE ROLE looker LOGIN; GRANT SELECT ON ALL TABLES IN SCHEMA public TO looker"
+		owner := "//postgres@"
 		if sqldb.DialectOf(url) == sqldb.MySQL {
-			role, owner = "CREATE USER looker@localhost; GRANT SELECT ON * TO looker@localhost", "//root@"
+			role = "CREATE USER looker@localhost; GRANT SELECT ON * TO looker@localhost"
+			owner = "//root@"
 		}
 		dbtest.Script(t, url, role)
 		cli.Configure(w.Shop.Config(shop.Settings{Database: strings.Replace(url, owner, "//looker@", 1)}))

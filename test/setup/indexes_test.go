@@ -22,9 +22,13 @@ const mapping = `table: t, columns: {key: k, state: status, created_at: at, refe
 func TestTheAdvisedIndexesAreUsedAndEndTheFinding(t *testing.T) {
 	t.Parallel()
 	dbtest.OnEachServer(t, func(t *testing.T, url string) {
-		rows, status, analyze := "generate_series(1, 20000) seq", "text", "ANALYZE t"
+		rows := "generate_series(1, 20000) seq"
+		status := "text"
+		analyze := "ANALYZE t"
 		if sqldb.DialectOf(url) == sqldb.MySQL {
-			rows, status, analyze = "seq_1_to_20000", "ENUM('inconnu', 'réussi', 'it''s done', 'refusé', 'autre')", "ANALYZE TABLE t"
+			rows = "seq_1_to_20000"
+			status = "ENUM('inconnu', 'réussi', 'it''s done', 'refusé', 'autre')"
+			analyze = "ANALYZE TABLE t"
 		}
 		dbtest.Script(t, url, `CREATE TABLE t (k varchar(40), status `+status+`, at timestamp, ref bigint, psp text, trace numeric(20));
 			INSERT INTO t SELECT concat('k', seq), 'réussi', '2026-01-01 10:00:00', seq, concat('pi_', seq), seq FROM `+rows+`;

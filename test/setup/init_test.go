@@ -120,7 +120,8 @@ func TestInitDraftsALocalInboxFromItsEnum(t *testing.T) {
 
 func TestInitKnowsTheKitAndEachProvider(t *testing.T) {
 	t.Parallel()
-	url, sim := dbtest.Postgres(t), shoptest.New(t, shop.Options{}).Sim
+	url := dbtest.Postgres(t)
+	sim := shoptest.New(t, shop.Options{}).Sim
 	if _, err := kit.Migrate(t.Context(), url); err != nil {
 		t.Fatal(err)
 	}

@@ -52,7 +52,8 @@ func settings(cli clitest.CLI) string {
 	cli.T.Helper()
 	var kept strings.Builder
 	for line := range strings.Lines(written(cli)) {
-		if line = strings.TrimLeft(line, " "); !strings.HasPrefix(line, "#") {
+		line = strings.TrimLeft(line, " ")
+		if !strings.HasPrefix(line, "#") {
 			kept.WriteString(line)
 		}
 	}

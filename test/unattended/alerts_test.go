@@ -41,7 +41,8 @@ func newEndpoint(t testing.TB) *endpoint {
 		}
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		e.texts, e.headers = append(e.texts, gjson.GetBytes(body, "text").String()), r.Header
+		e.texts = append(e.texts, gjson.GetBytes(body, "text").String())
+		e.headers = r.Header
 	}))
 	t.Cleanup(server.Close)
 	e.url = server.URL + "/services/hidden-token"
@@ -56,7 +57,8 @@ func (e *endpoint) saying(text string) []string {
 
 func TestEachAlertFiresOnceAndClears(t *testing.T) {
 	t.Parallel()
-	slack, receiver := newEndpoint(t), newEndpoint(t)
+	slack := newEndpoint(t)
+	receiver := newEndpoint(t)
 	w := newWorld(t, often+"    errors: {final: [ValidationFailed]}\n"+credits+carrier+
 		"outbox: {url: '"+receiver.url+"', secret: "+secret+"}\n"+
 		"alerts: {webhook: '"+slack.url+"', post_cleared: true, check_every: 100ms, final_errors: 2, owner: on-call}\n")

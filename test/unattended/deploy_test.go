@@ -23,10 +23,12 @@ var metricName = regexp.MustCompile(`\breprise_[a-z0-9_]+`)
 
 // checkMetrics takes scrapes of a real serve.
 func checkMetrics(t *testing.T, w *world, scrapes map[string]string) {
-	all, served := strings.Join(slices.Collect(maps.Values(scrapes)), ""), map[string]bool{}
+	all := strings.Join(slices.Collect(maps.Values(scrapes)), "")
+	served := map[string]bool{}
 	for series := range samples(all) {
 		name, _, _ := strings.Cut(series, "{")
-		if served[name] = true; !strings.HasPrefix(name, "reprise_") || strings.Contains(series, "pay-") || strings.Contains(series, "CMD-") {
+		served[name] = true
+		if !strings.HasPrefix(name, "reprise_") || strings.Contains(series, "pay-") || strings.Contains(series, "CMD-") {
 			t.Errorf("%s has no prefix, or names a dossier", series)
 		}
 	}

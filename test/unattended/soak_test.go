@@ -38,7 +38,8 @@ func BenchmarkSoak(b *testing.B) {
 
 	series := map[string][]float64{}
 	var scrapes []float64
-	ticker, seconds := time.NewTicker(time.Second), int(soakFor.Seconds())
+	ticker := time.NewTicker(time.Second)
+	seconds := int(soakFor.Seconds())
 	defer ticker.Stop()
 	for second := range seconds {
 		<-ticker.C
@@ -59,7 +60,8 @@ func BenchmarkSoak(b *testing.B) {
 
 	median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 	for name, values := range series {
-		early, late := median(values[seconds/5:2*seconds/5]), median(values[4*seconds/5:])
+		early := median(values[seconds/5 : 2*seconds/5])
+		late := median(values[4*seconds/5:])
 		b.ReportMetric(early, "early-"+name)
 		b.ReportMetric(late, "late-"+name)
 		b.ReportMetric(slices.Max(values), "max-"+name)

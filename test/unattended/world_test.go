@@ -50,7 +50,10 @@ func unmigrated(t testing.TB, options shop.Options, settings shop.Settings, more
 	settings.Database = "${DATABASE_URL}"
 	cli := clitest.New(t, w.Shop.Config(settings)+more)
 	as := func(role string) clitest.CLI { return cli.With("DATABASE_URL=" + w.URL + "&user=" + role) }
-	w.owner, w.viewer, w.operator, w.daemon = cli.With("DATABASE_URL="+w.URL), as("viewer"), as("operator"), as("serve")
+	w.owner = cli.With("DATABASE_URL=" + w.URL)
+	w.viewer = as("viewer")
+	w.operator = as("operator")
+	w.daemon = as("serve")
 	return w
 }
 
@@ -84,7 +87,8 @@ func (w *world) file(path string) string {
 func (w *world) edit(old, with string) {
 	w.T.Helper()
 	text, err := os.ReadFile(w.owner.Dir + "/reprise.yaml")
-	if w.Check(err); !strings.Contains(string(text), old) {
+	w.Check(err)
+	if !strings.Contains(string(text), old) {
 		w.T.Fatalf("the configuration has no %q", old)
 	}
 	w.owner.Configure(strings.Replace(string(text), old, with, 1))

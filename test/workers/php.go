@@ -35,7 +35,8 @@ func Symfony(t testing.TB, url string, settings ...string) *App {
 	a.queue = `{type: symfony, messages: [App\Message\ChargeOrder], transports: {async: default},
          fields: {key: idempotencyKey, reference: billed.ref, amount_minor: amount, currency: currency}}`
 	const messages = "messenger_messages WHERE (delivered_at IS NULL OR delivered_at < '9999-01-01') AND "
-	a.failed, a.live = messages+"queue_name = 'failed'", messages+"queue_name <> 'failed'"
+	a.failed = messages + "queue_name = 'failed'"
+	a.live = messages + "queue_name <> 'failed'"
 	a.work = func() func() {
 		return a.start("messenger:consume", "async", "--sleep=0.02", "--time-limit="+workerLifetime)
 	}
@@ -49,7 +50,8 @@ func Laravel(t testing.TB, url string, settings ...string) *App {
 	a := newPHPApp(t, url, "laravel/artisan", "Illuminate", "php-laravel-framework", settings)
 	a.queue = `{type: laravel, messages: [App\Jobs\ChargeOrder, App\Jobs\ChargeOrderEncrypted], app_key: "` + AppKey + `",
          fields: {key: idempotencyKey, reference: order, amount_minor: amount, currency: currency}}`
-	a.failed, a.live = "failed_jobs", "jobs"
+	a.failed = "failed_jobs"
+	a.live = "jobs"
 	a.work = func() func() {
 		return a.start("queue:work", "--queue=payments", "--tries=2", "--sleep=0.02", "--max-time="+workerLifetime)
 	}
@@ -66,9 +68,11 @@ func newPHPApp(t testing.TB, database, console, library, packages string, settin
 	if err != nil {
 		t.Fatal(err)
 	}
-	driver, socket := "pgsql", parsed.Query().Get("host")
+	driver := "pgsql"
+	socket := parsed.Query().Get("host")
 	if sqldb.DialectOf(database) == sqldb.MySQL {
-		driver, socket = "mysql", parsed.Query().Get("unix_socket")
+		driver = "mysql"
+		socket = parsed.Query().Get("unix_socket")
 	}
 	a := newApp(t, database)
 	a.Console = []string{"php", testkit.Path(t, "testdata", "apps", console)}
@@ -100,8 +104,11 @@ func (a *App) Run(args ...string) string {
 // start runs a worker. It fails the test if the worker ends by itself.
 func (a *App) start(args ...string) (stop func()) {
 	var out bytes.Buffer
-	worker, stopping, ended := a.Command(args...), make(chan struct{}), make(chan struct{})
-	worker.Stdout, worker.Stderr = &out, &out
+	worker := a.Command(args...)
+	stopping := make(chan struct{})
+	ended := make(chan struct{})
+	worker.Stdout = &out
+	worker.Stderr = &out
 	if err := worker.Start(); err != nil {
 		a.T.Fatal(err)
 	}

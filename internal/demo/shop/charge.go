@@ -51,7 +51,8 @@ func (s *Shop) handle(o Order, fault Fault) error {
 	state := dossier.Unknown
 	switch {
 	case fault == Forget:
-		id, failure = "", ErrTimeout
+		id = ""
+		failure = ErrTimeout
 	case failure == nil:
 		state = dossier.Succeeded
 	case errors.Is(failure, ErrDeclined):

@@ -30,7 +30,8 @@ var configText string
 
 // Config returns the shop's reprise.yaml.
 func (s *Shop) Config(settings Settings) string {
-	settings.Via, settings.Provider = cmp.Or(settings.Via, "queue"), cmp.Or(settings.Provider, "stripe")
+	settings.Via = cmp.Or(settings.Via, "queue")
+	settings.Provider = cmp.Or(settings.Provider, "stripe")
 	settings.Database = cmp.Or(settings.Database, s.options.Database)
 	var out strings.Builder
 	err := template.Must(template.New("").Parse(configText)).Execute(&out, struct {

@@ -75,5 +75,6 @@ func (s *Shop) Release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	close(s.released)
-	s.released, s.stalled = make(chan struct{}), 0
+	s.released = make(chan struct{})
+	s.stalled = 0
 }

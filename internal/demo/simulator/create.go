@@ -23,7 +23,8 @@ func (c call) reference() (key, value string) {
 	}
 	for name := range c.PostForm {
 		if inner, found := strings.CutPrefix(name, "metadata["); found && (key == "" || inner < key) {
-			key, value = inner, c.PostForm.Get(name)
+			key = inner
+			value = c.PostForm.Get(name)
 		}
 	}
 	return strings.TrimSuffix(key, "]"), cmp.Or(value, c.PostForm.Get("description"))
@@ -45,7 +46,8 @@ func (s *Simulator) create(c call, kind Kind) reply {
 			return apiError{Type: "idempotency_error", Message: "This key was first used with other parameters."}.reply(http.StatusBadRequest)
 		}
 		answer := stored.reply
-		answer.replayed, answer.drop = true, behaviour == DropReply
+		answer.replayed = true
+		answer.drop = behaviour == DropReply
 		return answer
 	}
 	if refusal, refused := s.price(c, &o); refused {
@@ -65,19 +67,21 @@ func (s *Simulator) price(c call, o *Object) (refusal reply, refused bool) {
 	var payment *Object
 	if o.Kind == Refund {
 		id := cmp.Or(c.PostForm.Get("payment_intent"), c.PostForm.Get("charge"))
-		if payment = s.find(id); payment == nil || payment.Account != c.account || payment.Kind == Refund {
+		payment = s.find(id)
+		if payment == nil || payment.Account != c.account || payment.Kind == Refund {
 			return missing(Charge, "charge", id).reply(http.StatusNotFound), true
 		}
 		if payment.Refunded >= payment.Amount {
 			return invalid("charge_already_refunded", "", "The charge has already been refunded.").reply(http.StatusBadRequest), true
 		}
-		o.Of, o.Currency = payment.ID, payment.Currency
+		o.Of = payment.ID
+		o.Currency = payment.Currency
 		amount = cmp.Or(amount, strconv.FormatInt(payment.Amount-payment.Refunded, 10))
 	}
 	var err error
 	o.Amount, err = strconv.ParseInt(amount, 10, 64)
 	switch {
-	case err != nil || o.Amount < 1 || payment != nil && o.Amount > payment.Amount-payment.Refunded:
+	case err != nil || o.Amount < 1 || (payment != nil && o.Amount > payment.Amount-payment.Refunded):
 		return badParameter("amount"), true
 	case len(o.Currency) != 3:
 		return badParameter("currency"), true

@@ -82,7 +82,8 @@ func (s *Simulator) serve(w http.ResponseWriter, r *http.Request, handle func(ca
 		return
 	}
 	var watch func(*http.Request)
-	if s.locked(func() { watch = s.watch }); watch != nil {
+	s.locked(func() { watch = s.watch })
+	if watch != nil {
 		watch(r)
 	}
 	var answer reply

@@ -63,7 +63,7 @@ func (o Object) IsEffect() bool { return o.Status != Declined && o.Status != Can
 
 // shows reports whether the object is visible under a kind's URLs.
 func (o *Object) shows(kind Kind) bool {
-	return o.Kind == kind || kind == Charge && o.Kind == PaymentIntent && o.Status != Canceled
+	return o.Kind == kind || (kind == Charge && o.Kind == PaymentIntent && o.Status != Canceled)
 }
 
 func (o *Object) idAs(kind Kind) string { return kinds[kind].prefix + o.ID[3:] }

@@ -91,7 +91,8 @@ func (p *span) narrow(operator string, second int64) {
 	case "<=":
 		p.to = min(p.to, second)
 	default:
-		p.from, p.to = max(p.from, second), min(p.to, second)
+		p.from = max(p.from, second)
+		p.to = min(p.to, second)
 	}
 }
 
@@ -139,10 +140,11 @@ func (s *Simulator) list(c call, kind Kind) reply {
 	result := page{Object: "list", URL: c.URL.Path, Data: []json.RawMessage{}}
 	expand := c.expands("data.latest_charge")
 	for _, o := range slices.Backward(objects) {
-		if !o.shows(kind) || of != "" && (o.Of == "" || s.find(o.Of) != s.find(of)) {
+		if !o.shows(kind) || (of != "" && (o.Of == "" || s.find(o.Of) != s.find(of))) {
 			continue
 		}
-		if result.HasMore = len(result.Data) == limit; result.HasMore {
+		result.HasMore = len(result.Data) == limit
+		if result.HasMore {
 			break
 		}
 		result.Data = append(result.Data, s.render(o, kind, expand))

@@ -37,7 +37,8 @@ type query struct {
 func parseQuery(text string) (query, bool) {
 	q := query{created: always()}
 	unquote := func(s string) string { return escapePattern.ReplaceAllString(s[1:len(s)-1], "$1") }
-	allOf, dated := false, false
+	allOf := false
+	dated := false
 	for clauses, more := 1, true; more; clauses++ {
 		match := clausePattern.FindStringSubmatch(text)
 		if match == nil || clauses > maxClauses {
@@ -50,11 +51,12 @@ func parseQuery(text string) (query, bool) {
 			q.created.narrow(match[3], second)
 			dated = true
 		}
-		text, more = text[len(match[0]):], match[5] != ""
+		text = text[len(match[0]):]
+		more = match[5] != ""
 		q.anyOf = q.anyOf || match[5] == " OR "
-		allOf = allOf || more && match[5] != " OR "
+		allOf = allOf || (more && match[5] != " OR ")
 	}
-	return q, !q.anyOf || !allOf && !dated
+	return q, !q.anyOf || (!allOf && !dated)
 }
 
 // indexed reports whether search has caught up with an object.
@@ -107,10 +109,12 @@ func (s *Simulator) search(c call, kind Kind) reply {
 			continue
 		}
 		if len(result.Data) == limit {
-			result.HasMore, result.NextPage = true, &last
+			result.HasMore = true
+			result.NextPage = &last
 			break
 		}
-		result.Data, last = append(result.Data, s.render(o, kind, c.expands("data.latest_charge"))), o.ID
+		result.Data = append(result.Data, s.render(o, kind, c.expands("data.latest_charge")))
+		last = o.ID
 	}
 	return jsonReply(http.StatusOK, result)
 }

@@ -67,7 +67,8 @@ func (s *Simulator) render(o *Object, kind Kind, expandCharge bool) json.RawMess
 	base := common{ID: o.idAs(kind), Object: kinds[kind].name, Amount: o.Amount, Currency: o.Currency,
 		Created: o.Created.Unix(), Metadata: map[string]string{}}
 	if o.Reference != "" {
-		base.Description, base.Metadata[o.MetadataKey] = &o.Reference, o.Reference
+		base.Description = &o.Reference
+		base.Metadata[o.MetadataKey] = o.Reference
 	}
 	switch kind {
 	case PaymentIntent:
@@ -90,7 +91,8 @@ func (s *Simulator) render(o *Object, kind Kind, expandCharge bool) json.RawMess
 	base.Status = refundStatuses[o.Status]
 	refund := refundJSON{common: base}
 	if payment := s.find(o.Of); payment != nil {
-		refund.Charge, refund.PaymentIntent = new(payment.idAs(Charge)), only(payment.Kind == PaymentIntent, &payment.ID)
+		refund.Charge = new(payment.idAs(Charge))
+		refund.PaymentIntent = only(payment.Kind == PaymentIntent, &payment.ID)
 	}
 	return encode(refund)
 }

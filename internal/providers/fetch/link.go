@@ -45,7 +45,8 @@ func (c *Client) Link() *Link { return &Link{client: c} }
 func (l *Link) Begin() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.failures, l.down = 0, nil
+	l.failures = 0
+	l.down = nil
 }
 
 // Requests counts what has been sent, repeats included.
@@ -85,7 +86,8 @@ func (l *Link) Get(ctx context.Context, address string, header http.Header) ([]b
 		}
 		answered := l.note(date)
 
-		pause, again := pauses.NextBackOff(), false
+		pause := pauses.NextBackOff()
+		again := false
 		switch {
 		case err == nil, errors.Is(err, errTooLarge):
 		case errors.Is(err, errTimeout):
@@ -145,7 +147,8 @@ func (l *Link) note(date time.Time) (answered bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if skew := time.Until(date); !date.IsZero() && (!l.dated || skew > l.skew || skew < l.skew-2*time.Second) {
-		l.skew, l.dated = skew, true
+		l.skew = skew
+		l.dated = true
 	}
 	return l.answered
 }
@@ -155,13 +158,15 @@ func (l *Link) settle(started time.Time, err error, status *StatusError) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err == nil {
-		l.answered, l.failures = true, 0
+		l.answered = true
+		l.failures = 0
 		return
 	}
 	if l.answered && status != nil && status.Status < 500 && status.Status != http.StatusTooManyRequests {
 		return // a provider that works has turned down this one request
 	}
-	if l.failures++; l.failures == 1 {
+	l.failures++
+	if l.failures == 1 {
 		l.failingSince = started
 	}
 	if l.failures >= maxFailures || time.Since(l.failingSince) > patience*2/3 {

@@ -74,11 +74,13 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.host, err = checkURL(block.At("url"), p.URL, "{reference}"); err != nil {
+	p.host, err = checkURL(block.At("url"), p.URL, "{reference}")
+	if err != nil {
 		return nil, err
 	}
 	if p.IDURL != "" {
-		if _, err = checkURL(block.At("id_url"), p.IDURL, "{id}"); err != nil {
+		_, err = checkURL(block.At("id_url"), p.IDURL, "{id}")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -92,14 +94,16 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	if err := p.checkMapping(block); err != nil {
 		return nil, err
 	}
-	if p.meanings, err = p.Statuses.Meanings(block.At("statuses")); err != nil {
+	p.meanings, err = p.Statuses.Meanings(block.At("statuses"))
+	if err != nil {
 		return nil, err
 	}
 	p.HasMore = cmp.Or(p.HasMore, "has_more")
 	if p.Items == "" || p.Items == "." || p.Items == "$" {
 		p.Items = "@this"
 	}
-	if p.client, err = fetch.NewClient(p.Limits, block, env.Hooks); err != nil {
+	p.client, err = fetch.NewClient(p.Limits, block, env.Hooks)
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -120,7 +124,8 @@ func checkURL(at config.Block, template, required string) (string, error) {
 }
 
 func (p *provider) checkMapping(block config.Block) error {
-	fields, absence := block.At("fields"), block.At("absence")
+	fields := block.At("fields")
+	absence := block.At("absence")
 	switch f := p.Fields; {
 	case f.ID == "" || f.Status == "":
 		return fields.Errorf(`"fields" needs "id" and "status", each with its path in one match`)

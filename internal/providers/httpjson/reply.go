@@ -47,7 +47,8 @@ func (p *provider) readMatches(body []byte, reference string) (found matches, er
 	items := list.Array() // a lone object is a list of one
 	seen := map[string]bool{}
 	for _, item := range items {
-		carried, missing := reference, error(nil)
+		carried := reference
+		missing := error(nil)
 		if p.Fields.Reference != "" {
 			carried, missing = text(item, p.Fields.Reference)
 		}
@@ -63,8 +64,10 @@ func (p *provider) readMatches(body []byte, reference string) (found matches, er
 			continue
 		}
 		effect, fault := p.read(item)
-		if err = cmp.Or(err, fault); fault == nil && !seen[effect.ID] {
-			effect.Reference, seen[effect.ID] = reference, true
+		err = cmp.Or(err, fault)
+		if fault == nil && !seen[effect.ID] {
+			effect.Reference = reference
+			seen[effect.ID] = true
 			found.effects = append(found.effects, effect)
 		}
 	}
@@ -111,11 +114,15 @@ func (p *provider) read(item gjson.Result) (dossier.Effect, error) {
 	}
 	f := p.Fields
 	effect := dossier.Effect{ID: field(f.ID), Status: field(f.Status)}
-	minor, decimal, currency, created := field(f.AmountMinor), field(f.AmountDecimal), field(f.Currency), field(f.CreatedAt)
+	minor := field(f.AmountMinor)
+	decimal := field(f.AmountDecimal)
+	currency := field(f.Currency)
+	created := field(f.CreatedAt)
 	if err != nil {
 		return effect, err
 	}
-	if effect.Evidence = p.meanings[providers.Fold(effect.Status)]; effect.Evidence == "" {
+	effect.Evidence = p.meanings[providers.Fold(effect.Status)]
+	if effect.Evidence == "" {
 		return effect, fmt.Errorf(`the provider's status %.40q is not listed; add it under "statuses"`, effect.Status)
 	}
 	effect.Final = effect.Evidence == dossier.Refused

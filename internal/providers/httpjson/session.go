@@ -66,7 +66,8 @@ func (l *look) ask(ctx context.Context, q providers.Question) (dossier.Answer, d
 	if err == nil && q.ExternalID != "" && !slices.ContainsFunc(found.effects, func(e dossier.Effect) bool { return e.ID == q.ExternalID }) {
 		var stored []dossier.Effect
 		stored, err = l.byID(ctx, q)
-		answer.Effects, answer.UnknownID = append(answer.Effects, stored...), err == nil && stored == nil
+		answer.Effects = append(answer.Effects, stored...)
+		answer.UnknownID = err == nil && stored == nil
 	}
 	// An effect shows that the account is the right one. An empty answer needs the canary for that.
 	if err == nil && len(answer.Effects) == 0 && l.Absence != nil {

@@ -54,14 +54,16 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	if err := block.Decode(&p.Options); err != nil {
 		return nil, err
 	}
-	p.APIKey, p.Mode, p.Profile = strings.TrimSpace(p.APIKey), strings.ToLower(p.Mode), cmp.Or(p.Profile, p.Account)
+	p.APIKey = strings.TrimSpace(p.APIKey)
+	p.Mode = strings.ToLower(p.Mode)
+	p.Profile = cmp.Or(p.Profile, p.Account)
 	kind, _, _ := strings.Cut(p.APIKey, "_")
 	p.token = kind == "access"
 	base, valid := fetch.ParseURL(p.BaseURL)
 	switch {
 	case !apiKey.MatchString(p.APIKey):
 		return nil, block.At("api_key").Errorf(`a Mollie provider needs "api_key: ${MOLLIE_API_KEY}"; it starts with live_, test_ or access_`)
-	case !profileID.MatchString(p.Profile) || p.Account != "" && p.Account != p.Profile:
+	case !profileID.MatchString(p.Profile) || (p.Account != "" && p.Account != p.Profile):
 		return nil, block.At("profile").Errorf(`a Mollie provider needs one "profile", the id (pfl_…) of the profile that the application charges on`)
 	case p.Mode != "live" && p.Mode != "test":
 		return nil, block.At("mode").Errorf(`a Mollie provider needs "mode: live" or "mode: test"`)
@@ -74,7 +76,8 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	}
 	p.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(p.BaseURL, "https://api.mollie.com"), "/"), "/v2")
 	var err error
-	if p.client, err = fetch.NewClient(p.Limits, block, env.Hooks); err != nil {
+	p.client, err = fetch.NewClient(p.Limits, block, env.Hooks)
+	if err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -65,7 +65,8 @@ func (p *provider) readPage(body []byte) (scan.Page, error) {
 	page := scan.Page{Effects: make([]dossier.Effect, len(payments))}
 	for i := range payments {
 		var err error
-		if page.Effects[i], err = p.read(&payments[i]); err != nil {
+		page.Effects[i], err = p.read(&payments[i])
+		if err != nil {
 			return scan.Page{}, err
 		}
 	}
@@ -87,7 +88,7 @@ func (p *provider) read(o *payment) (dossier.Effect, error) {
 	switch {
 	case err != nil || created.Unix() <= 0 || !paymentID.MatchString(o.ID):
 		return dossier.Effect{}, errors.New(`the reply holds a payment with no valid "id" or "createdAt"`)
-	case o.Mode != "" && o.Mode != p.Mode || o.ProfileID != "" && o.ProfileID != p.Profile:
+	case (o.Mode != "" && o.Mode != p.Mode) || (o.ProfileID != "" && o.ProfileID != p.Profile):
 		return dossier.Effect{}, fmt.Errorf(`the key leads to payments that are not those of %s in %s mode; correct "api_key"`, p.Profile, p.Mode)
 	}
 	effect := dossier.Effect{ID: o.ID, Status: o.Status, Evidence: meanings[o.Status], Reference: p.referenceOf(o), CreatedAt: created.UTC()}
@@ -99,10 +100,12 @@ func (p *provider) read(o *payment) (dossier.Effect, error) {
 	case !o.Refunded.isZero() || !o.ChargedBack.isZero():
 		effect.Evidence = dossier.Reversed
 	case !o.Captured.isZero() && effect.Evidence != dossier.Pending:
-		effect.Evidence, paid = dossier.Produced, o.Captured // what was captured stays paid when the rest lapses
+		effect.Evidence = dossier.Produced
+		paid = o.Captured // what was captured stays paid when the rest lapses
 	}
 	effect.Final = effect.Evidence == dossier.Refused
-	if effect.Amount, err = dossier.ParseDecimal(paid.Value, paid.Currency); err != nil {
+	effect.Amount, err = dossier.ParseDecimal(paid.Value, paid.Currency)
+	if err != nil {
 		effect = scan.Unreadable(effect, "%.200v", err)
 	}
 	return effect, nil

@@ -91,7 +91,7 @@ func FuzzReply(f *testing.F) {
 			t.Fatalf("%+v was read from a reply that does not say so", page)
 		}
 		for _, effect := range page.Effects {
-			if effect.ID == "" || effect.Evidence == "" || effect.Evidence != dossier.Unreachable && effect.Amount.Decimal() == "" {
+			if effect.ID == "" || effect.Evidence == "" || (effect.Evidence != dossier.Unreachable && effect.Amount.Decimal() == "") {
 				t.Fatalf("incomplete effect %+v", effect)
 			}
 		}

@@ -72,7 +72,7 @@ func (o object) unpack(reference string) dossier.Effect {
 // unsettled reports whether an object has to be read again at each look.
 func (o object) unsettled() bool {
 	s := o.shape.Value()
-	return s.evidence == dossier.Pending || s.evidence == dossier.Unreachable || s.evidence == dossier.Refused && !s.final
+	return s.evidence == dossier.Pending || s.evidence == dossier.Unreachable || (s.evidence == dossier.Refused && !s.final)
 }
 
 func (e *entry) find(id string) int {

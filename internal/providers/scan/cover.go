@@ -31,7 +31,8 @@ func (l *look) cover(ctx context.Context) error {
 	oldest := now - maxOverlap
 	for _, reference := range l.fresh {
 		window := l.entry(reference).window
-		spans, oldest = append(spans, window), min(oldest, window.From)
+		spans = append(spans, window)
+		oldest = min(oldest, window.From)
 	}
 	if len(l.fresh) > 0 {
 		if l.provider.Ranged {
@@ -43,7 +44,8 @@ func (l *look) cover(ctx context.Context) error {
 		spans = append(spans, Span{l.resume(), Open})
 	}
 	spans = merge(spans)
-	recent, older := spans[len(spans)-1], spans[:len(spans)-1]
+	recent := spans[len(spans)-1]
+	older := spans[:len(spans)-1]
 
 	if len(older) > 0 {
 		if err := l.coverOlder(ctx, older, recent.From-1); err != nil {
@@ -71,7 +73,8 @@ func (l *look) cover(ctx context.Context) error {
 func (l *look) resume() int64 {
 	from := min(l.through, l.now(), max(l.tried, l.settled)) - minOverlap
 	for room := l.provider.PageSize/2 - l.traffic[from]; from > l.through-maxOverlap; from-- {
-		if room -= l.traffic[from-1]; room < 0 {
+		room -= l.traffic[from-1]
+		if room < 0 {
 			break
 		}
 	}
@@ -126,7 +129,7 @@ func (l *look) coverOlder(ctx context.Context, windows []Span, until int64) erro
 	}}
 	// A tenth of the budget is spent before a forecast is believed: one burst says little about a month.
 	worthIt := func() bool {
-		return wasted <= budget/10 || wasted <= budget && wasted*gaps/(sample.To-sample.From+1)-wasted <= budget
+		return wasted <= budget/10 || (wasted <= budget && wasted*gaps/(sample.To-sample.From+1)-wasted <= budget)
 	}
 	if err := l.walk(ctx, whole, worthIt); err != nil || whole.done {
 		return err

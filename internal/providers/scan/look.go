@@ -59,14 +59,19 @@ func (l *look) late(t time.Time) int64  { return max(t.Add(max(l.skew, 0)).Unix(
 // read learns what the chosen questions need.
 func (l *look) read(ctx context.Context, questions providers.Questions, chosen []int32) {
 	if l.index == nil {
-		l.index, l.entries = make(map[string]int32, len(chosen)), make([]entry, 0, len(chosen))
+		l.index = make(map[string]int32, len(chosen))
+		l.entries = make([]entry, 0, len(chosen))
 	}
-	l.tried, l.stale, l.wanted, l.faults = Open, map[string]sighting{}, map[string]string{}, map[string]error{}
+	l.tried = Open
+	l.stale = map[string]sighting{}
+	l.wanted = map[string]string{}
+	l.faults = map[string]error{}
 	l.fresh = make([]string, 0, len(chosen))
 	first := l.at
 	for _, i := range chosen {
 		question := questions.At(int(i))
-		if l.register(question); question.FirstTry.Before(first) {
+		l.register(question)
+		if question.FirstTry.Before(first) {
 			first = question.FirstTry
 		}
 	}
@@ -83,7 +88,8 @@ func (l *look) read(ctx context.Context, questions providers.Questions, chosen [
 	default:
 		coverage.Period = dossier.Period{From: first, To: l.at}
 	}
-	l.coverage, l.fresh = coverage, nil
+	l.coverage = coverage
+	l.fresh = nil
 }
 
 // register works out what one question needs.
@@ -99,12 +105,13 @@ func (l *look) register(q providers.Question) {
 	// A try made during the session falls in what each look lists anyway. Any other new try does not.
 	// The slack keeps a better reading of the provider's clock from passing for one.
 	during := l.began != 0 && l.late(q.LastTry) >= l.began-appearsWithin
-	if window.From < e.window.From-clockSlack || window.To > e.window.To+clockSlack && !during {
+	if window.From < e.window.From-clockSlack || (window.To > e.window.To+clockSlack && !during) {
 		e.covered = false
 	}
 	if !e.covered {
 		e.window = Span{min(e.window.From, window.From), max(e.window.To, window.To)}
-		l.fresh, e.searched = append(l.fresh, q.Reference), false
+		l.fresh = append(l.fresh, q.Reference)
+		e.searched = false
 	}
 	if !e.searched && len(l.unsearched) <= cheapSearches*SearchBatch {
 		l.unsearched = append(l.unsearched, q.Reference)
@@ -146,7 +153,7 @@ func (l *look) record(effect dossier.Effect) {
 		l.entry(last.reference).put(effect)
 	}
 	reference, wanted := l.wanted[effect.ID]
-	if _, stray := l.strays[effect.ID]; stray || wanted && (reference == "" || reference != effect.Reference) {
+	if _, stray := l.strays[effect.ID]; stray || (wanted && (reference == "" || reference != effect.Reference)) {
 		l.strays[effect.ID] = effect
 	}
 	delete(l.wanted, effect.ID)

@@ -40,7 +40,8 @@ type Page struct {
 
 // Unreadable marks an effect as not understood.
 func Unreadable(effect dossier.Effect, format string, args ...any) dossier.Effect {
-	effect.Evidence, effect.Status = dossier.Unreachable, fmt.Sprintf(format, args...)
+	effect.Evidence = dossier.Unreachable
+	effect.Status = fmt.Sprintf(format, args...)
 	return effect
 }
 
@@ -97,8 +98,10 @@ func (s *Session) LookUp(ctx context.Context, questions providers.Questions) pro
 		_, refusal = s.open(ctx, "")
 	}
 	for _, name := range names {
-		l, err := &look{provider: s.provider, at: at}, refusal
-		if looks[name] = l; err == nil {
+		l := &look{provider: s.provider, at: at}
+		err := refusal
+		looks[name] = l
+		if err == nil {
 			l.account, err = s.open(ctx, name)
 		}
 		if err != nil {

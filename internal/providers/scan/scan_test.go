@@ -46,7 +46,8 @@ func (w *world) add(reference string, evidence dossier.Evidence, ago, delay time
 func (w *world) Check(context.Context) error { return nil }
 
 func (w *world) List(_ context.Context, span Span, cursor string) (page Page, err error) {
-	if w.pages++; w.down && cursor != "" {
+	w.pages++
+	if w.down && cursor != "" {
 		return page, errors.New("down")
 	}
 	start, _ := strconv.Atoi(cursor)
@@ -130,7 +131,7 @@ func TestRepeatedLooksMissNothing(t *testing.T) {
 					q := asked[i]
 					for _, o := range w.objects {
 						due := o.visible.Sub(o.CreatedAt) < time.Second || o.CreatedAt.Before(began) || w.now.Sub(o.CreatedAt) > (2*appearsWithin+1)*time.Second ||
-							!q.LastTry.Before(w.now.Add(-appearsWithin*time.Second)) && o.CreatedAt.Unix() >= q.LastTry.Unix()
+							(!q.LastTry.Before(w.now.Add(-appearsWithin*time.Second)) && o.CreatedAt.Unix() >= q.LastTry.Unix())
 						found := slices.ContainsFunc(answer.Effects, func(e dossier.Effect) bool { return e.ID == o.ID && e.Evidence == o.Evidence })
 						if o.Reference == q.Reference && !o.CreatedAt.Before(q.FirstTry) && !o.visible.After(w.now) && due && !found {
 							t.Fatalf("at %s, the answer %+v lacks %+v", w.now, answer.Effects, o)

@@ -30,7 +30,8 @@ func (w *walk) advance(page Page) error {
 		w.cursors = map[string]bool{}
 	}
 	w.cursors[page.Next] = true
-	w.cursor, w.done = page.Next, page.Next == ""
+	w.cursor = page.Next
+	w.done = page.Next == ""
 	w.pages++
 	return nil
 }

@@ -39,13 +39,17 @@ func readAmount(text, code, mark string, inMinorUnits bool) (amount, error) {
 	}
 	switch pointOK, commaOK = pointOK && mark != ",", commaOK && mark != "."; {
 	case pointOK && commaOK:
-		if a.minor = [2]int64{point, comma}; point != comma {
+		a.minor = [2]int64{point, comma}
+		if point != comma {
 			a.doubt = decimalMark
 		}
 	case pointOK:
-		a.minor, a.settles = [2]int64{point, point}, decimalMark
+		a.minor = [2]int64{point, point}
+		a.settles = decimalMark
 	case commaOK:
-		a.minor, a.settles, a.reading = [2]int64{comma, comma}, decimalMark, 1
+		a.minor = [2]int64{comma, comma}
+		a.settles = decimalMark
+		a.reading = 1
 	default:
 		return amount{}, fmt.Errorf("amount %.40q is not a number%s", text, map[bool]string{true: " with the configured decimal mark"}[mark != ""])
 	}
@@ -85,7 +89,8 @@ func scale(text, mark string, digits int) (int64, bool) {
 	if whole+fraction == "" || strings.Trim(fraction, "0123456789") != "" || !grouped.MatchString(whole) {
 		return 0, false
 	}
-	if fraction = strings.TrimRight(fraction, "0"); len(fraction) > digits {
+	fraction = strings.TrimRight(fraction, "0")
+	if len(fraction) > digits {
 		return fractional, true
 	}
 	whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' }), "")

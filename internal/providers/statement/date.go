@@ -57,8 +57,10 @@ func parseDate(text, order string, zone *time.Location) (d date, err error) {
 	}
 	parts := make([]string, 9)
 	start := clockStart.FindStringIndex(text)
-	if d.wholeDay = start == nil; !d.wholeDay {
-		if parts = clock.FindStringSubmatch(text[start[0]:]); parts == nil {
+	d.wholeDay = start == nil
+	if !d.wholeDay {
+		parts = clock.FindStringSubmatch(text[start[0]:])
+		if parts == nil {
 			return d, errNotADate
 		}
 		text = strings.TrimSuffix(strings.TrimRight(text[:start[0]], " ,"), " at")
@@ -69,8 +71,10 @@ func parseDate(text, order string, zone *time.Location) (d date, err error) {
 		return d, err
 	}
 	d.clue = k
-	hour, minute, second := number(parts[1]), number(parts[2]), number(parts[3])
-	if hour > 23 || minute > 59 || second > 60 || parts[4] != "" && hour > 12 {
+	hour := number(parts[1])
+	minute := number(parts[2])
+	second := number(parts[3])
+	if hour > 23 || minute > 59 || second > 60 || (parts[4] != "" && hour > 12) {
 		return d, errNotADate
 	}
 	if parts[4] != "" {
@@ -79,11 +83,14 @@ func parseDate(text, order string, zone *time.Location) (d date, err error) {
 	name := strings.ToUpper(parts[5])
 	switch offset := number(parts[7])*3600 + number(parts[8])*60; {
 	case parts[6] == "+":
-		zone, name = time.FixedZone("", offset), ""
+		zone = time.FixedZone("", offset)
+		name = ""
 	case parts[6] == "-":
-		zone, name = time.FixedZone("", -offset), ""
+		zone = time.FixedZone("", -offset)
+		name = ""
 	case name == "Z" || name == "UTC" || name == "GMT":
-		zone, name = time.UTC, ""
+		zone = time.UTC
+		name = ""
 	case zone == nil:
 		return d, errors.New(`needs a zone; set "timezone", as in "timezone: Europe/Paris"`)
 	}
@@ -145,9 +152,10 @@ func readDay(text, order string) (days [2]day, k clue, err error) {
 			f[i], f[1-i], order = month, strings.TrimRight(f[1-i], "stndrh"), named
 		}
 	}
-	dmy, mdy := dayOf(f[2], f[1], f[0]), dayOf(f[2], f[0], f[1])
+	dmy := dayOf(f[2], f[1], f[0])
+	mdy := dayOf(f[2], f[0], f[1])
 	switch {
-	case len(f[0]) == 4 || order == "ymd" && len(f[2]) <= 2:
+	case len(f[0]) == 4 || (order == "ymd" && len(f[2]) <= 2):
 		dmy = dayOf(f[0], f[1], f[2])
 		mdy = dmy
 	case order == "dmy":
@@ -157,9 +165,11 @@ func readDay(text, order string) (days [2]day, k clue, err error) {
 	case len(f[2]) == 2 && kind != dottedDate:
 		return days, k, errors.New(`is ambiguous; set "date_order" to dmy, mdy or ymd`)
 	case !mdy.valid():
-		mdy, k = dmy, clue{settles: kind}
+		mdy = dmy
+		k = clue{settles: kind}
 	case !dmy.valid():
-		dmy, k = mdy, clue{settles: kind, reading: 1}
+		dmy = mdy
+		k = clue{settles: kind, reading: 1}
 	case dmy != mdy:
 		k.doubt = kind
 	}

@@ -24,7 +24,8 @@ func effects(rows []*row, reference string) []dossier.Effect {
 			i = slices.IndexFunc(found, done)
 		}
 		if i < 0 {
-			i, found = len(found), append(found, dossier.Effect{ID: r.id, Reference: reference})
+			i = len(found)
+			found = append(found, dossier.Effect{ID: r.id, Reference: reference})
 			if r.created[0] != 0 {
 				found[i].CreatedAt = time.Unix(r.created[0], 0).UTC()
 			}
@@ -42,12 +43,15 @@ func done(e dossier.Effect) bool {
 func advance(e *dossier.Effect, r *row) {
 	if done(*e) {
 		if r.evidence == dossier.Reversed || r.evidence == dossier.Refused {
-			e.Evidence, e.Status = dossier.Reversed, r.status.Value()
+			e.Evidence = dossier.Reversed
+			e.Status = r.status.Value()
 		}
 		return
 	}
-	e.Evidence, e.Status, e.Final = r.evidence, r.status.Value(), r.evidence == dossier.Refused
-	if r.hasAmount && (r.evidence != dossier.Reversed || !e.Amount.Known) || e.Amount == (dossier.Money{}) {
+	e.Evidence = r.evidence
+	e.Status = r.status.Value()
+	e.Final = r.evidence == dossier.Refused
+	if (r.hasAmount && (r.evidence != dossier.Reversed || !e.Amount.Known)) || e.Amount == (dossier.Money{}) {
 		e.Amount = dossier.Money{Minor: r.minor[0], Currency: r.currency.Value(), Known: r.hasAmount}
 	}
 }

@@ -84,17 +84,19 @@ func (p *pass) read(ctx context.Context, name string, file io.Reader) error {
 			r, fault = p.parse(c, t.line, &seen)
 		}
 		if fault != nil {
-			if p.skipped++; p.skipped == 1 {
+			p.skipped++
+			if p.skipped == 1 {
 				p.unreadable = fmt.Sprintf("%s: %v", place(), fault)
 			}
 		} else if r.evidence == "" {
 			fault = fmt.Errorf(`status %.40q is not listed; add it under "statuses"`, c.status)
 		}
-		if len(owners) == 0 || fault == nil && r.evidence == ignored {
+		if len(owners) == 0 || (fault == nil && r.evidence == ignored) {
 			continue
 		}
 		own := new(r)
-		own.id, own.reference = strings.Clone(c.id), strings.Clone(cmp.Or(references...))
+		own.id = strings.Clone(c.id)
+		own.reference = strings.Clone(cmp.Or(references...))
 		kept = append(kept, own)
 		for _, f := range owners {
 			switch {
@@ -119,7 +121,8 @@ func (p *pass) read(ctx context.Context, name string, file io.Reader) error {
 		return fmt.Errorf("%s, %w", name, err)
 	}
 	for _, r := range kept {
-		r.created[0], r.minor[0] = r.created[readings[r.dateDoubt]], r.minor[readings[r.minorDoubt]]
+		r.created[0] = r.created[readings[r.dateDoubt]]
+		r.minor[0] = r.minor[readings[r.minorDoubt]]
 	}
 	return nil
 }
@@ -141,7 +144,8 @@ func (p *pass) owners(references []string, id string) []*findings {
 	var owners []*findings
 	for _, reference := range references {
 		if f := p.references[reference]; f != nil {
-			owners, p.matched = append(owners, f), true
+			owners = append(owners, f)
+			p.matched = true
 		}
 	}
 	if f := p.ids[id]; f != nil {
@@ -156,9 +160,9 @@ func (p *pass) parse(c cells, line int, seen *clues) (row, error) {
 	switch {
 	case r.evidence == ignored:
 		return r, nil
-	case strings.ContainsRune(c.reference, '\uFFFD') && p.pattern == nil || strings.ContainsRune(c.status+c.id, '\uFFFD'):
+	case (strings.ContainsRune(c.reference, '\uFFFD') && p.pattern == nil) || strings.ContainsRune(c.status+c.id, '\uFFFD'):
 		return r, errors.New(`its text is not in the expected encoding; set "encoding", as in "encoding: windows-1252"`)
-	case strings.Contains(c.reference, "+") && damaged.MatchString(c.reference) || strings.Contains(c.id, "+") && damaged.MatchString(c.id):
+	case (strings.Contains(c.reference, "+") && damaged.MatchString(c.reference)) || (strings.Contains(c.id, "+") && damaged.MatchString(c.id)):
 		return r, errors.New("a spreadsheet has rounded its reference or id; use the file as it was exported")
 	case !dossier.Storable(c.id) || !dossier.Storable(c.status) || strings.ContainsRune(c.reference, 0):
 		return r, errors.New("it holds a null byte, or an id or status of more than 1,000 bytes")
@@ -169,7 +173,8 @@ func (p *pass) parse(c cells, line int, seen *clues) (row, error) {
 			return r, err
 		}
 		seen.note(d.clue, line, c.date)
-		r.created, r.dateDoubt = [2]int64{d.late(0).Unix(), d.late(1).Unix()}, d.doubt
+		r.created = [2]int64{d.late(0).Unix(), d.late(1).Unix()}
+		r.dateDoubt = d.doubt
 		for i, at := range d.at {
 			if !at.After(p.period.To) && r.created[i] >= p.period.From.Unix() {
 				p.inPeriod++
@@ -182,7 +187,7 @@ func (p *pass) parse(c cells, line int, seen *clues) (row, error) {
 	}
 	r.currency = unique.Make(code)
 	// Only a success must have an amount.
-	if p.Columns.AmountDecimal+p.Columns.AmountMinor == "" || c.amount == "" && r.evidence != dossier.Produced {
+	if p.Columns.AmountDecimal+p.Columns.AmountMinor == "" || (c.amount == "" && r.evidence != dossier.Produced) {
 		return r, nil
 	}
 	if code == "" && p.Columns.AmountDecimal != "" {
@@ -193,7 +198,9 @@ func (p *pass) parse(c cells, line int, seen *clues) (row, error) {
 		return r, err
 	}
 	seen.note(a.clue, line, c.amount)
-	r.minor, r.minorDoubt, r.hasAmount = a.minor, a.doubt, true
+	r.minor = a.minor
+	r.minorDoubt = a.doubt
+	r.hasAmount = true
 	if r.evidence == dossier.Produced && a.minor[0] != 0 && a.negative != (p.Sign == "negative") {
 		r.evidence = dossier.Reversed
 	}

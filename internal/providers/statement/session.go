@@ -66,11 +66,13 @@ func (p *pass) answer(q providers.Question) (answer dossier.Answer, failure, gap
 		return answer, `the dossier names an account, but a statement is of one account only; leave "account" unmapped`, ""
 	}
 	own := p.references[q.Reference]
-	rows, failure := own.rows, own.failure
+	rows := own.rows
+	failure = own.failure
 	answer.Effects = effects(rows, q.Reference)
 	if q.ExternalID != "" && !slices.ContainsFunc(rows, func(r *row) bool { return r.id == q.ExternalID }) {
 		stored := p.ids[q.ExternalID]
-		if failure = cmp.Or(failure, stored.failure); len(stored.rows) > 0 {
+		failure = cmp.Or(failure, stored.failure)
+		if len(stored.rows) > 0 {
 			answer.Effects = append(answer.Effects, effects(stored.rows, stored.rows[0].reference)...)
 			rows = slices.Concat(rows, stored.rows)
 		}
@@ -89,7 +91,8 @@ func (s *session) load(ctx context.Context, questions providers.Questions) error
 	files := make([]fs.FileInfo, len(s.paths))
 	for i, path := range s.paths {
 		var err error
-		if files[i], err = os.Stat(path); err != nil {
+		files[i], err = os.Stat(path)
+		if err != nil {
 			return fmt.Errorf(`the statement cannot be read; check "file": %w`, err)
 		}
 		if !files[i].Mode().IsRegular() {
@@ -128,7 +131,8 @@ func (s *session) load(ctx context.Context, questions providers.Questions) error
 			return err
 		}
 	}
-	s.last, s.files = next, files
+	s.last = next
+	s.files = files
 	return nil
 }
 

@@ -108,11 +108,13 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 }
 
 func (p *provider) checkColumns(block config.Block) (err error) {
-	if p.Currency, err = dossier.ParseCurrency(p.Currency); err != nil {
+	p.Currency, err = dossier.ParseCurrency(p.Currency)
+	if err != nil {
 		return block.At("currency").Errorf("%v", err)
 	}
 	if p.ReferencePattern != "" {
-		if p.pattern, err = regexp.Compile(p.ReferencePattern); err != nil {
+		p.pattern, err = regexp.Compile(p.ReferencePattern)
+		if err != nil {
 			return block.At("reference_pattern").Errorf("%v", err)
 		}
 	}
@@ -140,7 +142,8 @@ func (p *provider) checkStatuses(block config.Block) (err error) {
 		p.meanings = providers.Meanings{"": dossier.Produced}
 		return nil
 	}
-	if p.meanings, err = p.Statuses.Meanings(at); err != nil {
+	p.meanings, err = p.Statuses.Meanings(at)
+	if err != nil {
 		return err
 	}
 	for _, status := range p.Statuses.Ignored {
@@ -153,10 +156,12 @@ func (p *provider) checkStatuses(block config.Block) (err error) {
 }
 
 func (p *provider) checkSpelling(block config.Block) (err error) {
-	if p.encoding, err = htmlindex.Get(cmp.Or(p.Encoding, "utf-8")); err != nil {
+	p.encoding, err = htmlindex.Get(cmp.Or(p.Encoding, "utf-8"))
+	if err != nil {
 		return block.At("encoding").Errorf("%q is not an encoding; write a name such as utf-8, windows-1252 or utf-16le", p.Encoding)
 	}
-	p.DateOrder, p.Sign = strings.ToLower(p.DateOrder), strings.ToLower(p.Sign)
+	p.DateOrder = strings.ToLower(p.DateOrder)
+	p.Sign = strings.ToLower(p.Sign)
 	p.delimiters = []rune(cmp.Or(strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(p.Delimiter), ",;\t|"))
 	switch {
 	case p.DateOrder != "" && p.DateOrder != "dmy" && p.DateOrder != "mdy" && p.DateOrder != "ymd":

@@ -228,7 +228,8 @@ func FuzzStatement(f *testing.F) {
 			}
 		}
 		// Whatever comes before it, a payment is found, or absence is not claimed.
-		if pass, err = read(header + content + "\nP9,A,Settled,5,EUR,2020-03-04\n"); err == nil {
+		pass, err = read(header + content + "\nP9,A,Settled,5,EUR,2020-03-04\n")
+		if err == nil {
 			if answer, failure, gap := pass.answer(providers.Question{Reference: "A"}); len(answer.Effects) == 0 && failure+gap+pass.gap() == "" {
 				t.Fatal("the last row was lost")
 			}

@@ -57,8 +57,11 @@ func (m *meter) Read(p []byte) (int, error) {
 
 func newReader(r io.Reader, delimiter rune) *csv.Reader {
 	reader := csv.NewReader(r)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = delimiter, -1, true
-	reader.LazyQuotes, reader.TrimLeadingSpace = true, !unicode.IsSpace(delimiter)
+	reader.Comma = delimiter
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = !unicode.IsSpace(delimiter)
 	return reader
 }
 
@@ -96,12 +99,14 @@ func (p *provider) openTable(file io.Reader) (*table, error) {
 			missing, err := t.locate(names)
 			if len(missing) > 0 {
 				if lacking == nil || len(missing) < len(lacking) {
-					closest, lacking = t.header, missing
+					closest = t.header
+					lacking = missing
 				}
 				continue
 			}
 			_, _ = text.Discard(offset) // it has been peeked at
-			t.reader, t.above = newReader(t.meter, delimiter), t.above+1
+			t.reader = newReader(t.meter, delimiter)
+			t.above = t.above + 1
 			return t, err
 		}
 		t.above++
@@ -121,11 +126,13 @@ func (t *table) locate(names [7]string) (missing []string, err error) {
 		t.header = t.header[:len(t.header)-1]
 	}
 	for i, name := range names {
-		if t.columns[i] = -1; name == "" {
+		t.columns[i] = -1
+		if name == "" {
 			continue
 		}
 		matches := func(cell string) bool { return heading(cell) == heading(name) }
-		if t.columns[i] = slices.IndexFunc(t.header, matches); t.columns[i] < 0 {
+		t.columns[i] = slices.IndexFunc(t.header, matches)
+		if t.columns[i] < 0 {
 			missing = append(missing, name)
 		} else if slices.ContainsFunc(t.header[t.columns[i]+1:], matches) {
 			err = fmt.Errorf("two columns have the heading %q; rename one", name)
@@ -139,7 +146,8 @@ func (t *table) next() (err error) {
 	for {
 		t.meter.sinceRow = 0
 		t.line++
-		if t.record, err = t.reader.Read(); err != nil {
+		t.record, err = t.reader.Read()
+		if err != nil {
 			return err
 		}
 		line, _ := t.reader.FieldPos(0)
@@ -158,7 +166,8 @@ func (t *table) next() (err error) {
 
 func (t *table) firstCell() string {
 	for _, cell := range t.record {
-		if cell = trim(cell); cell != "" {
+		cell = trim(cell)
+		if cell != "" {
 			return cell
 		}
 	}

@@ -36,7 +36,7 @@ var status500, status503 = status("500"), status("503")
 func indeterminate(text string) bool {
 	text = strings.ToLower(text)
 	has := func(part string) bool { return strings.Contains(text, part) }
-	if slices.ContainsFunc(signs, has) || has("500") && status500.MatchString(text) {
+	if slices.ContainsFunc(signs, has) || (has("500") && status500.MatchString(text)) {
 		return true
 	}
 	return slices.ContainsFunc(apiErrors, has) && !has("service unavailable") && !status503.MatchString(text)

@@ -70,7 +70,8 @@ func (p *provider) readPage(body []byte, searched bool) (scan.Page, error) {
 	page := scan.Page{Effects: make([]dossier.Effect, len(list.Data))}
 	for i := range list.Data {
 		var err error
-		if page.Effects[i], err = p.read(&list.Data[i]); err != nil {
+		page.Effects[i], err = p.read(&list.Data[i])
+		if err != nil {
 			return scan.Page{}, err
 		}
 	}
@@ -125,7 +126,8 @@ func (p *provider) read(o *object) (dossier.Effect, error) {
 		return scan.Unreadable(effect, `it lacks "amount"`), nil
 	}
 	var ok bool
-	if effect.Amount, ok = money(*amount, o.Currency); !ok {
+	effect.Amount, ok = money(*amount, o.Currency)
+	if !ok {
 		return scan.Unreadable(effect, "%d %.10q is not an amount in a known currency", *amount, o.Currency), nil
 	}
 	return effect, nil

@@ -52,7 +52,8 @@ func (s *source) Check(ctx context.Context) error {
 	if err == nil {
 		err = fetch.Decode(body, &account)
 	} else if named := refusedOn.FindStringSubmatch(refusalOf(err, http.StatusForbidden).Message); named != nil {
-		account.ID, err = named[1], nil
+		account.ID = named[1]
+		err = nil
 	}
 	switch {
 	case err != nil:

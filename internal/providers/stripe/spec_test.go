@@ -39,7 +39,8 @@ func TestRequestsFollowStripesSpec(t *testing.T) {
 			t.Fatal(err)
 		}
 		p := built.(*provider)
-		s, connected := newSource(p, p.client.Link(), account), newSource(p, p.client.Link(), "acct_seller")
+		s := newSource(p, p.client.Link(), account)
+		connected := newSource(p, p.client.Link(), "acct_seller")
 		// The mock makes up an account id for each reply.
 		if err := s.Check(t.Context()); err == nil || !strings.Contains(err.Error(), "the key leads to account acct_") {
 			t.Errorf("%s: %v", kind, err)

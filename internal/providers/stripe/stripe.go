@@ -59,7 +59,8 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	if err := block.Decode(&p.Options); err != nil {
 		return nil, err
 	}
-	p.APIKey, p.Mode = strings.TrimSpace(p.APIKey), strings.ToLower(p.Mode)
+	p.APIKey = strings.TrimSpace(p.APIKey)
+	p.Mode = strings.ToLower(p.Mode)
 	p.Object = cmp.Or(strings.ToLower(p.Object), paymentIntent)
 	if key, ok := strings.CutPrefix(p.Reference, "metadata."); ok {
 		p.metadataKey = key
@@ -69,7 +70,8 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	}
 	p.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(p.BaseURL, "https://api.stripe.com"), "/"), "/v1")
 	var err error
-	if p.client, err = fetch.NewClient(p.Limits, block, env.Hooks); err != nil {
+	p.client, err = fetch.NewClient(p.Limits, block, env.Hooks)
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -81,7 +83,7 @@ func (p *provider) check(block config.Block) error {
 	switch {
 	case p.APIKey == "":
 		return block.At("api_key").Errorf(`a Stripe provider needs "api_key: ${STRIPE_API_KEY}"; a read-only restricted key is enough`)
-	case !headerKey.MatchString(p.APIKey) || key == nil && p.BaseURL == "":
+	case !headerKey.MatchString(p.APIKey) || (key == nil && p.BaseURL == ""):
 		return block.At("api_key").Errorf(`"api_key" is not a Stripe key that can read; it starts with rk_live_, rk_test_, sk_live_ or sk_test_`)
 	case !accountID.MatchString(p.Account):
 		return block.At("account").Errorf(`a Stripe provider needs "account", the id (acct_…) of the account that the application charges on`)

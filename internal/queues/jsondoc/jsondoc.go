@@ -36,7 +36,8 @@ func tooDeep(data []byte) bool {
 	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= queues.MaxPayloadDepth {
 		return false
 	}
-	depth, quoted := 0, false
+	depth := 0
+	quoted := false
 	for i := 0; i < len(data) && depth <= queues.MaxPayloadDepth; i++ {
 		switch c := data[i]; {
 		case c == '\\':

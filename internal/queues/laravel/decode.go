@@ -141,7 +141,9 @@ func (q *queue) newDecoder() sqlqueue.Decoder {
 		if err == nil {
 			err = j.openCommand(document, q.keys)
 		}
-		if row.Type, row.Payload = j.class, j; err != nil {
+		row.Type = j.class
+		row.Payload = j
+		if err != nil {
 			row.Undecodable = err.Error()
 		}
 		if row.Place != dossier.InFailureQueue {
@@ -150,7 +152,8 @@ func (q *queue) newDecoder() sqlqueue.Decoder {
 			return nil
 		}
 		// Laravel records only the last error, and no count.
-		row.Errors, row.Tries = []string{summarize(original.Get("exception"))}, 1
+		row.Errors = []string{summarize(original.Get("exception"))}
+		row.Tries = 1
 		if err := q.obstacle(original, j); err != nil {
 			row.CannotRequeue = err.Error()
 		}

@@ -43,7 +43,8 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 	if err := options.Decode(&q.Options); err != nil {
 		return nil, nil, err
 	}
-	q.Table, q.LiveTable = cmp.Or(q.Table, "failed_jobs"), cmp.Or(q.LiveTable, "jobs")
+	q.Table = cmp.Or(q.Table, "failed_jobs")
+	q.LiveTable = cmp.Or(q.LiveTable, "jobs")
 	if options.At("connections").IsZero() {
 		q.Connections = config.Strings{"database"}
 	}

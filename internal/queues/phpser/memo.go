@@ -35,12 +35,15 @@ func (p *parser) recall(key span, depth int) bool {
 		return false
 	}
 	index := int32(len(p.nodes))
-	shift, renumber := int32(p.at)-m.start, index-m.index
+	shift := int32(p.at) - m.start
+	renumber := index - m.index
 	p.nodes = append(p.nodes, m.nodes...)
 	for i := index; i < int32(len(p.nodes)); i++ {
 		n := &p.nodes[i]
-		n.key, n.text = span{n.key.from + shift, n.key.to + shift}, span{n.text.from + shift, n.text.to + shift}
-		n.end, n.next = n.end+shift, n.next+renumber
+		n.key = span{n.key.from + shift, n.key.to + shift}
+		n.text = span{n.text.from + shift, n.text.to + shift}
+		n.end = n.end + shift
+		n.next = n.next + renumber
 		p.slots = append(p.slots, i)
 	}
 	p.nodes[index].key = key

@@ -51,8 +51,12 @@ type Document struct {
 // Parse checks and indexes data, which must not change while the document is in use.
 // Its errors never quote the data.
 func (d *Document) Parse(data []byte, form Form) error {
-	d.data, d.form, d.certain = data, form, 0
-	d.nodes, d.slots, d.references = d.nodes[:0], d.slots[:0], d.references[:0]
+	d.data = data
+	d.form = form
+	d.certain = 0
+	d.nodes = d.nodes[:0]
+	d.slots = d.slots[:0]
+	d.references = d.references[:0]
 	if len(data) > queues.MaxPayloadBytes {
 		return queues.ErrTooLarge
 	}
@@ -79,11 +83,13 @@ func (p *parser) value(key span, depth int) bool {
 	if p.at >= len(p.data) {
 		return false
 	}
-	index, kind := int32(len(p.nodes)), p.data[p.at]
+	index := int32(len(p.nodes))
+	kind := p.data[p.at]
 	if kind == 'a' && p.recall(key, depth) {
 		return true
 	}
-	start, references := p.at, len(p.references)
+	start := p.at
+	references := len(p.references)
 	p.at++
 	p.nodes = append(p.nodes, node{kind: kind, key: key})
 	if kind != 'R' {
@@ -112,7 +118,9 @@ func (p *parser) value(key span, depth int) bool {
 		return false
 	}
 	n := &p.nodes[index]
-	n.text, n.end, n.next = text, int32(p.at), int32(len(p.nodes))
+	n.text = text
+	n.end = int32(p.at)
+	n.next = int32(len(p.nodes))
 	// What a reference means depends on what comes before it.
 	if ok && kind == 'a' && references == len(p.references) && p.certain == 0 {
 		p.remember(start, index, depth)
@@ -146,7 +154,7 @@ func (p *parser) members(digits *span, depth int) bool {
 func (p *parser) reference(index int32, digits *span) bool {
 	slot, ok := p.number(digits)
 	p.references = append(p.references, reference{node: index, slot: int32(slot)})
-	return ok && slot >= 1 && (p.certain > 0 || slot <= len(p.slots) && p.slots[slot-1] < index)
+	return ok && slot >= 1 && (p.certain > 0 || (slot <= len(p.slots) && p.slots[slot-1] < index))
 }
 
 func (p *parser) opaque() bool {
@@ -178,7 +186,8 @@ func (p *parser) quote() bool {
 
 // skip passes size bytes of text, hopping from one escape to the next.
 func (p *parser) skip(size int) bool {
-	at, end := p.at, p.at+size
+	at := p.at
+	end := p.at + size
 	for p.form == Slashed && at < end && end <= len(p.data) {
 		escape := bytes.IndexByte(p.data[at:end], '\\')
 		if escape < 0 {
@@ -201,11 +210,13 @@ func (p *parser) take(c byte) bool {
 
 // number reads a length, a count or a slot. None can be larger than the document.
 func (p *parser) number(digits *span) (int, bool) {
-	n, at := 0, p.at
+	n := 0
+	at := p.at
 	for ; at < len(p.data) && p.data[at]-'0' <= 9 && n <= queues.MaxPayloadBytes; at++ {
 		n = n*10 + int(p.data[at]-'0')
 	}
-	*digits, p.at = span{int32(p.at), int32(at)}, at
+	*digits = span{int32(p.at), int32(at)}
+	p.at = at
 	return n, digits.to > digits.from && n <= queues.MaxPayloadBytes
 }
 

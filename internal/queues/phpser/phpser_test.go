@@ -134,7 +134,8 @@ func FuzzWithout(f *testing.F) {
 		if err != nil {
 			return
 		}
-		after, gone := parse(t, string(out), Slashed).doc, before.Root().member("x")
+		after := parse(t, string(out), Slashed).doc
+		gone := before.Root().member("x")
 		size := before.nodes[gone].next - gone
 		if len(after.nodes) != len(before.nodes)-int(size) {
 			t.Fatalf("%d values became %d", len(before.nodes), len(after.nodes))
@@ -164,8 +165,9 @@ func FuzzReuse(f *testing.F) {
 		}
 		var reused, fresh Document
 		_ = reused.Parse(build(head1, inner1), Plain)
-		err, want := reused.Parse(build(head2, inner2), Plain), fresh.Parse(build(head2, inner2), Plain)
-		if fmt.Sprint(err) != fmt.Sprint(want) || err == nil && index(&reused) != index(&fresh) {
+		err := reused.Parse(build(head2, inner2), Plain)
+		want := fresh.Parse(build(head2, inner2), Plain)
+		if fmt.Sprint(err) != fmt.Sprint(want) || (err == nil && index(&reused) != index(&fresh)) {
 			t.Fatalf("reused: %v %s\nfresh: %v %s", err, index(&reused), want, index(&fresh))
 		}
 	})

@@ -26,7 +26,8 @@ func (v Value) CanRemove(key string) error {
 }
 
 func (v Value) plan(key string) (removal, error) {
-	d, member := v.doc, v.member(key)
+	d := v.doc
+	member := v.member(key)
 	if v.kind() != 'a' || member == 0 {
 		return removal{}, errNoMember
 	}
@@ -62,12 +63,18 @@ func (v Value) Without(key string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, gone, count := v.doc, v.doc.nodes[r.member], int32(0)
+	d := v.doc
+	gone := v.doc.nodes[r.member]
+	count := int32(0)
 	for range v.members {
 		count++
 	}
-	out, copied := make([]byte, 0, len(d.data)), int32(0)
-	cut := func(s span) { out, copied = append(out, d.data[copied:s.from]...), s.to }
+	out := make([]byte, 0, len(d.data))
+	copied := int32(0)
+	cut := func(s span) {
+		out = append(out, d.data[copied:s.from]...)
+		copied = s.to
+	}
 	renumber := func(s span, n int32) {
 		cut(s)
 		out = strconv.AppendInt(out, int64(n), 10)

@@ -25,7 +25,7 @@ func (d *Document) valueAt(index int32) Value {
 	for hops := 0; d.nodes[index].kind == 'r' || d.nodes[index].kind == 'R'; hops++ {
 		at, _ := slices.BinarySearchFunc(d.references, index, func(r reference, node int32) int { return cmp.Compare(r.node, node) })
 		slot := d.references[at].slot
-		if d.certain > 0 && slot > d.certain || hops > queues.MaxPayloadDepth {
+		if (d.certain > 0 && slot > d.certain) || hops > queues.MaxPayloadDepth {
 			return Value{}
 		}
 		index = d.slots[slot-1]

@@ -58,7 +58,8 @@ func (q *queue) newDecoder() sqlqueue.Decoder {
 	types := pgtype.NewMap()
 	return func(row *queues.Row, original queues.Original) error {
 		attempt, _ := strconv.ParseInt(string(original.Get("attempt")), 10, 32)
-		row.Type, row.Tries = string(original.Get("kind")), int32(attempt)
+		row.Type = string(original.Get("kind"))
+		row.Tries = int32(attempt)
 		var tries []pgtype.Text
 		listErr := types.Scan(pgtype.TextArrayOID, pgtype.TextFormatCode, original.Get("errors"), &tries)
 		for _, try := range tries {

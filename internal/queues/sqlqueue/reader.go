@@ -160,7 +160,8 @@ func finish(decode Decoder, row *queues.Row, original queues.Original) error {
 	for _, cell := range original {
 		row.Size += int32(len(cell.Value))
 	}
-	row.Type, row.CannotRequeue = dossier.CleanError(row.Type), dossier.CleanError(row.CannotRequeue)
+	row.Type = dossier.CleanError(row.Type)
+	row.CannotRequeue = dossier.CleanError(row.CannotRequeue)
 	if row.Undecodable != "" {
 		row.Payload = nil
 		row.CannotRequeue = cmp.Or(row.CannotRequeue, row.Undecodable)

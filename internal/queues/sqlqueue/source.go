@@ -64,7 +64,8 @@ func (s *Source) describe(ctx context.Context, q sqldb.Querier) ([]sqldb.Column,
 	}
 	names := make([]string, len(columns))
 	for i, column := range columns {
-		if names[i] = column.Name; slices.Contains(names[:i], column.Name) {
+		names[i] = column.Name
+		if slices.Contains(names[:i], column.Name) {
 			return nil, s.At.Errorf("%s has two columns named %q; rename one with AS", s, column.Name)
 		}
 	}
@@ -97,7 +98,8 @@ func (s *Source) selecting(d sqldb.Dialect, columns, condition string) string {
 	from := sqldb.Subquery(s.Query, "q")
 	switch {
 	case s.Table != "" && s.Where != "":
-		from, condition = d.Table(s.Table), "("+s.Where+"\n)"+prefixed(" AND ", condition)
+		from = d.Table(s.Table)
+		condition = "(" + s.Where + "\n)" + prefixed(" AND ", condition)
 	case s.Table != "":
 		from = d.Table(s.Table)
 	}

@@ -13,7 +13,10 @@ import (
 
 // Current locks the message that has row's id, and returns it with its place. It returns nil when there is none.
 func (s *Source) Current(ctx context.Context, tx sqldb.Tx, row queues.Original) (current queues.Original, place string, err error) {
-	err = s.lock(ctx, tx, row, func(found queues.Original, at string) { current, place = clone(found), at })
+	err = s.lock(ctx, tx, row, func(found queues.Original, at string) {
+		current = clone(found)
+		place = at
+	})
 	return current, place, err
 }
 
@@ -22,7 +25,8 @@ func (s *Source) lock(ctx context.Context, tx sqldb.Tx, row queues.Original, vis
 	if _, err := s.describe(ctx, tx); err != nil {
 		return err
 	}
-	d, args := tx.Dialect(), sqldb.Args{"id": Arg(row, s.ID)}
+	d := tx.Dialect()
+	args := sqldb.Args{"id": Arg(row, s.ID)}
 	statement := s.selecting(d, "*, "+s.Place, d.Quote(s.ID)+" = @id")
 	switch {
 	case s.Lock != "":
@@ -112,7 +116,7 @@ func (s *Source) Insert(ctx context.Context, tx sqldb.Tx, row queues.Original) e
 		statement = "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE VALUES (%s) ON CONFLICT DO NOTHING"
 	}
 	count, err := tx.Exec(ctx, fmt.Sprintf(statement, tx.Dialect().Table(s.Table), strings.Join(names, ", "), strings.Join(values, ", ")), args)
-	if sqldb.IsDuplicate(err) || err == nil && count == 0 {
+	if sqldb.IsDuplicate(err) || (err == nil && count == 0) {
 		return queues.ErrChanged
 	}
 	return err
@@ -151,7 +155,9 @@ func arguments(d sqldb.Dialect, row queues.Original) (names, values []string, ar
 	args = sqldb.Args{}
 	for i, c := range row {
 		name := "c" + strconv.Itoa(i)
-		names, values, args[name] = append(names, d.Quote(c.Name)), append(values, "@"+name), sqldb.Raw(c.Value, c.Binary)
+		names = append(names, d.Quote(c.Name))
+		values = append(values, "@"+name)
+		args[name] = sqldb.Raw(c.Value, c.Binary)
 	}
 	return names, values, args
 }

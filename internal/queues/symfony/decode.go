@@ -65,7 +65,8 @@ func (q *queue) newDecoder() sqlqueue.Decoder {
 			return err
 		}
 		opened, class, err := open(document, original)
-		if row.Type = class; err != nil {
+		row.Type = class
+		if err != nil {
 			row.Undecodable = err.Error()
 		} else {
 			row.Payload = opened

@@ -28,7 +28,8 @@ func openJSON(body []byte, headers jsondoc.Value) (envelope, string, error) {
 	byClass := map[string]jsondoc.Value{}
 	for name, header := range headers.Members() {
 		if stamp, ok := strings.CutPrefix(name, stampHeader); ok && err == nil {
-			if byClass[stamp], err = jsondoc.Parse(header.Bytes()); err != nil {
+			byClass[stamp], err = jsondoc.Parse(header.Bytes())
+			if err != nil {
 				err = fmt.Errorf("in a stamp's header, %w", err)
 			}
 		}
@@ -42,10 +43,13 @@ func openJSON(body []byte, headers jsondoc.Value) (envelope, string, error) {
 	if err != nil {
 		return nil, class, err
 	}
-	if e.message, err = jsondoc.Parse(body); err != nil {
+	e.message, err = jsondoc.Parse(body)
+	if err != nil {
 		return nil, class, fmt.Errorf("in the body, %w", err)
 	}
-	e.stamps, e.classes, e.date = func(class string) jsondoc.Value { return byClass[class] }, maps.All(byClass), jsonDate
+	e.stamps = func(class string) jsondoc.Value { return byClass[class] }
+	e.classes = maps.All(byClass)
+	e.date = jsonDate
 	return e, class, nil
 }
 

@@ -31,7 +31,8 @@ func openPHP(document *phpser.Document, body []byte, headers jsondoc.Value) (env
 	e := &phpEnvelope{base64: body[0] != 'O'}
 	var err error
 	if e.base64 {
-		if body, err = base64.StdEncoding.AppendDecode(nil, body); err != nil {
+		body, err = base64.StdEncoding.AppendDecode(nil, body)
+		if err != nil {
 			err = errors.New("the body's base64 is damaged")
 		}
 	}
@@ -85,7 +86,8 @@ var zones sync.Map
 
 // phpDate reads a serialized DateTime, whose zone is an offset or a name.
 func phpDate(value phpser.Value) time.Time {
-	wall, name := queues.TextOf(value, "date"), queues.TextOf(value, "timezone")
+	wall := queues.TextOf(value, "date")
+	name := queues.TextOf(value, "timezone")
 	var zone *time.Location
 	if cached, ok := zones.Load(name); ok {
 		zone = cached.(*time.Location)

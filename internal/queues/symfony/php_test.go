@@ -68,7 +68,8 @@ func TestPHPReadsEachHandBackAsTheSameGraphLessTheStamp(t *testing.T) {
 		body, _ := base64.StdEncoding.DecodeString(php.ask("make", fmt.Sprint(seeds.Draw(t, "seed"))))
 		live, err := routed.handBack(rowOf(body, []byte("[]")))
 		if err != nil {
-			if refused++; !strings.Contains(err.Error(), "cannot be removed") {
+			refused++
+			if !strings.Contains(err.Error(), "cannot be removed") {
 				t.Fatalf("%v: %s", err, body)
 			}
 			return
@@ -97,7 +98,8 @@ func TestPHPReadsTheHandBacksOfRealRows(t *testing.T) {
 			if err := q.Change(q.Requeue, m.Original); err != nil {
 				t.Fatal(err)
 			}
-			failed, live := encode(m.Original.Get("body")), encode(q.Messages()[id].Original.Get("body"))
+			failed := encode(m.Original.Get("body"))
+			live := encode(q.Messages()[id].Original.Get("body"))
 			if php.ask("compare", failed, live) != "same" || php.ask("compare", failed, failed) != "different" {
 				t.Errorf("%s, row %s", dump, id)
 			}

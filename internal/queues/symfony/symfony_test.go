@@ -91,7 +91,8 @@ func TestRowsOfRealWorkers(t *testing.T) {
 					t.Errorf("handed back as %s", back.Original.Encode())
 				}
 			}
-			if slices.Sort(keys); !slices.Equal(keys, want) || !slices.Equal(live, []string{"pay-plain-0001"}) {
+			slices.Sort(keys)
+			if !slices.Equal(keys, want) || !slices.Equal(live, []string{"pay-plain-0001"}) {
 				t.Errorf("failed %q, live %q", keys, live)
 			}
 		})
@@ -250,7 +251,8 @@ func BenchmarkScan(b *testing.B) {
 				if err != nil || rows.Err() != nil {
 					b.Fatal(err, rows.Err())
 				}
-				streaming, scanning = streaming+streamed.Sub(start), scanning+time.Since(streamed)
+				streaming = streaming + streamed.Sub(start)
+				scanning = scanning + time.Since(streamed)
 			}
 			b.ReportMetric(float64(scanning)/float64(streaming), "×pgx")
 		})

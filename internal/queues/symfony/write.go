@@ -72,7 +72,7 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 // TakeBack undoes Requeue. A worker's retry is a new row with more stamps, so it never passes for the hand-back.
 func (q *queue) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.Original) (bool, error) {
 	expected, _ := q.handBack(failed)
-	if expected == nil || !sqlqueue.Same(expected, live, q.live.Needs...) || q.live == q.failed && !sqlqueue.Same(failed, live, "id") {
+	if expected == nil || !sqlqueue.Same(expected, live, q.live.Needs...) || (q.live == q.failed && !sqlqueue.Same(failed, live, "id")) {
 		return false, nil
 	}
 	if waiting, err := q.live.Waiting(ctx, tx, live); !waiting {

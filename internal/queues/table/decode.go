@@ -29,7 +29,8 @@ func queryName(query string) string {
 func (q *queue) decode(row *queues.Row, original queues.Original) error {
 	columns := Columns{ID: "id", Payload: "payload", Type: "type"}
 	if row.Place == dossier.InFailureQueue {
-		columns, row.Tries = q.options.Columns, 1
+		columns = q.options.Columns
+		row.Tries = 1
 		if text := original.Get(columns.Error); len(text) > 0 {
 			row.Errors = []string{string(text)}
 		}

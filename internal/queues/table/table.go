@@ -90,7 +90,8 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 }
 
 func (q *queue) checkOptions() error {
-	o, at := q.options, q.block
+	o := q.options
+	at := q.block
 	switch {
 	case (o.Table == "") == (o.Query == ""):
 		return at.Errorf(`a "type: table" queue takes exactly one of "table" and "query"`)

@@ -23,7 +23,8 @@ var (
 
 // arguments names each column of a failed row, also by its key under "columns".
 func (q *queue) arguments(failed queues.Original) sqldb.Args {
-	c, args := q.options.Columns, sqldb.Args{}
+	c := q.options.Columns
+	args := sqldb.Args{}
 	for _, cell := range failed {
 		args[cell.Name] = sqldb.Raw(cell.Value, cell.Binary)
 	}
@@ -41,7 +42,7 @@ func run(ctx context.Context, tx sqldb.Tx, key string, statements []string, args
 		if err != nil {
 			return fmt.Errorf("a statement under %q failed: %w", key, err)
 		}
-		if key == "requeue" && count == 0 && (i == 0 && changesRows.MatchString(statement) || insertsRows.MatchString(statement)) {
+		if key == "requeue" && count == 0 && ((i == 0 && changesRows.MatchString(statement)) || insertsRows.MatchString(statement)) {
 			return fmt.Errorf("statement %d under %q matched no row; check its condition", i+1, key)
 		}
 	}
@@ -125,7 +126,8 @@ func (q *queue) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original
 		return q.failed.Restored(ctx, tx, failed)
 	case q.options.Table != "":
 		// With "where", the id may be held by a row that no longer shows as failed, which an INSERT cannot mend.
-		if current, err = q.failed.Restore(ctx, tx, failed); !errors.Is(err, queues.ErrChanged) || q.options.Where == "" {
+		current, err = q.failed.Restore(ctx, tx, failed)
+		if !errors.Is(err, queues.ErrChanged) || q.options.Where == "" {
 			return current, err
 		}
 	}

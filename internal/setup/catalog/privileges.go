@@ -48,7 +48,7 @@ var (
 
 func gives(grant, privilege, schema, table string) bool {
 	m := mySQLGrant.FindStringSubmatch(grant)
-	if m == nil || m[3] != "" && m[3] != table {
+	if m == nil || (m[3] != "" && m[3] != table) {
 		return false
 	}
 	if covered, _ := regexp.MatchString("^"+wildcards.Replace(regexp.QuoteMeta(m[2]))+"$", schema); m[2] != "" && !covered {

@@ -102,7 +102,8 @@ func (c *check) clock(whose string, skew time.Duration) {
 		c.add(OK, "%s agrees with this machine", whose)
 		return
 	}
-	level, side := Warning, "ahead of"
+	level := Warning
+	side := "ahead of"
 	if skew.Abs() >= failSkew {
 		level = Failure
 	}
@@ -114,7 +115,9 @@ func (c *check) clock(whose string, skew time.Duration) {
 }
 
 func (d *doctor) journal(ctx context.Context, c *check) error {
-	journal, pool, at := d.app.Sources.Journal, d.app.JournalPool(), d.app.Config.Source.At("journal")
+	journal := d.app.Sources.Journal
+	pool := d.app.JournalPool()
+	at := d.app.Config.Source.At("journal")
 	if pool == nil {
 		c.add(Warning, "there is no journal, so reprise can only look").
 			fix(`set "journal" to a postgres:// URL, or to "embedded" on a single machine, then run: reprise migrate`).at(at)

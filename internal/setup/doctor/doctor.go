@@ -98,7 +98,8 @@ func (d *doctor) run(ctx context.Context, subject, name string, work func(contex
 		c.explain(Failure, err)
 	}
 	for _, finding := range c.findings {
-		finding.Subject, finding.Check = subject, name
+		finding.Subject = subject
+		finding.Check = name
 		d.report(*finding)
 	}
 	return err == nil
@@ -126,9 +127,11 @@ func (c *check) otherwise(format string, args ...any) {
 
 // explain turns an error, which by this project's habit reads "cause; fix", into a finding.
 func (c *check) explain(level Level, err error) *Finding {
-	text, line := err.Error(), 0
+	text := err.Error()
+	line := 0
 	if placed, ok := errors.AsType[*config.Error](err); ok {
-		text, line = placed.Message, placed.Line
+		text = placed.Message
+		line = placed.Line
 	}
 	finding := c.say(level, text, "check that the server is up, and that this role may read what the configuration names")
 	finding.Line = line
@@ -138,7 +141,8 @@ func (c *check) explain(level Level, err error) *Finding {
 // say parts "cause; fix". fallback is the fix of a text that has none.
 func (c *check) say(level Level, text, fallback string) *Finding {
 	if cause, fix, found := strings.Cut(text, "; "); found {
-		text, fallback = cause, fix
+		text = cause
+		fallback = fix
 	}
 	return c.add(level, "%s", text).fix("%s", fallback)
 }

@@ -36,11 +36,13 @@ func (f *flowDoctor) fields(ctx context.Context, c *check, b *preview.Binding) e
 }
 
 func (c *check) field(b *preview.Binding, name, kind string, messages []*sample.Message) {
-	path, at := b.Fields[name], b.Source.At("fields", name)
-	missing, fractions := 0, 0
+	path := b.Fields[name]
+	at := b.Source.At("fields", name)
+	missing := 0
+	fractions := 0
 	for _, m := range messages {
 		// One of key and match is enough.
-		if value := m.Values[path]; value == "" && (name != "key" && name != "match" || m.Values[b.Fields["key"]]+m.Values[b.Fields["match"]] == "") {
+		if value := m.Values[path]; value == "" && ((name != "key" && name != "match") || m.Values[b.Fields["key"]]+m.Values[b.Fields["match"]] == "") {
 			missing++
 		} else if _, err := dossier.ParseMinor(value, ""); name == "amount_minor" && err != nil {
 			fractions++
@@ -74,7 +76,8 @@ func (f *flowDoctor) compare(ctx context.Context, c *check, b *preview.Binding, 
 		by = "match"
 	}
 	values, groups := sample.Group(messages, func(m *sample.Message) string { return m.Values[b.Fields[by]] })
-	pairs, differences := 0, map[string]int{}
+	pairs := 0
+	differences := map[string]int{}
 	err := f.Records.By(ctx, by, values, intentions.All, func(in *dossier.Intention) {
 		for _, m := range groups[map[string]string{"key": in.Key, "match": in.Match}[by]] {
 			pairs++

@@ -19,7 +19,8 @@ const largeTable = 100_000
 var lookedUp = []string{"key", "match", "reference", "external_id", "correlation_id", "aggregate"}
 
 func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
-	r, d := f.records, f.db.Dialect()
+	r := f.records
+	d := f.db.Dialect()
 	if r.table == nil {
 		c.add(Skipped, "no index can be seen through %s; the table behind it needs one on its state, key, reference and external id", r.name(f.Intentions))
 		return nil
@@ -30,14 +31,16 @@ func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 		return err
 	}
 	if open != "" {
-		needs, statements = []string{"the unfinished intentions"}, []string{open}
+		needs = []string{"the unfinished intentions"}
+		statements = []string{open}
 	}
 	for _, name := range lookedUp {
 		if name == "aggregate" && f.Intentions.Kit { // it has a partial index for each way in which that is asked
 			continue
 		}
 		if statement := f.lookupIndex(name); statement != "" && !slices.Contains(statements, statement) {
-			needs, statements = append(needs, "one by "+r.real[name]), append(statements, statement)
+			needs = append(needs, "one by "+r.real[name])
+			statements = append(statements, statement)
 		}
 	}
 	if len(needs) > 0 {
@@ -57,7 +60,8 @@ func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 
 // openIndex is the statement that lets preview read only the unfinished intentions, or "" if it can already.
 func (f *flowDoctor) openIndex(ctx context.Context) (string, error) {
-	r, d := f.records, f.db.Dialect()
+	r := f.records
+	d := f.db.Dialect()
 	state := r.real["state"]
 	switch {
 	case state == "":
@@ -85,12 +89,15 @@ func (f *flowDoctor) openIndex(ctx context.Context) (string, error) {
 
 // lookupIndex is the statement that lets an intention be found by one of our names, or "" if it can already.
 func (f *flowDoctor) lookupIndex(name string) string {
-	r, d := f.records, f.db.Dialect()
+	r := f.records
+	d := f.db.Dialect()
 	column := r.real[name]
-	part, parts := column, r.quoted(d, column)
+	part := column
+	parts := r.quoted(d, column)
 	// PostgreSQL is asked for any other type as text, which only an index on that cast can answer.
 	if kind := r.Columns[name].Kind; d == sqldb.Postgres && kind != sqldb.KindText && kind != sqldb.KindInteger && kind != sqldb.KindUUID {
-		part, parts = column+"::text", "("+d.AsText(parts)+")"
+		part = column + "::text"
+		parts = "(" + d.AsText(parts) + ")"
 	}
 	if column == "" || f.leads(part, column) {
 		return ""

@@ -108,7 +108,10 @@ var particulars = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 // states reads the intentions that preview reads: those in a state that is not mapped are among them.
 func (f *flowDoctor) states(ctx context.Context, c *check) error {
 	r := f.records
-	unmapped, faults, examples, total := map[string]int{}, map[string]int{}, map[string]*dossier.Intention{}, 0
+	unmapped := map[string]int{}
+	faults := map[string]int{}
+	examples := map[string]*dossier.Intention{}
+	total := 0
 	tally := func(counts map[string]int, kind string) {
 		if counts[kind] > 0 || len(counts) < maxKinds {
 			counts[kind]++
@@ -121,7 +124,8 @@ func (f *flowDoctor) states(ctx context.Context, c *check) error {
 			tally(unmapped, in.Stored)
 		case in.Invalid != "":
 			kind := particulars.ReplaceAllString(in.Invalid, "")
-			if tally(faults, kind); faults[kind] == 1 {
+			tally(faults, kind)
+			if faults[kind] == 1 {
 				examples[kind] = in
 			}
 		default:

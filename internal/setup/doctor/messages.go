@@ -36,7 +36,8 @@ func (f *flowDoctor) sample(ctx context.Context, c *check, b *preview.Binding) e
 			paths = slices.AppendSeq(paths, maps.Values(other.Fields))
 		}
 		var err error
-		if queue, err = sample.Read(ctx, b.Reader, paths); err != nil {
+		queue, err = sample.Read(ctx, b.Reader, paths)
+		if err != nil {
 			return err
 		}
 		f.samples[b.Reader] = queue
@@ -105,7 +106,8 @@ func (f *flowDoctor) live(c *check, b *preview.Binding) error {
 		broker = `if it is a broker, use "via: command", and replay only while that queue is short`
 	)
 	var known []string
-	noun, key := "transport", "transports"
+	noun := "transport"
+	key := "transports"
 	switch b.Type {
 	case "table":
 		if b.Options.At("live").IsZero() {
@@ -115,7 +117,9 @@ func (f *flowDoctor) live(c *check, b *preview.Binding) error {
 	case "symfony":
 		known = b.Options.At("transports").Keys()
 	case "laravel":
-		known, noun, key = laravelConnections(b), "connection", "connections"
+		known = laravelConnections(b)
+		noun = "connection"
+		key = "connections"
 	}
 	if b.Type == "symfony" || b.Type == "laravel" {
 		origins, _ := sample.Group(f.messages[b], func(m *sample.Message) string { return m.Origin })

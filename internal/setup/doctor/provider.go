@@ -20,8 +20,10 @@ type probe struct {
 }
 
 func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
-	subject, at := "provider "+flow.Provider, d.app.Config.Source.At("providers", flow.Provider)
-	session, title := flow.Asked.Session(), flow.Asked.Info().Title
+	subject := "provider " + flow.Provider
+	at := d.app.Config.Source.At("providers", flow.Provider)
+	session := flow.Asked.Session()
+	title := flow.Asked.Info().Title
 	d.probes[flow.Asked] = nil
 	d.run(ctx, subject, "account", func(ctx context.Context, c *check) error {
 		now := time.Now()
@@ -86,7 +88,8 @@ func (f *flowDoctor) period(_ context.Context, c *check) error {
 // tries bounds the tries of the unfinished intentions and of the sampled messages.
 func (f *flowDoctor) tries() (first, last time.Time) {
 	if f.records != nil {
-		first, last = f.records.first, f.records.last
+		first = f.records.first
+		last = f.records.last
 	}
 	for _, messages := range f.messages {
 		for _, m := range messages {

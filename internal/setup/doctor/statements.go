@@ -56,7 +56,8 @@ func (f *flowDoctor) statements(ctx context.Context, c *check) error {
 func (c *check) statement(ctx context.Context, db sqldb.Querier, at config.Block, statement string, known []string) error {
 	args := sqldb.Args{}
 	for _, name := range db.Dialect().Arguments(statement) {
-		if args[name] = (sqldb.Arg{}); !slices.Contains(known, name) {
+		args[name] = (sqldb.Arg{})
+		if !slices.Contains(known, name) {
 			c.say(Failure, config.UnknownName("argument", name, known), "use a column of the intention").at(at)
 			return nil
 		}

@@ -21,7 +21,7 @@ const maxSuccesses = 5
 // knownSuccess is the check that matters most: if a payment cannot be found by its reference, every one looks absent.
 func (f *flowDoctor) knownSuccess(ctx context.Context, c *check) error {
 	p := f.probes[f.Asked]
-	if p == nil || f.Intentions != nil && f.records == nil {
+	if p == nil || (f.Intentions != nil && f.records == nil) {
 		c.add(Skipped, "this needs the provider and the intentions")
 		return nil
 	}
@@ -58,7 +58,8 @@ func (f *flowDoctor) knownSuccess(ctx context.Context, c *check) error {
 
 // successes reads the latest succeeded intentions that the provider has had time to show.
 func (f *flowDoctor) successes(ctx context.Context, p *probe) ([]*dossier.Intention, error) {
-	r, d := f.records, f.db.Dialect()
+	r := f.records
+	d := f.db.Dialect()
 	var states []string
 	for _, value := range intentions.Spellings(f.Intentions, dossier.Succeeded) {
 		states = append(states, d.Literal(value))
@@ -130,9 +131,12 @@ func (f *flowDoctor) findSuccesses(ctx context.Context, c *check, p *probe, succ
 	if len(missed) == 0 {
 		return
 	}
-	in, level, outcome := missed[0], Failure, "so a payment that exists would look absent, and be replayed"
+	in := missed[0]
+	level := Failure
+	outcome := "so a payment that exists would look absent, and be replayed"
 	if len(missed) < len(successes) {
-		level, outcome = Warning, "though others are"
+		level = Warning
+		outcome = "though others are"
 	}
 	finding := c.add(level, "%d of the last %d successes, such as %q, are not found by their reference, %s", len(missed), len(successes), reference(in), outcome).
 		fix(`check the provider's account and "reference", the column mapped to "reference", and "timezone"`).at(p.at.At("reference"))

@@ -63,7 +63,7 @@ func (f *flowDoctor) tables(ctx context.Context, c *check) error {
 	for _, u := range f.uses() {
 		if err := sqldb.CheckEngine(ctx, u.db, u.table); err != nil {
 			level := Warning
-			if f.Replay != nil || f.Intentions != nil && len(f.Intentions.Writes) > 0 {
+			if f.Replay != nil || (f.Intentions != nil && len(f.Intentions.Writes) > 0) {
 				level = Failure
 			}
 			c.explain(level, err)

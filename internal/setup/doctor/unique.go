@@ -58,8 +58,9 @@ func (f *flowDoctor) holds(index catalog.Index, column string) bool {
 }
 
 func (f *flowDoctor) unique(ctx context.Context, c *check) error {
-	r, d := f.records, f.db.Dialect()
-	if r.table == nil || !r.lacks("scope") && r.real["scope"] == "" {
+	r := f.records
+	d := f.db.Dialect()
+	if r.table == nil || (!r.lacks("scope") && r.real["scope"] == "") {
 		repeated, err := f.repeatedKey(ctx)
 		if repeated != "" {
 			c.add(Failure, "several intentions have the key %.80q, so nothing keeps it unique", repeated).
@@ -132,7 +133,8 @@ func (f *flowDoctor) nullScopes(ctx context.Context, c *check, index catalog.Ind
 
 // repeatedKey is a key that several intentions have, or "".
 func (f *flowDoctor) repeatedKey(ctx context.Context) (string, error) {
-	r, d := f.records, f.db.Dialect()
+	r := f.records
+	d := f.db.Dialect()
 	key := d.Quote(r.Columns["key"].Name)
 	group := key
 	if !r.lacks("scope") {

@@ -40,7 +40,8 @@ func commonShift(shifts []time.Duration) time.Duration {
 }
 
 func (f *flowDoctor) timeZone(ctx context.Context, c *check) error {
-	cfg, witness := f.app.Config, ""
+	cfg := f.app.Config
+	witness := ""
 	const fix = `set "timezone" to the zone in which the application writes these dates; a wrong one makes a look-up miss the payment`
 	if r := f.records; r != nil {
 		latest, err := f.latest(ctx)
@@ -87,7 +88,8 @@ func (c *check) queueZone(f *flowDoctor, b *preview.Binding, zone *time.Location
 	var shifts []time.Duration
 	var ahead time.Duration
 	for _, m := range f.messages[b] {
-		if ahead = max(ahead, time.Until(m.FailedAt)); !m.Stamped.IsZero() && zone != nil {
+		ahead = max(ahead, time.Until(m.FailedAt))
+		if !m.Stamped.IsZero() && zone != nil {
 			shifts = append(shifts, m.Shift(zone))
 		}
 	}

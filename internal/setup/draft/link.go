@@ -84,8 +84,8 @@ func (st *store) linkBy(ctx context.Context, db sqldb.Querier, role, column stri
 	for _, c := range classes {
 		path := c.best(role, func(m *sample.Message, path string) bool { return rows[m.Values[path]] != nil })
 		// Any small number is some row's id, and any text that all messages share may be some row's key.
-		if path == "" || is(reversing, c.short()) && !is(reversing, st.table.Name+st.chosenOperation()) ||
-			!named(role, path) && (st.kinds[column].Kind == sqldb.KindInteger || c.constant(path)) {
+		if path == "" || (is(reversing, c.short()) && !is(reversing, st.table.Name+st.chosenOperation())) ||
+			(!named(role, path) && (st.kinds[column].Kind == sqldb.KindInteger || c.constant(path))) {
 			continue
 		}
 		fields := map[string]string{role: path}
@@ -101,7 +101,8 @@ func (st *store) linkBy(ctx context.Context, db sqldb.Querier, role, column stri
 
 // rows reads the flow's intentions in which a column holds one of values.
 func (st *store) rows(ctx context.Context, db sqldb.Querier, column string, values []string) (map[string]row, error) {
-	d, found := db.Dialect(), map[string]row{}
+	d := db.Dialect()
+	found := map[string]row{}
 	selected := []string{d.Quote(column)}
 	for _, name := range []string{"scope", "reference", "amount_minor", "amount_decimal", "currency"} {
 		if st.columns[name] != "" {
@@ -143,7 +144,8 @@ func (c *class) best(role string, fits func(m *sample.Message, path string) bool
 			score++
 		}
 		if score > most {
-			best, most = path, score
+			best = path
+			most = score
 		}
 	}
 	return best
@@ -153,7 +155,8 @@ func (c *class) best(role string, fits func(m *sample.Message, path string) bool
 func (c *class) equal(name, keyPath string, rows map[string]row, columns map[string]string) string {
 	fits := func(m *sample.Message, path string) bool {
 		r := rows[m.Values[keyPath]]
-		value, held := m.Values[path], r[columns[name]]
+		value := m.Values[path]
+		held := r[columns[name]]
 		switch name {
 		case "amount_decimal":
 			a, errA := dossier.ParseDecimal(value, r[columns["currency"]])
@@ -164,7 +167,8 @@ func (c *class) equal(name, keyPath string, rows map[string]row, columns map[str
 		}
 		return held != "" && value == held
 	}
-	path, lead := c.best(name, fits), 0
+	path := c.best(name, fits)
+	lead := 0
 	for _, m := range c.some() {
 		if fits(m, path) {
 			lead++

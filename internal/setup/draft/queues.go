@@ -51,21 +51,27 @@ func findQueues(d sqldb.Dialect, tables []*catalog.Table) []*queue {
 		q := &queue{table: t.Name, options: []string{"table: " + scalar(t.Name)}}
 		switch {
 		case t.Has("id", "body", "headers", "queue_name", "available_at", "delivered_at"):
-			q.kind, q.date = "symfony", "created_at"
+			q.kind = "symfony"
+			q.date = "created_at"
 		case t.Has("id", "connection", "queue", "payload", "exception", "failed_at"):
-			q.kind, q.date, q.live = "laravel", "failed_at", jobs
+			q.kind = "laravel"
+			q.date = "failed_at"
+			q.live = jobs
 			if jobs == "" {
 				q.options = append(q.options, "connections: []")
 			} else {
 				q.options = append(q.options, "live_table: "+scalar(jobs))
 			}
 		case d == sqldb.Postgres && strings.HasSuffix("."+t.Name, ".river_job") && t.Has("args", "kind", "errors"):
-			q.kind, q.options = "river", nil
+			q.kind = "river"
+			q.options = nil
 			if schema, _, qualified := strings.Cut(t.Name, "."); qualified {
 				q.options = []string{"schema: " + scalar(schema)}
 			}
 		case t.Name == "solid_queue_failed_executions":
-			q.kind, q.date, q.options = "table", "created_at", strings.Split(solidQueue, "\n")
+			q.kind = "table"
+			q.date = "created_at"
+			q.options = strings.Split(solidQueue, "\n")
 		case kitTable(t) || !q.generic(t):
 			continue
 		}
@@ -96,7 +102,8 @@ func (q *queue) generic(t *catalog.Table) bool {
 			pairs = append(pairs, name+": "+scalar(column))
 		}
 	}
-	q.kind, q.options = "table", append(q.options, "columns: {"+strings.Join(pairs, ", ")+"}")
+	q.kind = "table"
+	q.options = append(q.options, "columns: {"+strings.Join(pairs, ", ")+"}")
 	return is(queueTables, t.Name)
 }
 
@@ -106,11 +113,13 @@ func joinSymfony(found []*queue) []*queue {
 	if len(symfony) != 2 || is(queueTables, symfony[0].table) == is(queueTables, symfony[1].table) {
 		return found
 	}
-	failed, live := symfony[0], symfony[1]
+	failed := symfony[0]
+	live := symfony[1]
 	if is(queueTables, live.table) {
 		failed, live = live, failed
 	}
-	failed.live, failed.options = live.table, append(failed.options, "live_table: "+scalar(live.table))
+	failed.live = live.table
+	failed.options = append(failed.options, "live_table: "+scalar(live.table))
 	return slices.DeleteFunc(found, func(q *queue) bool { return q == live })
 }
 
@@ -167,7 +176,8 @@ func (q *queue) take(ctx context.Context, db sqldb.Querier, options []string) er
 	if err != nil {
 		return err
 	}
-	if q.sample, err = sample.Read(ctx, reader, nil); err != nil {
+	q.sample, err = sample.Read(ctx, reader, nil)
+	if err != nil {
 		return err
 	}
 	q.classes = nil

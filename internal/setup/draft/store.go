@@ -98,7 +98,8 @@ func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*st
 	if nameScore(table) == 0 {
 		return st, nil
 	}
-	if st.operations, err = st.values(ctx, db, st.operation, maxRows); err != nil {
+	st.operations, err = st.values(ctx, db, st.operation, maxRows)
+	if err != nil {
 		return nil, err
 	}
 	if state := st.columns["state"]; state != "" {
@@ -106,7 +107,8 @@ func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*st
 		if err != nil {
 			return nil, err
 		}
-		if st.states, err = st.values(ctx, db, state, maxRows); err != nil {
+		st.states, err = st.values(ctx, db, state, maxRows)
+		if err != nil {
 			return nil, err
 		}
 		st.states = append(st.states, slices.DeleteFunc(declared, func(value string) bool { return slices.Contains(st.states, value) })...)
@@ -125,7 +127,8 @@ func (st *store) nameColumns() {
 	free := columnNames(st.table)
 	for _, name := range config.IntentionColumns {
 		if column := likeliest(names[name], free); column != "" {
-			st.columns[name], free = column, slices.DeleteFunc(free, func(other string) bool { return other == column })
+			st.columns[name] = column
+			free = slices.DeleteFunc(free, func(other string) bool { return other == column })
 		}
 	}
 	// A column that is just called amount holds minor units if it holds whole numbers.

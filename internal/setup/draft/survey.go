@@ -76,13 +76,14 @@ func (s *Survey) candidates(tables []*catalog.Table, chosen string) ([]*catalog.
 	var found []*catalog.Table
 	var all []string
 	for _, t := range tables {
-		if all = append(all, t.Name); t.Name == chosen {
+		all = append(all, t.Name)
+		if t.Name == chosen {
 			return []*catalog.Table{t}, nil
 		}
 		columns := columnNames(t)
 		isQueue := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.table == t.Name })
-		if t.Name == kit.IntentionsTable || !isQueue && !t.View && !kitTable(t) &&
-			likeliest(names["state"], columns) != "" && likeliest(names["created_at"], columns) != "" {
+		if t.Name == kit.IntentionsTable || (!isQueue && !t.View && !kitTable(t) &&
+			likeliest(names["state"], columns) != "" && likeliest(names["created_at"], columns) != "") {
 			found = append(found, t)
 		}
 	}

@@ -135,7 +135,8 @@ func (w *writer) timezone() {
 		help += " PHP's own dates in the messages are in " + suggested + "."
 	}
 	name := w.ask(Question{Name: "timezone", Title: "In which time zone are the dates?", Help: help, Example: "Europe/Paris", Suggested: suggested, Check: CheckZone})
-	if w.set("timezone", name, help); name != "" {
+	w.set("timezone", name, help)
+	if name != "" {
 		w.zone, _ = time.LoadLocation(name) // Check has accepted it
 	}
 }
@@ -159,9 +160,11 @@ func matching(pattern, fix string) func(string) error {
 }
 
 func (w *writer) flow() {
-	name, effect := "payments", "one charge per key"
+	name := "payments"
+	effect := "one charge per key"
 	if st := w.store; st != nil && !st.kit() && (w.provider == config.NoProvider || is(reversing, st.table.Name)) {
-		name, effect = st.table.Name, "one effect per key"
+		name = st.table.Name
+		effect = "one effect per key"
 	} else if st != nil && st.kit() && len(st.operations) > 0 {
 		name = cmp.Or(st.chosenOperation(), st.operations[0]) // the kit's rows name their flow
 	}

@@ -60,11 +60,13 @@ func checkRetention(text string) error {
 var simpleName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 
 func (w *writer) where() {
-	st, d := w.store, w.db.Dialect()
+	st := w.store
+	d := w.db.Dialect()
 	if len(st.operations) == 0 {
 		return
 	}
-	column, value := st.operation, st.chosenOperation()
+	column := st.operation
+	value := st.chosenOperation()
 	help := fmt.Sprintf("One flow is one kind of effect, and %s holds: %s.", column, listed(st.operations))
 	if value == "" {
 		value = w.ask(Question{Name: "where", Title: "Which " + printable(column) + " is this flow about?", Help: help, Options: st.operations})
@@ -103,7 +105,9 @@ func (w *writer) columns() {
 
 func (w *writer) states() {
 	st := w.store
-	values, unplaced, own := map[dossier.State][]string{}, []string{}, true
+	values := map[dossier.State][]string{}
+	unplaced := []string{}
+	own := true
 	for _, value := range st.states {
 		if state := meaning(value); state != "" {
 			values[state] = append(values[state], value)
@@ -115,9 +119,11 @@ func (w *writer) states() {
 	column := st.columns["state"]
 	switch flag := is(names["state"][2:], column); {
 	case flag && st.kinds[column].Kind == sqldb.KindBool:
-		values, unplaced = map[dossier.State][]string{dossier.Succeeded: {"true"}, dossier.InProgress: {"false"}}, nil
+		values = map[dossier.State][]string{dossier.Succeeded: {"true"}, dossier.InProgress: {"false"}}
+		unplaced = nil
 	case flag && st.table.Type(column) == "tinyint(1)":
-		values, unplaced = map[dossier.State][]string{dossier.Succeeded: {"1"}, dossier.InProgress: {"0"}}, nil
+		values = map[dossier.State][]string{dossier.Succeeded: {"1"}, dossier.InProgress: {"0"}}
+		unplaced = nil
 	case own && len(st.states) > 0 && st.kinds[column].Kind == sqldb.KindText:
 		w.comment("The table uses reprise's own words. So far it holds: %s.", listed(st.states))
 		for _, state := range dossier.States {

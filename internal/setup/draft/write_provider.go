@@ -18,9 +18,11 @@ func (w *writer) providers() {
 	if w.store == nil {
 		q.Options = slices.DeleteFunc(slices.Clone(Providers), func(name string) bool { return name == config.NoProvider })
 	} else if w.store.provider != "" {
-		q.Options, q.Suggested = []string{w.store.provider}, w.store.provider
+		q.Options = []string{w.store.provider}
+		q.Suggested = w.store.provider
 	}
-	if w.provider = w.ask(q); w.provider == config.NoProvider {
+	w.provider = w.ask(q)
+	if w.provider == config.NoProvider {
 		return
 	}
 	w.line("")

@@ -40,7 +40,7 @@ func (s *Survey) bind() []binding {
 		return bindings
 	}
 	q := slices.MaxFunc(s.queues, func(a, b *queue) int { return cmp.Compare(a.sample.Failed, b.sample.Failed) })
-	likely := slices.DeleteFunc(slices.Clone(q.classes), func(c *class) bool { return c.byName()["key"] == "" || c.name != "" && !charges(c.short()) })
+	likely := slices.DeleteFunc(slices.Clone(q.classes), func(c *class) bool { return c.byName()["key"] == "" || (c.name != "" && !charges(c.short())) })
 	if len(likely) != 1 {
 		return []binding{{queue: q}}
 	}
@@ -51,7 +51,7 @@ func (w *writer) queueList(replay bool) {
 	var left []string
 	for _, q := range w.queues {
 		for _, c := range q.classes {
-			if !slices.ContainsFunc(w.bindings, func(b binding) bool { return slices.Contains(b.taken, c) || b.queue == q && b.taken == nil }) {
+			if !slices.ContainsFunc(w.bindings, func(b binding) bool { return slices.Contains(b.taken, c) || (b.queue == q && b.taken == nil) }) {
 				left = append(left, cmp.Or(c.name, "messages")+" in "+q.table)
 			}
 		}
@@ -107,7 +107,8 @@ func (w *writer) messages(b *binding) {
 			q.Help = "The class or kind of this flow's messages. The queue holds: " + listed(types) + "."
 		}
 		if i := slices.Index(types, w.answer("messages", q)); i >= 0 {
-			b.taken, b.fields = b.classes[i:i+1], b.classes[i].byName()
+			b.taken = b.classes[i : i+1]
+			b.fields = b.classes[i].byName()
 		}
 	}
 }
@@ -180,7 +181,7 @@ func commentUnless(active bool) string {
 // canHandBack reports whether every queue's workers seem to read this database.
 func (w *writer) canHandBack() bool {
 	return len(w.bindings) > 0 && !slices.ContainsFunc(w.bindings, func(b binding) bool {
-		return b.kind == "table" || b.kind == "laravel" && (b.live == "" || slices.ContainsFunc(origins(b.taken), func(name string) bool { return name != "database" }))
+		return b.kind == "table" || (b.kind == "laravel" && (b.live == "" || slices.ContainsFunc(origins(b.taken), func(name string) bool { return name != "database" })))
 	})
 }
 

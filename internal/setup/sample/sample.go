@@ -82,7 +82,8 @@ func spread(ids []string, n int) []string {
 
 func keep(row *queues.Row, original queues.Original, paths []string) *Message {
 	m := &Message{Row: *row, Values: map[string]string{}, Origin: string(original.Get("connection"))}
-	m.Payload, m.Errors = nil, nil
+	m.Payload = nil
+	m.Errors = nil
 	for _, cell := range original {
 		m.Columns = append(m.Columns, cell.Name)
 	}
@@ -93,7 +94,8 @@ func keep(row *queues.Row, original queues.Original, paths []string) *Message {
 	for path, value := range payload.Fields() {
 		if value != "" && dossier.Storable(value) {
 			path = strings.Clone(path)
-			m.Paths, m.Values[path] = append(m.Paths, path), value
+			m.Paths = append(m.Paths, path)
+			m.Values[path] = value
 		}
 		if len(m.Paths) == maxFields {
 			break
@@ -110,7 +112,8 @@ func keep(row *queues.Row, original queues.Original, paths []string) *Message {
 	m.Origin = cmp.Or(field(symfonyStamps+"SentToFailureTransportStamp.originalReceiverName"), m.Origin)
 	if stamped := redelivered(field); m.Failed() && !stamped.IsZero() {
 		if written, err := time.Parse(time.DateTime, string(original.Get("created_at"))); err == nil {
-			m.Written, m.Stamped = written, stamped
+			m.Written = written
+			m.Stamped = stamped
 		}
 	}
 	return m
@@ -122,7 +125,8 @@ func redelivered(field func(string) string) time.Time {
 	if at, err := time.Parse(time.RFC3339, field(path)); err == nil {
 		return at
 	}
-	date, name := field(path+".date"), field(path+".timezone")
+	date := field(path + ".date")
+	name := field(path + ".timezone")
 	if at, err := time.Parse(time.DateTime+"Z07:00", date+name); err == nil {
 		return at
 	}

@@ -28,7 +28,8 @@ func (c CLI) Terminal(args ...string) *Terminal {
 	// The prompt library asks the terminal nothing under CI, which would hide a stall.
 	term := &Terminal{t: c.T, cmd: c.With("TERM=xterm-256color", "CI=").Command(args...), ended: make(chan struct{})}
 	var err error
-	if term.tty, err = pty.StartWithSize(term.cmd, &pty.Winsize{Rows: 50, Cols: 100}); err != nil {
+	term.tty, err = pty.StartWithSize(term.cmd, &pty.Winsize{Rows: 50, Cols: 100})
+	if err != nil {
 		c.T.Fatal(err)
 	}
 	go func() {
@@ -39,7 +40,8 @@ func (c CLI) Terminal(args ...string) *Terminal {
 	c.T.Cleanup(func() {
 		_ = term.cmd.Process.Kill()
 		_ = term.tty.Close()
-		if <-term.ended; c.T.Failed() {
+		<-term.ended
+		if c.T.Failed() {
 			c.T.Logf("the terminal showed:\n%s", term.Text())
 		}
 	})

@@ -92,7 +92,8 @@ func startMariaDB() (string, error) {
 		"--character-set-server=utf8mb4", "--max-allowed-packet=64M", "--max-connections=400")
 	server := exec.Command("/bin/sh", append([]string{"-c", mariaDBWatchdog, "sh", dir, mariaDBServer()}, options...)...)
 	server.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if mariaDBLifeline, err = server.StdinPipe(); err != nil {
+	mariaDBLifeline, err = server.StdinPipe()
+	if err != nil {
 		return "", err
 	}
 	if err := server.Start(); err != nil {
@@ -114,8 +115,11 @@ func mySQLScript(rawURL, statements string) error {
 		return err
 	}
 	config := mysql.NewConfig()
-	config.User, config.DBName = parsed.User.Username(), strings.TrimPrefix(parsed.Path, "/")
-	config.Net, config.Addr, config.MultiStatements = "unix", parsed.Query().Get("unix_socket"), true
+	config.User = parsed.User.Username()
+	config.DBName = strings.TrimPrefix(parsed.Path, "/")
+	config.Net = "unix"
+	config.Addr = parsed.Query().Get("unix_socket")
+	config.MultiStatements = true
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return err

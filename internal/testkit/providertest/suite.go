@@ -66,13 +66,16 @@ func testOrder(t *testing.T, w World) {
 	var questions []providers.Question
 	var ids []string
 	for i := range 900 {
-		q, id := Tried(fmt.Sprint("CMD-", i), time.Hour+time.Duration(i*37%900)*time.Minute), ""
+		q := Tried(fmt.Sprint("CMD-", i), time.Hour+time.Duration(i*37%900)*time.Minute)
+		id := ""
 		if i%3 != 0 {
 			id = w.Add(Payment{Reference: q.Reference, Evidence: dossier.Produced, Created: q.FirstTry})
 		}
-		questions, ids = append(questions, q), append(ids, id)
+		questions = append(questions, q)
+		ids = append(ids, id)
 	}
-	questions, ids = append(questions, questions[1]), append(ids, ids[1])
+	questions = append(questions, questions[1])
+	ids = append(ids, ids[1])
 	session := w.Provider.Session()
 	if got := providers.Ask(t.Context(), session); len(got) != 0 || session.Requests() != 0 {
 		t.Errorf("no question got %d answers for %d requests", len(got), session.Requests())
@@ -82,7 +85,7 @@ func testOrder(t *testing.T, w World) {
 	for i, q := range questions {
 		coverages[answers[i].Coverage] = true
 		code := Judge(q, answers[i], w.Provider.Info()).Code
-		if ids[i] == "" && code != dossier.EffectAbsent || ids[i] != "" && (code != dossier.EffectConfirmed || answers[i].Effects[0].ID != ids[i]) {
+		if (ids[i] == "" && code != dossier.EffectAbsent) || (ids[i] != "" && (code != dossier.EffectConfirmed || answers[i].Effects[0].ID != ids[i])) {
 			t.Fatalf("%s is %s with %+v, want the id %q", q.Reference, code, answers[i].Effects, ids[i])
 		}
 	}
@@ -92,7 +95,8 @@ func testOrder(t *testing.T, w World) {
 }
 
 func testExternalIDs(t *testing.T, w World) {
-	own, other := w.add("own", dossier.Produced, time.Hour), w.add("other", dossier.Produced, 20*24*time.Hour)
+	own := w.add("own", dossier.Produced, time.Hour)
+	other := w.add("other", dossier.Produced, 20*24*time.Hour)
 	session := w.Provider.Session()
 	for _, c := range []struct{ reference, id, carried string }{{"own", own, "own"}, {"mine", other, "other"}, {"mine", other + "0", ""}, {"mine", "../x?y", ""}} {
 		q := Tried(c.reference, time.Hour)

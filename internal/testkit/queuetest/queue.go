@@ -89,8 +89,10 @@ func (q *Queue) SQL(statements string) {
 func (q *Queue) Keep(row *queues.Row, original queues.Original) Message {
 	q.T.Helper()
 	m := Message{Row: *row, Original: original}
-	if m.Payload = nil; row.Payload != nil {
-		m.Fields, m.Command = maps.Collect(row.Payload.Fields()), string(row.Payload.Command())
+	m.Payload = nil
+	if row.Payload != nil {
+		m.Fields = maps.Collect(row.Payload.Fields())
+		m.Command = string(row.Payload.Command())
 	}
 	for path, want := range m.Fields {
 		if got, ok := row.Payload.Field(path); !ok || got != want {

@@ -103,10 +103,12 @@ func (r *run) handedBack(m Message) Message {
 }
 
 func readersAgree(t *testing.T, r *run) {
-	ctx, scanned := t.Context(), 0
+	ctx := t.Context()
+	scanned := 0
 	r.must(r.Scan(ctx, func(row *queues.Row) error {
 		loaded := r.before[row.ID]
-		if scanned++; !reflect.DeepEqual(r.Keep(row, loaded.Original), loaded) {
+		scanned++
+		if !reflect.DeepEqual(r.Keep(row, loaded.Original), loaded) {
 			t.Errorf("Scan gave %+v, and Load %+v", row, loaded.Row)
 		}
 		if row.FailedAt.IsZero() == (row.Place == dossier.InFailureQueue) || row.Invalid != "" {

@@ -46,7 +46,8 @@ func New(t testing.TB, options shop.Options) *World {
 	w.Shop, err = shop.Open(options)
 	w.Check(err)
 	t.Cleanup(w.Shop.Close)
-	w.URL, w.DB = options.Database, dbtest.Open(t, options.Database)
+	w.URL = options.Database
+	w.DB = dbtest.Open(t, options.Database)
 	return w
 }
 
