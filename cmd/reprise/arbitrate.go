@@ -126,7 +126,7 @@ func (c *cli) arbitrate(ctx context.Context, o *arbitrateOptions) error {
 		return usagef("--external-id and --by describe one dossier, and the selection has %d; name one by its key", len(cases))
 	}
 	for _, found := range cases {
-		if d.Ruling == dossier.RulingProduced && d.ExternalID == "" && !found.Of.Local() {
+		if d.Ruling == dossier.RulingProduced && d.ExternalID == "" && !found.Flow.Local() {
 			return usageError("produced needs --external-id, the effect's id at the provider")
 		}
 	}
@@ -136,7 +136,7 @@ func (c *cli) arbitrate(ctx context.Context, o *arbitrateOptions) error {
 	}
 	again := o.selection.repeat(true)
 	if o.id != "" {
-		again = " --flow " + term.Quote(cases[0].Flow) + " --key " + term.Quote(cases[0].Name())
+		again = " --flow " + term.Quote(cases[0].ID.Flow) + " --key " + term.Quote(cases[0].Name())
 	}
 	return c.applyLocal(ctx, &o.change, localRun{engine: engine, view: view, selected: selected, work: work,
 		verb: "Record " + o.ruling + " on", selection: again})

@@ -10,7 +10,7 @@ import (
 
 // withSoundFlows runs a command on the flows that can be read, and then reports the others, so that one broken flow stops no other.
 func (c *cli) withSoundFlows(ctx context.Context, view *preview.View, selection preview.Selection, run func(preview.Selection) error) error {
-	selection, broken := view.Sound(ctx, selection)
+	selection, broken := view.UsableFlows(ctx, selection)
 	err := run(selection)
 	if _, finished := errors.AsType[exitWith](err); len(broken) == 0 || (err != nil && !finished) {
 		return err

@@ -47,7 +47,7 @@ func (c *cli) showOne(ctx context.Context, view *preview.View, selection preview
 	if err != nil {
 		return err
 	}
-	story, err := view.Story(ctx, found, payload)
+	story, err := view.Detail(ctx, found, payload)
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (ch *Change) Set(state dossier.State) bool {
 	if c.Intention == nil || c.State() == state {
 		return c.State() == state
 	}
-	statements, allowed := c.Of.Intentions.Writes[state]
+	statements, allowed := c.Flow.Intentions.Writes[state]
 	if allowed {
 		ch.Intent.State, ch.Intent.Statements = state, len(statements) > 0
 	}
@@ -102,8 +102,8 @@ func (ch *Change) Succeed() bool {
 		id = decision.ExternalID
 	}
 	// A success that the application recorded keeps its id, and gets one only through a mapped column.
-	_, allowed := c.Of.Intentions.Writes[dossier.Succeeded]
-	fillsGap := allowed && c.Intention.ExternalID == "" && c.Of.Intentions.Columns["external_id"] != ""
+	_, allowed := c.Flow.Intentions.Writes[dossier.Succeeded]
+	fillsGap := allowed && c.Intention.ExternalID == "" && c.Flow.Intentions.Columns["external_id"] != ""
 	if id != "" && (ch.Intent.State != "" || fillsGap) {
 		ch.Intent.ExternalID = id
 	}
@@ -121,7 +121,7 @@ func Converge(c *preview.Case) (Change, bool) {
 // Send is the change that replays a replayable dossier.
 func Send(c *preview.Case) Change {
 	ch := New(c, audit.Send)
-	ch.Intent.Via = c.Of.Replay.Via
+	ch.Intent.Via = c.Flow.Replay.Via
 	if c.Verdict.Code == dossier.ResumeDecided {
 		ch.Succeed() // the application's guard then skips the effect
 	} else {

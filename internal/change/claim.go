@@ -79,7 +79,7 @@ func kept(m *dossier.Message, hash string) audit.Kept {
 
 // chooseMessage names the one message that a send will use, from the queue or else from the archive.
 func (r *Run) chooseMessage(ctx context.Context, a *attempt) {
-	m := classify.ToSend(&a.before.Dossier, &a.before.Of.Policy)
+	m := classify.ToSend(&a.before.Dossier, &a.before.Flow.Policy)
 	if m == nil {
 		return
 	}

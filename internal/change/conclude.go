@@ -120,7 +120,7 @@ func (a *attempt) result(last bool) (dossier.Outcome, string) {
 
 // bringBack restores, from the archive, a message that was deleted without a success, announcing that first.
 func (r *Run) bringBack(ctx context.Context, a *attempt) string {
-	flow := a.now.Of
+	flow := a.now.Flow
 	a.now = nil
 	a.Intent.Deleted = true
 	err := r.Amend(ctx, []*audit.Attempt{&a.Attempt}, nil)

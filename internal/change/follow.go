@@ -24,7 +24,7 @@ func (r *Run) follow(ctx context.Context, attempts []*attempt, wait time.Duratio
 	work := context.WithoutCancel(ctx)
 	for _, a := range attempts {
 		if sent := a.Intent.Sent; sent != nil {
-			r.view.Forget(a.before.Of, sent.Queue, sent.ID)
+			r.view.Forget(a.before.Flow, sent.Queue, sent.ID)
 		}
 	}
 	deadline := time.Now().Add(wait)

@@ -68,7 +68,7 @@ func (r *Run) changeLocally(ctx context.Context, t *transaction, a *attempt) err
 	}
 	if a.Intent.Close {
 		for _, k := range a.Intent.Messages {
-			err := r.inQueue(ctx, t, a.now.Of, k, func(tx sqldb.Tx, w queues.Writer) error { return w.Close(ctx, tx, a.failed[k.Row()]) })
+			err := r.inQueue(ctx, t, a.now.Flow, k, func(tx sqldb.Tx, w queues.Writer) error { return w.Close(ctx, tx, a.failed[k.Row()]) })
 			if err != nil {
 				return err
 			}
@@ -79,7 +79,7 @@ func (r *Run) changeLocally(ctx context.Context, t *transaction, a *attempt) err
 		if err != nil {
 			return err
 		}
-		if _, err := r.restore(ctx, t, a.now.Of, k, original); err != nil {
+		if _, err := r.restore(ctx, t, a.now.Flow, k, original); err != nil {
 			return err
 		}
 	}
@@ -88,7 +88,7 @@ func (r *Run) changeLocally(ctx context.Context, t *transaction, a *attempt) err
 
 // writeIntention guards the intention by what was read, and writes it if the intent says so.
 func (r *Run) writeIntention(ctx context.Context, t *transaction, c *preview.Case, intent audit.Intent) error {
-	writer := r.engine.Records[c.Of]
+	writer := r.engine.Records[c.Flow]
 	writes := intent.State != "" || intent.ExternalID != "" || intent.RestoreTo != nil
 	// A broken record has no one row to guard, and must still be closable.
 	if writer == nil || c.Key == "" || (c.Invalid != "" && !writes) {
@@ -106,12 +106,12 @@ func (r *Run) writeIntention(ctx context.Context, t *transaction, c *preview.Cas
 	case to != nil:
 		update = intentions.Update{State: to.State, Stored: to.Stored, ExternalID: to.ExternalID, SetExternalID: true, Undo: true}
 		if intent.Statements {
-			update.Statements = c.Of.OnRollback
+			update.Statements = c.Flow.OnRollback
 		}
 	case intent.State != "":
 		update.State = intent.State
 		update.Stored = ""
-		update.Statements = c.Of.Intentions.Writes[intent.State]
+		update.Statements = c.Flow.Intentions.Writes[intent.State]
 	}
 	return writer.Write(ctx, tx, &c.Dossier, update)
 }

@@ -42,7 +42,7 @@ func (r *Run) recover(ctx context.Context, flows []string) ([]Result, error) {
 	crashPoint("recovery-adopted")
 	attempts := make([]*attempt, len(adopted))
 	for i, orphan := range adopted {
-		seed := r.engine.Sources.Flow(orphan.Flow).Seed(orphan.ID)
+		seed := r.engine.Sources.Flow(orphan.Flow).Stub(orphan.ID)
 		seed.Params = orphan.Intent.Params
 		a := &attempt{Attempt: *orphan, before: seed, recovered: true}
 		attempts[i] = a

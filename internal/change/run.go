@@ -223,7 +223,7 @@ func (r *Run) look(ctx context.Context, attempts []*attempt, ask func(*attempt) 
 		}
 		asked[cases[i]] = ask != nil && ask(a)
 	}
-	fresh, err := r.view.Again(ctx, cases, func(c *preview.Case) bool { return asked[c] })
+	fresh, err := r.view.Refresh(ctx, cases, func(c *preview.Case) bool { return asked[c] })
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type reply struct {
 // send is step 3 for a replay. From the moment that it sets Tried, the command may be with the application.
 func (r *Run) send(ctx context.Context, a *attempt, may func() error) error {
 	via := a.Intent.Via
-	flow := a.now.Of
+	flow := a.now.Flow
 	var request *request
 	if via == config.ViaHTTP {
 		body, err := r.command(ctx, a)
@@ -87,7 +87,7 @@ func (r *Run) prepare(ctx context.Context, t *transaction, a *attempt) (err erro
 	}
 	sent := *a.Intent.Sent
 	if _, queued := a.failed[sent.Row()]; !queued {
-		a.sent, err = r.restore(ctx, t, a.now.Of, sent, a.sent)
+		a.sent, err = r.restore(ctx, t, a.now.Flow, sent, a.sent)
 		if err != nil {
 			return err
 		}
@@ -95,12 +95,12 @@ func (r *Run) prepare(ctx context.Context, t *transaction, a *attempt) (err erro
 	if a.Intent.Via != config.ViaQueue {
 		return nil
 	}
-	return r.inQueue(ctx, t, a.now.Of, sent, func(tx sqldb.Tx, w queues.Writer) error { return w.Requeue(ctx, tx, a.sent) })
+	return r.inQueue(ctx, t, a.now.Flow, sent, func(tx sqldb.Tx, w queues.Writer) error { return w.Requeue(ctx, tx, a.sent) })
 }
 
 // command is the body of a request: the chosen message's, else the one stored with the intention.
 func (r *Run) command(ctx context.Context, a *attempt) ([]byte, error) {
-	flow := a.now.Of
+	flow := a.now.Flow
 	if a.Intent.Sent == nil {
 		return flow.Records.Command(ctx, a.now.Intention)
 	}

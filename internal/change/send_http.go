@@ -40,7 +40,7 @@ type request struct {
 }
 
 func newRequest(c *preview.Case, body []byte) (*request, error) {
-	replay := c.Of.Replay
+	replay := c.Flow.Replay
 	// "+" means a space only in a query; %20 does everywhere.
 	escape := func(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
 	target := strings.NewReplacer("{key}", escape(c.Key), "{scope}", escape(c.Scope), "{reference}", escape(c.Reference)).Replace(replay.URL)
@@ -71,7 +71,7 @@ func newRequest(c *preview.Case, body []byte) (*request, error) {
 	if host := req.Header.Get("Host"); host != "" {
 		req.Host = host
 	}
-	return &request{Request: req, flow: c.Of}, nil
+	return &request{Request: req, flow: c.Flow}, nil
 }
 
 // send returns an error only when the request certainly did not leave.
@@ -105,8 +105,8 @@ func (r *request) send(ctx context.Context, a *attempt) error {
 // indeterminate applies the provider's own patterns only to a reply that passes its error on: the
 // application's own "Internal Server Error" says nothing of the provider.
 func (r *request) indeterminate(body string) bool {
-	if r.flow.Asked != nil {
-		if quotes := r.flow.Asked.Info().Quoted; quotes != nil && quotes(body) {
+	if r.flow.Provider != nil {
+		if quotes := r.flow.Provider.Info().Quoted; quotes != nil && quotes(body) {
 			return r.flow.Policy.IsIndeterminate(body)
 		}
 	}

@@ -58,7 +58,7 @@ func (r *Run) takeBack(ctx context.Context, attempts []*attempt, stop error) err
 
 func (r *Run) takeOne(ctx context.Context, a *attempt, live queues.Original) (taken bool, err error) {
 	err = r.transact(ctx, nil, func(t *transaction) error {
-		return r.inQueue(ctx, t, a.now.Of, *a.Intent.Sent, func(tx sqldb.Tx, w queues.Writer) (err error) {
+		return r.inQueue(ctx, t, a.now.Flow, *a.Intent.Sent, func(tx sqldb.Tx, w queues.Writer) (err error) {
 			taken, err = w.TakeBack(ctx, tx, a.sent, live)
 			return err
 		})

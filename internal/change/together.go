@@ -19,7 +19,7 @@ func (r *Run) groups(attempts []*attempt, shareable func(*attempt) bool) [][]*at
 	var groups [][]*attempt
 	var shared []*attempt
 	for _, a := range attempts {
-		if r.oneDatabase(a.now.Of) && a.before.Aggregate == "" && shareable(a) {
+		if r.oneDatabase(a.now.Flow) && a.before.Aggregate == "" && shareable(a) {
 			shared = append(shared, a)
 		} else {
 			groups = append(groups, []*attempt{a})

@@ -108,7 +108,7 @@ func (d *Daemon) lookUp(ctx context.Context, flow string, whole bool) error {
 		return err
 	}
 	decide := func(c *preview.Case, what string) {
-		d.log.Info("looked up", append(about(c.Flow, c.Name(), c.Reference, c.CorrelationID), "code", c.Verdict.Code, "decision", what)...)
+		d.log.Info("looked up", append(about(c.ID.Flow, c.Name(), c.Reference, c.CorrelationID), "code", c.Verdict.Code, "decision", what)...)
 		for _, id := range promptsFor(c) {
 			decisions[id] = fmt.Sprintf("%s: %s", c.Verdict.Code, what)
 		}

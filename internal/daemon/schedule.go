@@ -129,7 +129,7 @@ func (d *Daemon) reconcile(ctx context.Context, flow *preview.Flow, reason strin
 
 func (d *Daemon) logChange(r change.Result) {
 	c := r.Before
-	attrs := append(about(c.Flow, c.Name(), c.Reference, c.CorrelationID), "code", c.Verdict.Code, "action", r.Action, "outcome", r.Outcome)
+	attrs := append(about(c.ID.Flow, c.Name(), c.Reference, c.CorrelationID), "code", c.Verdict.Code, "action", r.Action, "outcome", r.Outcome)
 	if r.Outcome == dossier.OutcomeSucceeded {
 		d.log.Info("reconciled", attrs...)
 	} else {

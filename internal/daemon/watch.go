@@ -59,7 +59,7 @@ func (d *Daemon) looker(flow *preview.Flow, patience time.Duration) func(context
 	ended := make(chan error, 1)
 	running := false
 	return func(ctx context.Context) error {
-		if flow.ReconcileEvery > 0 || flow.Asked == nil {
+		if flow.ReconcileEvery > 0 || flow.Provider == nil {
 			return nil
 		}
 		if !running {

@@ -9,12 +9,12 @@ import (
 	"github.com/reprise/reprise/internal/intentions"
 )
 
-// Seed is enough of a case for Again to find it.
-func (f *Flow) Seed(id dossier.ID) *Case { return &Case{Dossier: dossier.Dossier{ID: id}, Of: f} }
+// Stub returns a case that holds only its id, for Refresh to fill in.
+func (f *Flow) Stub(id dossier.ID) *Case { return &Case{Dossier: dossier.Dossier{ID: id}, Flow: f} }
 
-// Again reads the cases' rows afresh and judges them, in order. Those for which ask is true are
+// Refresh reads the cases' rows afresh and judges them, in order. Those for which ask is true are
 // put to the provider again; the others keep their answer.
-func (v *View) Again(ctx context.Context, cases []*Case, ask func(*Case) bool) ([]*Case, error) {
+func (v *View) Refresh(ctx context.Context, cases []*Case, ask func(*Case) bool) ([]*Case, error) {
 	started := time.Now()
 	fresh, err := v.reassemble(ctx, cases)
 	if err != nil {
@@ -27,7 +27,7 @@ func (v *View) Again(ctx context.Context, cases []*Case, ask func(*Case) bool) (
 		again[i] = c
 		c.Answer = old.Answer
 		c.At = old.At
-		if (ask != nil && ask(old)) || c.Of.Local() {
+		if (ask != nil && ask(old)) || c.Flow.Local() {
 			c.At, asked = started, append(asked, c)
 		}
 		all = append(all, c)
@@ -84,7 +84,7 @@ func (v *View) assembleSome(ctx context.Context, flow *Flow, seeds []*Case, aggr
 	references := set{}
 	matches := set{}
 	for _, seed := range seeds {
-		if seed.Of == flow {
+		if seed.Flow == flow {
 			keys.add(j.at(seed.ID).Key)
 			rows.add(seed.Row)
 			references.add(seed.Reference)
@@ -94,7 +94,7 @@ func (v *View) assembleSome(ctx context.Context, flow *Flow, seeds []*Case, aggr
 		return nil, err
 	}
 	for id, known := range v.ordered {
-		if known.Of == flow && known.Open && aggregates[known.Aggregate] {
+		if known.Flow == flow && known.Open && aggregates[known.Aggregate] {
 			j.at(id)
 		}
 	}

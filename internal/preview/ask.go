@@ -17,7 +17,7 @@ func (v *View) session(provider providers.Provider) providers.Session {
 
 // askable is false of a dossier that is known to be broken, which then costs no request.
 func (c *Case) askable() bool {
-	return c.Of.Asked != nil && c.Key != "" && c.Invalid == "" && !c.LastTry.IsZero()
+	return c.Flow.Provider != nil && c.Key != "" && c.Invalid == "" && !c.LastTry.IsZero()
 }
 
 // ask replaces the cases' answers.
@@ -26,13 +26,13 @@ func (v *View) ask(ctx context.Context, cases []*Case) {
 	for _, c := range cases {
 		c.Answer = (dossier.Answer{})
 		if c.askable() {
-			byProvider[c.Of.Asked] = append(byProvider[c.Of.Asked], c)
+			byProvider[c.Flow.Provider] = append(byProvider[c.Flow.Provider], c)
 		}
 	}
 	for provider, cases := range byProvider {
 		started := time.Now()
 		answers := v.session(provider).LookUp(ctx, providers.Questions{Count: len(cases),
-			At: func(i int) providers.Question { return cases[i].Of.question(&cases[i].Dossier, cases[i].storedID()) }})
+			At: func(i int) providers.Question { return cases[i].Flow.question(&cases[i].Dossier, cases[i].storedID()) }})
 		for i, c := range cases {
 			c.Answer = answers(i)
 			c.At = started
@@ -58,8 +58,8 @@ func (c *Case) storedID() string {
 
 // AskAbout puts a case to its provider as if it held this external id.
 func (v *View) AskAbout(ctx context.Context, c *Case, externalID string) dossier.Answer {
-	if v.sessions[c.Of.Asked] == nil {
+	if v.sessions[c.Flow.Provider] == nil {
 		return dossier.Answer{}
 	}
-	return providers.Ask(ctx, v.sessions[c.Of.Asked], c.Of.question(&c.Dossier, externalID))[0]
+	return providers.Ask(ctx, v.sessions[c.Flow.Provider], c.Flow.question(&c.Dossier, externalID))[0]
 }

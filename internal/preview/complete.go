@@ -152,7 +152,7 @@ func complete(c *Case, now time.Time) {
 			note(c.History.LastTry)
 		}
 		if !first.IsZero() {
-			c.FirstTry = first.Add(-time.Duration(c.Of.Lookback))
+			c.FirstTry = first.Add(-time.Duration(c.Flow.Lookback))
 		}
 		// A replay renews the message's dates; the earlier tries stay in view.
 		if h := c.History; h != nil && !h.FirstTry.IsZero() && h.FirstTry.Before(c.FirstTry) {
@@ -174,7 +174,7 @@ func senseless(c *Case, now time.Time) string {
 	case !dossier.Storable(c.Reference):
 		c.Reference = dossier.CleanError(c.Reference)
 		return "its reference is binary or too long"
-	case c.Amount.Minor < 0 && !c.Of.Local():
+	case c.Amount.Minor < 0 && !c.Flow.Local():
 		return "its amount is negative"
 	}
 	return ""

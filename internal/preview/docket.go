@@ -40,7 +40,7 @@ const (
 func (e *entry) has(m mark) bool { return e.marks&m != 0 }
 
 func (d *docket) add(c *Case, isSelected bool) {
-	e := entry{packed: d.pack(c), firstTry: c.FirstTry.UnixMicro(), flow: uint16(slices.Index(d.view.Flows, c.Of)),
+	e := entry{packed: d.pack(c), firstTry: c.FirstTry.UnixMicro(), flow: uint16(slices.Index(d.view.Flows, c.Flow)),
 		reference: uint32(maphash.String(seed, c.Reference))}
 	for i, set := range [...]bool{isSelected, c.Aggregate != "", c.Aggregate != "" && mayBeOpen(c), c.askable()} {
 		if set {
@@ -62,12 +62,12 @@ func (d *docket) pack(c *Case) string {
 }
 
 func (d *docket) unpack(e *entry) *Case {
-	c := &Case{Of: d.view.Flows[e.flow]}
+	c := &Case{Flow: d.view.Flows[e.flow]}
 	unpacker := d.view.phrases.unpacker(e.packed)
 	unpacker.name(&c.ID)
 	unpacker.effect(&c.Dossier, new(string))
 	unpacker.rest(&c.Dossier)
-	c.Flow = c.Of.Name
+	c.ID.Flow = c.Flow.Name
 	c.History = d.histories[c.ID]
 	return c
 }

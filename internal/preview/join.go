@@ -44,7 +44,7 @@ func (j *join) at(id dossier.ID) *Case {
 	id.Flow = j.flow.Name
 	c := j.cases[id]
 	if c == nil {
-		c = &Case{Dossier: dossier.Dossier{ID: id}, Of: j.flow}
+		c = &Case{Dossier: dossier.Dossier{ID: id}, Flow: j.flow}
 		j.cases[id] = c
 	}
 	return c

@@ -102,7 +102,7 @@ func (d *docket) judge(ctx context.Context, s Selection, visit func(*Case)) erro
 		}
 		if d.entries[i].has(selected) && s.judged(c) {
 			visit(c)
-		} else if d.entries[i].has(selected) && c.Unreachable() && (c.Open || s.wantsClosed(c.Of)) {
+		} else if d.entries[i].has(selected) && c.Unreachable() && (c.Open || s.wantsClosed(c.Flow)) {
 			d.view.Hidden++
 		}
 	}
@@ -121,7 +121,7 @@ func (d *docket) ask(ctx context.Context) func(int) *Case {
 	}
 	lookUps := map[providers.Provider]*lookUp{}
 	for i := range d.entries {
-		if provider := d.view.Flows[d.entries[i].flow].Asked; d.entries[i].has(askable) {
+		if provider := d.view.Flows[d.entries[i].flow].Provider; d.entries[i].has(askable) {
 			if lookUps[provider] == nil {
 				lookUps[provider] = &lookUp{}
 			}
@@ -137,7 +137,7 @@ func (d *docket) ask(ctx context.Context) func(int) *Case {
 		c := d.unpack(&d.entries[i])
 		c.At = d.started
 		if d.entries[i].has(askable) {
-			l := lookUps[c.Of.Asked]
+			l := lookUps[c.Flow.Provider]
 			n, _ := slices.BinarySearch(l.entries, int32(i))
 			c.Answer = l.answers(n)
 			c.At = l.at
@@ -150,9 +150,9 @@ func (d *docket) ask(ctx context.Context) func(int) *Case {
 // has appeared since would open it again.
 func mayBeOpen(c *Case) bool {
 	if decision := c.Standing(); decision != nil && decision.Ruling.Closes() {
-		return c.At.Sub(decision.At) < time.Duration(c.Of.Lookback)
+		return c.At.Sub(decision.At) < time.Duration(c.Flow.Lookback)
 	}
-	return classify.Open(&c.Dossier, &c.Of.Policy, c.At)
+	return classify.Open(&c.Dossier, &c.Flow.Policy, c.At)
 }
 
 // Find returns the dossiers, open or closed, that s.ID names. A key wins over other names.

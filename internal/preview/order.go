@@ -68,8 +68,8 @@ func (s *Sources) related(flows []*Flow) []*Flow {
 }
 
 func (c *Case) classifyAlone() {
-	c.Open = classify.Open(&c.Dossier, &c.Of.Policy, c.At)
-	c.Verdict = classify.Classify(&c.Dossier, classify.Neighbours{}, &c.Of.Policy, c.At)
+	c.Open = classify.Open(&c.Dossier, &c.Flow.Policy, c.At)
+	c.Verdict = classify.Classify(&c.Dossier, classify.Neighbours{}, &c.Flow.Policy, c.At)
 }
 
 type aggregate struct{ scope, name string }
@@ -81,8 +81,8 @@ func (v *View) classify(ctx context.Context, cases []*Case) error {
 		if c.Aggregate == "" {
 			c.classifyAlone()
 		} else {
-			c.Open = classify.Open(&c.Dossier, &c.Of.Policy, c.At)
-			chains[c.Of] = append(chains[c.Of], c)
+			c.Open = classify.Open(&c.Dossier, &c.Flow.Policy, c.At)
+			chains[c.Flow] = append(chains[c.Flow], c)
 		}
 	}
 	// tails holds, by flow and aggregate's name, the last dossier of each scope that others must wait for.
@@ -122,7 +122,7 @@ func (v *View) classify(ctx context.Context, cases []*Case) error {
 func (v *View) queueBehind(c *Case, flow *Flow, tails map[string]map[string]map[string]*Case) {
 	for scope, tail := range tails[flow.Name][c.Aggregate] {
 		// Flows need not scope their keys alike, so scopes part aggregates only within one flow.
-		if (flow == c.Of && scope != c.Scope) || slices.Contains(c.order.before, tail) {
+		if (flow == c.Flow && scope != c.Scope) || slices.Contains(c.order.before, tail) {
 			continue
 		}
 		c.order.before = append(c.order.before, tail)

@@ -16,7 +16,7 @@ func (v *View) Originals(ctx context.Context, cases []*Case, pick func(*Case) []
 	ids := map[queues.Reader][]string{}
 	for _, c := range cases {
 		for _, m := range pick(c) {
-			reader := c.Of.Binding(m.Queue).Reader
+			reader := c.Flow.Binding(m.Queue).Reader
 			if wanted[reader] == nil {
 				wanted[reader] = map[string]*dossier.Message{}
 			}
@@ -74,9 +74,9 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 	}
 	busy := map[dossier.ID]bool{}
 	for _, c := range cases {
-		found := scopes[name{flow: c.Of, key: c.Key}]
+		found := scopes[name{flow: c.Flow, key: c.Key}]
 		if c.Intention != nil && c.Intention.Match != "" {
-			found = slices.Concat(found, scopes[name{flow: c.Of, match: c.Intention.Match}])
+			found = slices.Concat(found, scopes[name{flow: c.Flow, match: c.Intention.Match}])
 		}
 		if slices.Contains(found, "") || slices.Contains(found, c.Scope) {
 			busy[c.ID] = true
@@ -88,8 +88,8 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 func flowsOf(cases []*Case) []*Flow {
 	var flows []*Flow
 	for _, c := range cases {
-		if !slices.Contains(flows, c.Of) {
-			flows = append(flows, c.Of)
+		if !slices.Contains(flows, c.Flow) {
+			flows = append(flows, c.Flow)
 		}
 	}
 	return flows

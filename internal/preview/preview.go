@@ -45,7 +45,7 @@ type Flow struct {
 	*config.Flow
 	Policy   classify.Policy
 	Records  *intentions.Reader // nil without intentions
-	Asked    providers.Provider // nil in a local flow
+	Provider providers.Provider // nil in a local flow
 	Bindings []*Binding
 }
 
@@ -72,7 +72,8 @@ type Binding struct {
 type Case struct {
 	dossier.Dossier
 	Verdict dossier.Verdict
-	Of      *Flow
+	// Flow shadows the name of the flow, which is ID.Flow.
+	Flow *Flow
 	// At is when the look-up started.
 	At   time.Time
 	Open bool
@@ -129,8 +130,11 @@ func (v *View) checkKit(ctx context.Context) error {
 
 // Requests counts what the view has spent at a flow's provider.
 func (v *View) Requests(flow *Flow) int {
-	if session := v.sessions[flow.Asked]; session != nil {
+	if session := v.sessions[flow.Provider]; session != nil {
 		return session.Requests()
 	}
 	return 0
 }
+
+// ProviderName is the name of the flow's provider in the configuration.
+func (f *Flow) ProviderName() string { return f.Flow.Provider }

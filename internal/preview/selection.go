@@ -36,7 +36,7 @@ func among[T comparable](wanted []T, value T) bool {
 
 // local applies the filters that need no look-up.
 func (s Selection) local(c *Case) bool {
-	return among(s.Flows, c.Flow) && among(s.Scopes, c.Scope) && among(s.Keys, c.Name()) &&
+	return among(s.Flows, c.ID.Flow) && among(s.Scopes, c.Scope) && among(s.Keys, c.Name()) &&
 		(s.ID == "" || c.answersTo(s.ID)) &&
 		!c.LastTry.Before(s.Since) && (s.Until.IsZero() || !c.LastTry.After(s.Until)) &&
 		(s.Error == nil || slices.ContainsFunc(c.Errors(), s.Error.MatchString)) &&
@@ -44,7 +44,7 @@ func (s Selection) local(c *Case) bool {
 }
 
 func (s Selection) judged(c *Case) bool {
-	return (c.Open || s.wantsClosed(c.Of)) && among(s.Classes, c.Verdict.Class) && among(s.Codes, c.Verdict.Code)
+	return (c.Open || s.wantsClosed(c.Flow)) && among(s.Classes, c.Verdict.Class) && among(s.Codes, c.Verdict.Code)
 }
 
 func (c *Case) answersTo(name string) bool {

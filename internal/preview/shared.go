@@ -37,7 +37,7 @@ func markShared(cases []*Case) {
 
 // rivals lists the other flows that ask a flow's provider.
 func (s *Sources) rivals(flow *Flow) []*Flow {
-	return slices.DeleteFunc(slices.Clone(s.Flows), func(other *Flow) bool { return other == flow || flow.Local() || other.Asked != flow.Asked })
+	return slices.DeleteFunc(slices.Clone(s.Flows), func(other *Flow) bool { return other == flow || flow.Local() || other.Provider != flow.Provider })
 }
 
 // readWithRivals reads the flows' queues, and those of rivals that have nothing but messages to show their references.

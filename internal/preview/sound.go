@@ -6,9 +6,9 @@ import (
 	"github.com/reprise/reprise/internal/queues"
 )
 
-// Sound narrows a selection to the flows whose configuration fits the database, and returns the others' errors.
+// UsableFlows narrows a selection to the flows whose configuration fits the database, and returns the others' errors.
 // When none is left, the selection stays as it is, and judging it gives the error.
-func (s *Sources) Sound(ctx context.Context, selection Selection) (Selection, []error) {
+func (s *Sources) UsableFlows(ctx context.Context, selection Selection) (Selection, []error) {
 	var sound []string
 	var broken []error
 	for _, flow := range s.Flows {

@@ -20,8 +20,8 @@ const (
 	maxPayloadFields = 1000
 )
 
-// Story is one dossier in full.
-type Story struct {
+// Detail is one dossier in full.
+type Detail struct {
 	*Case
 	Attempts []*audit.Attempt
 	// Archived are the messages that attempts saw, and that are no longer in the failure queue.
@@ -46,9 +46,9 @@ type Field struct {
 	Value string `json:"value"`
 }
 
-// Story gathers a case's attempts and payloads. Unless reveal is set, only the mapped fields show their values.
-func (v *View) Story(ctx context.Context, c *Case, reveal bool) (*Story, error) {
-	story := &Story{Case: c, Payloads: []Payload{}}
+// Detail gathers a case's attempts and payloads. Unless reveal is set, only the mapped fields show their values.
+func (v *View) Detail(ctx context.Context, c *Case, reveal bool) (*Detail, error) {
+	story := &Detail{Case: c, Payloads: []Payload{}}
 	var err error
 	story.Attempts, err = v.Journal.AttemptsOn(ctx, c.ID)
 	if !errors.Is(err, audit.ErrNotMigrated) && v.tolerate(err) != nil {
@@ -61,7 +61,7 @@ func (v *View) Story(ctx context.Context, c *Case, reveal bool) (*Story, error) 
 	}
 	for _, m := range latest {
 		if original := originals[m]; original != nil {
-			story.addPayload(c.Of.Binding(m.Queue), m.Row(), original, reveal)
+			story.addPayload(c.Flow.Binding(m.Queue), m.Row(), original, reveal)
 		}
 	}
 	if err := v.addArchived(ctx, story, reveal); err != nil {
@@ -74,7 +74,7 @@ func (v *View) Story(ctx context.Context, c *Case, reveal bool) (*Story, error) 
 	if in := c.Intention; in != nil && in.HasCommand {
 		command := []byte(Masked)
 		if reveal {
-			command, err = c.Of.Records.Command(ctx, in)
+			command, err = c.Flow.Records.Command(ctx, in)
 			if err != nil {
 				return nil, err
 			}
@@ -85,14 +85,14 @@ func (v *View) Story(ctx context.Context, c *Case, reveal bool) (*Story, error) 
 }
 
 // addArchived reads back the messages that have left the queue, for their errors and the latest one's payload.
-func (v *View) addArchived(ctx context.Context, story *Story, reveal bool) error {
+func (v *View) addArchived(ctx context.Context, story *Detail, reveal bool) error {
 	seen := map[string]bool{}
 	for _, m := range story.Failed {
 		seen[m.Row()] = true
 	}
 	for _, a := range slices.Backward(story.Attempts) {
 		for _, kept := range a.Intent.Messages {
-			binding := story.Of.Binding(kept.Queue)
+			binding := story.Flow.Binding(kept.Queue)
 			if seen[kept.Row()] || binding == nil {
 				continue
 			}
@@ -120,7 +120,7 @@ func (v *View) addArchived(ctx context.Context, story *Story, reveal bool) error
 	return nil
 }
 
-func (s *Story) addPayload(binding *Binding, name string, original queues.Original, reveal bool) {
+func (s *Detail) addPayload(binding *Binding, name string, original queues.Original, reveal bool) {
 	payload := Payload{Row: name, Fields: []Field{}}
 	row, err := binding.Reader.Decode(original)
 	switch {

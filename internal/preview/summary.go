@@ -23,7 +23,7 @@ type group struct {
 
 // Add counts one case.
 func (t GroupTally) Add(c *Case) {
-	key := group{c.Flow, c.Verdict.Class, c.Verdict.Code, c.Verdict.Waiting()}
+	key := group{c.ID.Flow, c.Verdict.Class, c.Verdict.Code, c.Verdict.Waiting()}
 	if t[key] == nil {
 		t[key] = &dossier.Totals{}
 	}

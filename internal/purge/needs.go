@@ -55,7 +55,7 @@ func (n *needs) refresh(ctx context.Context) error {
 			continue
 		}
 		n.names[name{aggregateName, c.Aggregate}] = true
-		if c.Of != n.chore.flow {
+		if c.Flow != n.chore.flow {
 			continue
 		}
 		n.names[name{keyName, c.Name()}], n.names[name{referenceName, c.Reference}] = true, true

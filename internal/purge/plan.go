@@ -120,17 +120,17 @@ func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Se
 			one.Name(), one.Verdict.Code))
 	}
 	chores := []*Chore{{Kind: ArchivedMessages}}
-	if in := one.Of.Intentions; in != nil && in.Kit {
+	if in := one.Flow.Intentions; in != nil && in.Kit {
 		chores = append(chores, &Chore{Kind: IntentionPayloads, rows: kit.IntentionPayloads(one.ID)})
 	}
-	if c.Outbox != nil && one.Flow == config.OutboxFlow {
+	if c.Outbox != nil && one.ID.Flow == config.OutboxFlow {
 		chores = append(chores, &Chore{Kind: EventPayloads, rows: kit.EventPayload(one.Key)})
 	} else if kit.Used(c) {
 		chores = append(chores, &Chore{Kind: WebhookBodies, rows: kit.WebhooksNaming(&one.Dossier)})
 	}
 	for _, chore := range chores {
 		chore.ID = one.ID
-		chore.flow = one.Of
+		chore.flow = one.Flow
 	}
 	return chores, nil
 }

@@ -22,7 +22,7 @@ var Rulings = []dossier.Ruling{
 
 // Objection says why a ruling cannot apply to a case, or returns "".
 func Objection(c *preview.Case, ruling dossier.Ruling) string {
-	evidence := classify.Evidence(&c.Dossier, &c.Of.Policy)
+	evidence := classify.Evidence(&c.Dossier, &c.Flow.Policy)
 	effects := classify.Effects(&c.Dossier)
 	switch {
 	case ruling == dossier.RulingNote:
@@ -38,7 +38,7 @@ func Objection(c *preview.Case, ruling dossier.Ruling) string {
 	}
 	switch ruling {
 	case dossier.RulingProduced, dossier.RulingAbsent:
-		if ruling == dossier.RulingProduced && kit.Relays(c.Of.Flow) {
+		if ruling == dossier.RulingProduced && kit.Relays(c.Flow.Flow) {
 			return `only the relay records a delivery; "abandon" closes an event that the receiver already has`
 		}
 		if c.Key == "" || c.Invalid != "" {
@@ -54,7 +54,7 @@ func Objection(c *preview.Case, ruling dossier.Ruling) string {
 		if c.Verdict.Code != dossier.PartlyHandled {
 			return "resume is only for partly-handled, and it is " + string(c.Verdict.Code)
 		}
-		if c.Of.Replay == nil || classify.ToSend(&c.Dossier, &c.Of.Policy) == nil {
+		if c.Flow.Replay == nil || classify.ToSend(&c.Dossier, &c.Flow.Policy) == nil {
 			return "it has no message that this flow can send"
 		}
 	case dossier.RulingReplace:
@@ -74,7 +74,7 @@ func Arbitrate(ctx context.Context, view *preview.View, cases []*preview.Case, d
 	var work Work
 	for _, c := range cases {
 		why := Objection(c, decision.Ruling)
-		if why == "" && decision.Ruling == dossier.RulingProduced && !c.Of.Local() {
+		if why == "" && decision.Ruling == dossier.RulingProduced && !c.Flow.Local() {
 			why = contradiction(ctx, view, c, decision.ExternalID)
 		}
 		if why == "" && decision.By == c.Key && c.Key != "" {
@@ -92,7 +92,7 @@ func Arbitrate(ctx context.Context, view *preview.View, cases []*preview.Case, d
 		}
 		work.Changes = append(work.Changes, ch)
 		if decision.Ruling == dossier.RulingReplace {
-			successor, err := view.Again(ctx, []*preview.Case{c.Of.Seed(dossier.ID{Flow: c.Flow, Scope: c.Scope, Key: decision.By})}, nil)
+			successor, err := view.Refresh(ctx, []*preview.Case{c.Flow.Stub(dossier.ID{Flow: c.ID.Flow, Scope: c.Scope, Key: decision.By})}, nil)
 			if err != nil {
 				return work, err
 			}
@@ -107,7 +107,7 @@ func Arbitrate(ctx context.Context, view *preview.View, cases []*preview.Case, d
 func contradiction(ctx context.Context, view *preview.View, c *preview.Case, externalID string) string {
 	probe := c.Dossier
 	probe.Answer = view.AskAbout(ctx, c, externalID)
-	evidence := classify.Evidence(&probe, &c.Of.Policy)
+	evidence := classify.Evidence(&probe, &c.Flow.Policy)
 	effects := classify.Effects(&probe)
 	switch {
 	case evidence == dossier.Inconclusive || evidence == dossier.Unreachable:

@@ -60,7 +60,7 @@ func localChange(c *preview.Case) (ch change.Change, needed, allowed bool) {
 	case c.Verdict.Class == dossier.Converged:
 		ch, allowed = change.Converge(c)
 		return ch, true, allowed
-	case c.Verdict.Code == dossier.ProviderRefused && classify.FinallyRefused(&c.Dossier, &c.Of.Policy):
+	case c.Verdict.Code == dossier.ProviderRefused && classify.FinallyRefused(&c.Dossier, &c.Flow.Policy):
 		ch = change.New(c, audit.Finalise)
 		ch.Set(dossier.FailedFinal)
 	case provenAbsent(c) && (c.State() == dossier.Unknown || c.State() == dossier.InProgress):
@@ -74,7 +74,7 @@ func localChange(c *preview.Case) (ch change.Change, needed, allowed bool) {
 // row that doubts the absence, and say only that reprise itself cannot send.
 func provenAbsent(c *preview.Case) bool {
 	codes := []dossier.Code{dossier.EffectAbsent, dossier.NoCommand, dossier.CannotRequeue, dossier.ReplayExhausted}
-	return slices.Contains(codes, c.Verdict.Code) && (c.Verdict.Evidence == dossier.Absent || c.Of.Local())
+	return slices.Contains(codes, c.Verdict.Code) && (c.Verdict.Evidence == dossier.Absent || c.Flow.Local())
 }
 
 // Pass is one unattended reconciliation of a selection. When there is nothing to change, it

@@ -39,13 +39,13 @@ func Rollback(ctx context.Context, view *preview.View, id audit.RunID, keys []st
 			return work, nil, fmt.Errorf("run %s changed flow %s, which is not in this configuration", id, a.Flow)
 		}
 		if latest[a.ID] == nil {
-			seed := flow.Seed(a.ID)
+			seed := flow.Stub(a.ID)
 			seed.Params = a.Intent.Params
 			latest[a.ID] = a
 			seeds = append(seeds, seed)
 		}
 	}
-	cases, err := view.Again(ctx, seeds, func(*preview.Case) bool { return true })
+	cases, err := view.Refresh(ctx, seeds, func(*preview.Case) bool { return true })
 	if err != nil {
 		return work, nil, err
 	}
@@ -101,7 +101,7 @@ func undo(ch *change.Change, a *audit.Attempt) string {
 		ch.Intent.RestoreTo = &before
 		ch.Intent.Statements = a.Intent.Statements && before.State != after.State
 	}
-	if ch.Intent.Statements && len(ch.Case.Of.OnRollback) == 0 {
+	if ch.Intent.Statements && len(ch.Case.Flow.OnRollback) == 0 {
 		return `statements ran with the change, and the flow has no "on_rollback" to undo them`
 	}
 	if a.Intent.Close {

@@ -16,13 +16,13 @@ import (
 func NeedsApproval(cases []*preview.Case) string {
 	byFlow := map[*preview.Flow][]*preview.Case{}
 	for _, c := range cases {
-		byFlow[c.Of] = append(byFlow[c.Of], c)
+		byFlow[c.Flow] = append(byFlow[c.Flow], c)
 	}
 	for _, c := range cases {
-		if why := exceeds(c.Of.Replay.Approval, byFlow[c.Of]); why != "" {
-			return "flow " + c.Flow + " needs approval " + why
+		if why := exceeds(c.Flow.Replay.Approval, byFlow[c.Flow]); why != "" {
+			return "flow " + c.ID.Flow + " needs approval " + why
 		}
-		delete(byFlow, c.Of)
+		delete(byFlow, c.Flow)
 	}
 	return ""
 }

@@ -32,14 +32,14 @@ type Batch struct {
 // was asked for is refused; the default is lowered.
 func CheckLimit(cases []*preview.Case, limit int, asked bool) (int, error) {
 	for _, c := range cases {
-		if c.Of.Replay == nil || limit <= int(c.Of.Replay.MaxLimit) {
+		if c.Flow.Replay == nil || limit <= int(c.Flow.Replay.MaxLimit) {
 			continue
 		}
 		if asked {
 			return 0, Refusal(fmt.Sprintf("a batch of %d is above the max_limit of flow %s, which is %d; lower --limit, and replay in several batches",
-				limit, c.Flow, c.Of.Replay.MaxLimit))
+				limit, c.ID.Flow, c.Flow.Replay.MaxLimit))
 		}
-		limit = int(c.Of.Replay.MaxLimit)
+		limit = int(c.Flow.Replay.MaxLimit)
 	}
 	return limit, nil
 }
@@ -93,8 +93,8 @@ func (ch *chooser) consider(c *preview.Case) bool {
 		return false
 	}
 	// Two flows over one table can both hold a payment.
-	effect := effectName{c.Of.Provider, c.Account, c.Reference}
-	if !c.Of.Local() && ch.effects[effect] {
+	effect := effectName{c.Flow.ProviderName(), c.Account, c.Reference}
+	if !c.Flow.Local() && ch.effects[effect] {
 		ch.Held["another dossier of this batch has its reference"]++
 		return false
 	}

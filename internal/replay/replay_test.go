@@ -18,7 +18,7 @@ func replayable(amounts ...string) []*preview.Case {
 		c := &preview.Case{Open: true, Verdict: dossier.Verdict{Class: dossier.Replayable, Code: dossier.EffectAbsent}}
 		c.Key = string(rune('a' + i))
 		c.FirstTry = time.Unix(int64(i), 0)
-		c.Of = &preview.Flow{Flow: &config.Flow{Provider: "stripe"}}
+		c.Flow = &preview.Flow{Flow: &config.Flow{Provider: "stripe"}}
 		c.Reference = c.Key
 		c.Amount, _ = dossier.ParseMoney(text)
 		cases = append(cases, c)

@@ -73,7 +73,7 @@ func (r Reader) judge(flow *preview.Flow, f *Flow) []Alert {
 		add(DossierOverdue, n > 0, "%s still open after %s.", count(n, "dossier"), Span(flow.Policy.ConvergeWithin))
 	}
 	if n, known := f.Values[UnreachableDossiers]; known {
-		add(ProviderDown, n > 0, "Provider %s gave no usable answer for %s.", flow.Provider, count(n, "dossier"))
+		add(ProviderDown, n > 0, "Provider %s gave no usable answer for %s.", flow.ProviderName(), count(n, "dossier"))
 	}
 	if age, known := f.Values[OldestOutboxEvent]; known {
 		limit := time.Duration(limits.OutboxAge)

@@ -80,9 +80,9 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 	// To see none among dossiers that have no answer is not to know that there is none.
 	answered := counts[UnaskedDossiers]+counts[UnreachableDossiers] == 0
 	for name, available := range map[Name]bool{
-		OverdueDossiers: true, ParameterCollisions: len(flow.Queues) > 0, UnaskedDossiers: flow.Asked != nil,
-		UnreachableDossiers: flow.Asked != nil && (counts[UnaskedDossiers] == 0 || counts[UnreachableDossiers] > 0 || len(judged) > 0),
-		DoubleEffects:       flow.Asked != nil && (answered || counts[DoubleEffects] > 0),
+		OverdueDossiers: true, ParameterCollisions: len(flow.Queues) > 0, UnaskedDossiers: flow.Provider != nil,
+		UnreachableDossiers: flow.Provider != nil && (counts[UnaskedDossiers] == 0 || counts[UnreachableDossiers] > 0 || len(judged) > 0),
+		DoubleEffects:       flow.Provider != nil && (answered || counts[DoubleEffects] > 0),
 		BlockedIntentions:   ordered(ctx, flow) && (answered || counts[BlockedIntentions] > 0),
 	} {
 		if available {
@@ -146,7 +146,7 @@ func (f *Flow) countFailures(flow *preview.Flow, cases []*preview.Case) {
 
 // causeOf goes by the recorded error before the verdict, which a provider's silence would hide.
 func causeOf(c *preview.Case, m *dossier.Message) Cause {
-	policy := &c.Of.Policy
+	policy := &c.Flow.Policy
 	last := ""
 	if len(m.Errors) > 0 {
 		last = m.Errors[len(m.Errors)-1]
@@ -156,7 +156,7 @@ func causeOf(c *preview.Case, m *dossier.Message) Cause {
 		return Undecodable
 	case c.State() == dossier.FailedFinal, c.Verdict.Code == dossier.ProviderRefused, last != "" && classify.Matches(policy.Final, last):
 		return Final
-	case kit.Relays(c.Of.Flow) && strings.HasPrefix(last, kit.Refused):
+	case kit.Relays(c.Flow.Flow) && strings.HasPrefix(last, kit.Refused):
 		return Final
 	case policy.IsIndeterminate(last):
 		return Indeterminate

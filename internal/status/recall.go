@@ -33,11 +33,11 @@ func newRecall(journal *audit.Reader) *recall {
 }
 
 func (r *recall) give(ctx context.Context, c *preview.Case) {
-	stored, read := r.flows[c.Flow]
+	stored, read := r.flows[c.ID.Flow]
 	if !read {
 		var err error
-		stored, err = r.journal.LookUps(ctx, c.Flow)
-		r.flows[c.Flow] = stored
+		stored, err = r.journal.LookUps(ctx, c.ID.Flow)
+		r.flows[c.ID.Flow] = stored
 		r.err = cmp.Or(r.err, unlessNoJournal(err))
 	}
 	switch last := stored[c.ID]; {

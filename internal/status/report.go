@@ -107,7 +107,7 @@ func (m *Meter) Providers(flows []*preview.Flow) []Provider {
 	defer m.mu.Unlock()
 	var used []Provider
 	for _, name := range slices.Sorted(maps.Keys(m.spent)) {
-		if slices.ContainsFunc(flows, func(f *preview.Flow) bool { return f.Provider == name }) {
+		if slices.ContainsFunc(flows, func(f *preview.Flow) bool { return f.ProviderName() == name }) {
 			used = append(used, m.spent[name])
 		}
 	}

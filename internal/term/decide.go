@@ -64,7 +64,7 @@ func (o *Out) AskDecision(ctx context.Context, c *preview.Case, title, reason st
 	}
 	var fields []huh.Field
 	switch {
-	case decision.Ruling == dossier.RulingProduced && !c.Of.Local():
+	case decision.Ruling == dossier.RulingProduced && !c.Flow.Local():
 		fields = append(fields, input("The effect's id at the provider", &decision.ExternalID))
 	case decision.Ruling == dossier.RulingCompensated:
 		fields = append(fields, input("The refund's id at the provider", &decision.ExternalID))

@@ -43,7 +43,7 @@ func (d *digest) add(c *preview.Case) {
 	}
 	if len(c.Failed) > 0 && len(classify.Effects(&c.Dossier)) > 0 {
 		d.exposed.Add(c.Amount)
-		if lifetime := c.Of.Policy.KeyLifetime; c.Intention != nil && lifetime > 0 && c.At.Sub(c.FirstTry) > lifetime {
+		if lifetime := c.Flow.Policy.KeyLifetime; c.Intention != nil && lifetime > 0 && c.At.Sub(c.FirstTry) > lifetime {
 			d.forgotten++
 		}
 	}

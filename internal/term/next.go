@@ -14,7 +14,7 @@ const (
 
 // Next is the command to type next for one dossier, or "" for one that is done.
 func Next(c *preview.Case) string {
-	flow := " --flow " + Quote(c.Flow)
+	flow := " --flow " + Quote(c.ID.Flow)
 	if c.Scope != "" {
 		flow += " --scope " + Quote(c.Scope)
 	}
@@ -43,7 +43,7 @@ func nextCommands(cases []*preview.Case, selection string) []string {
 			converged++
 		case c.Is(dossier.Replayable):
 			replayable++
-			limit = min(limit, int(c.Of.Replay.MaxLimit))
+			limit = min(limit, int(c.Flow.Replay.MaxLimit))
 		case c.NeedsPerson() || (!c.Open && c.Verdict.Class == dossier.ToArbitrate):
 			people = append(people, c)
 		}

@@ -17,7 +17,7 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	p.digests = nil
 	errors := preview.ErrorTally{}
 	for _, c := range p.Cases {
-		p.digest(c.Of, 0).add(c)
+		p.digest(c.Flow, 0).add(c)
 		errors.Add(c)
 	}
 	groups := preview.Groups(p.Cases)
@@ -25,8 +25,8 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	var flows []string
 	for _, flow := range p.Flows {
 		about := "no provider"
-		if flow.Asked != nil {
-			about = flow.Asked.Info().Title
+		if flow.Provider != nil {
+			about = flow.Provider.Info().Title
 		}
 		flows = append(flows, flow.Name+" · "+about)
 		for _, warning := range p.digest(flow, 0).warnings() {

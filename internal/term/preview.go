@@ -41,7 +41,7 @@ func (p *Preview) digest(flow *preview.Flow, listed int) *digest {
 // List takes in one case of a preview. In JSON it is printed at once.
 func (o *Out) List(p *Preview, c *preview.Case) {
 	if !o.JSON {
-		p.digest(c.Of, p.Limit).add(c)
+		p.digest(c.Flow, p.Limit).add(c)
 		return
 	}
 	all := p.digest(nil, 0)
@@ -98,10 +98,10 @@ func (o *Out) previewFlow(p Preview, flow *preview.Flow, d *digest) {
 	if closed := d.count - d.open; closed > 0 {
 		title = append(title, Number(closed)+" closed")
 	}
-	if flow.Asked == nil {
+	if flow.Provider == nil {
 		title = append(title, "no provider")
 	} else {
-		title = append(title, Safe(flow.Asked.Info().Title), Count(p.View.Requests(flow), "request"))
+		title = append(title, Safe(flow.Provider.Info().Title), Count(p.View.Requests(flow), "request"))
 	}
 	o.Printf("%s\n", strings.Join(title, " · "))
 	if d.count == 0 {
@@ -212,8 +212,8 @@ func (o *Out) previewJSON(p Preview) {
 	groups := all.groups.Groups()
 	requests := map[string]int{}
 	for _, flow := range p.Flows {
-		if flow.Asked != nil {
-			requests[flow.Provider] = p.View.Requests(flow)
+		if flow.Provider != nil {
+			requests[flow.ProviderName()] = p.View.Requests(flow)
 		}
 	}
 	Line(o, struct {

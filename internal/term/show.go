@@ -23,7 +23,7 @@ type StoryLine struct {
 }
 
 // StoryOf gives a story's JSON form.
-func StoryOf(s *preview.Story) StoryLine {
+func StoryOf(s *preview.Detail) StoryLine {
 	return StoryLine{Dossier(s.Case), timeline(s), s.Payloads, s.Webhooks}
 }
 
@@ -38,7 +38,7 @@ func (o *Out) Counts(cases []*preview.Case) {
 // Evidence prints a case's verdict, then its local and provider facts side by side.
 func (o *Out) Evidence(c *preview.Case) {
 	v := c.Verdict
-	title := []string{Bold(name(c.ID)), Safe(c.Flow), coloured(v.Class), string(v.Code)}
+	title := []string{Bold(name(c.ID)), Safe(c.ID.Flow), coloured(v.Class), string(v.Code)}
 	switch {
 	case !c.Open:
 		title = append(title, "closed")
@@ -54,8 +54,8 @@ func (o *Out) Evidence(c *preview.Case) {
 			notes = append(notes, []string{label, Safe(text)})
 		}
 	}
-	note("effect", c.Of.Effect)
-	note("owner", c.Of.Owner)
+	note("effect", c.Flow.Effect)
+	note("owner", c.Flow.Owner)
 	note("correlation id", c.CorrelationID)
 	note("aggregate", c.Aggregate)
 	note("waits on", strings.Join(names(c.WaitsOn()), ", "))
@@ -92,8 +92,8 @@ func sideBySide(c *preview.Case) [][]string {
 	}
 	source := "none"
 	evidence := evidenceOf(c)
-	if c.Of.Asked != nil {
-		source = Safe(c.Of.Asked.Info().Title)
+	if c.Flow.Provider != nil {
+		source = Safe(c.Flow.Provider.Info().Title)
 	}
 	var messages []string
 	for _, m := range c.Failed {
@@ -114,7 +114,7 @@ func sideBySide(c *preview.Case) [][]string {
 }
 
 // Story prints a dossier's evidence, timeline and payloads.
-func (o *Out) Story(s *preview.Story, revealed bool) {
+func (o *Out) Story(s *preview.Detail, revealed bool) {
 	o.Evidence(s.Case)
 	o.Printf("\n  %s\n", Faint("TIMELINE"))
 	for _, event := range timeline(s) {
@@ -154,7 +154,7 @@ func (o *Out) payload(p preview.Payload, revealed bool) {
 func (o *Out) NextFor(c *preview.Case) {
 	commands := []string{Next(c)}
 	if c.NeedsPerson() && reconcile.Objection(c, dossier.RulingAbandon) == "" && !strings.HasPrefix(c.Name(), "-") {
-		commands = append(commands, "reprise arbitrate "+Quote(c.Name())+" --flow "+Quote(c.Flow))
+		commands = append(commands, "reprise arbitrate "+Quote(c.Name())+" --flow "+Quote(c.ID.Flow))
 	}
 	o.Commands(slices.DeleteFunc(commands, func(command string) bool { return command == "" })...)
 }
@@ -166,7 +166,7 @@ func (o *Out) Matches(cases []*preview.Case) {
 		if o.JSON {
 			Line(o, Dossier(c))
 		} else if len(rows) < 100 {
-			rows = append(rows, []string{Safe(c.Flow), orDash(c.Scope), Safe(c.Name()), orDash(c.Reference), orDash(Amount(c.Amount)), string(c.Verdict.Code)})
+			rows = append(rows, []string{Safe(c.ID.Flow), orDash(c.Scope), Safe(c.Name()), orDash(c.Reference), orDash(Amount(c.Amount)), string(c.Verdict.Code)})
 		}
 	}
 	if !o.JSON {

@@ -79,7 +79,7 @@ func (a *App) build(options Options) error {
 		}
 	}
 	for _, configured := range cfg.Flows {
-		flow := &preview.Flow{Flow: configured, Asked: built[configured.Provider]}
+		flow := &preview.Flow{Flow: configured, Provider: built[configured.Provider]}
 		flow.Policy = policy(flow)
 		if flow.Intentions != nil {
 			flow.Records = intentions.NewReader(a.Sources.DB, configured, cfg.Timezone.Location)
@@ -118,8 +118,8 @@ func policy(flow *preview.Flow) classify.Policy {
 	if flow.Intentions != nil {
 		p.Retention = time.Duration(flow.Intentions.Retention)
 	}
-	if flow.Asked != nil {
-		info := flow.Asked.Info()
+	if flow.Provider != nil {
+		info := flow.Provider.Info()
 		p.KeyLifetime = info.KeyLifetime
 		p.ProviderIndeterminate = info.Indeterminate
 	}

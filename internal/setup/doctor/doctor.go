@@ -67,7 +67,7 @@ func Run(ctx context.Context, app *wire.App, report func(Finding)) error {
 		samples: map[queues.Reader]*sample.Queue{}, probes: map[providers.Provider]*probe{}}
 	d.connections(ctx)
 	for _, flow := range app.Sources.Flows {
-		if _, asked := d.probes[flow.Asked]; flow.Asked != nil && !asked {
+		if _, asked := d.probes[flow.Provider]; flow.Provider != nil && !asked {
 			d.provider(ctx, flow)
 		}
 	}

@@ -20,11 +20,11 @@ type probe struct {
 }
 
 func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
-	subject := "provider " + flow.Provider
-	at := d.app.Config.Source.At("providers", flow.Provider)
-	session := flow.Asked.Session()
-	title := flow.Asked.Info().Title
-	d.probes[flow.Asked] = nil
+	subject := "provider " + flow.ProviderName()
+	at := d.app.Config.Source.At("providers", flow.ProviderName())
+	session := flow.Provider.Session()
+	title := flow.Provider.Info().Title
+	d.probes[flow.Provider] = nil
 	d.run(ctx, subject, "account", func(ctx context.Context, c *check) error {
 		now := time.Now()
 		answer := providers.Ask(ctx, session, providers.Question{Reference: probeReference, FirstTry: now.Add(-time.Minute), LastTry: now.Add(-time.Minute)})[0]
@@ -33,7 +33,7 @@ func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
 			return nil
 		}
 		p := &probe{*answer.Coverage, at}
-		d.probes[flow.Asked] = p
+		d.probes[flow.Provider] = p
 		switch {
 		case len(answer.Effects) > 0:
 			c.add(Failure, "%s finds payments for a reference that does not exist, so it ignores the filter", title).
@@ -47,7 +47,7 @@ func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
 		}
 		return nil
 	})
-	if clock, ok := session.(providers.Clock); ok && d.probes[flow.Asked] != nil {
+	if clock, ok := session.(providers.Clock); ok && d.probes[flow.Provider] != nil {
 		d.run(ctx, subject, "clock", func(_ context.Context, c *check) error {
 			c.clock("the provider", clock.Skew())
 			return nil
@@ -65,7 +65,7 @@ func (c *check) unreachable(answer dossier.Answer) *Finding {
 
 // period compares a statement with the tries that it must cover.
 func (f *flowDoctor) period(_ context.Context, c *check) error {
-	p := f.probes[f.Asked]
+	p := f.probes[f.Provider]
 	if p == nil || !p.Fixed || p.Period.To.IsZero() {
 		return nil
 	}

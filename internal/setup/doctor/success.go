@@ -20,7 +20,7 @@ const maxSuccesses = 5
 
 // knownSuccess is the check that matters most: if a payment cannot be found by its reference, every one looks absent.
 func (f *flowDoctor) knownSuccess(ctx context.Context, c *check) error {
-	p := f.probes[f.Asked]
+	p := f.probes[f.Provider]
 	if p == nil || (f.Intentions != nil && f.records == nil) {
 		c.add(Skipped, "this needs the provider and the intentions")
 		return nil
@@ -112,7 +112,7 @@ func (f *flowDoctor) ask(ctx context.Context, list []*dossier.Intention, withID 
 	if len(questions) == 0 {
 		return nil
 	}
-	return providers.Ask(ctx, f.Asked.Session(), questions...)
+	return providers.Ask(ctx, f.Provider.Session(), questions...)
 }
 
 func (f *flowDoctor) findSuccesses(ctx context.Context, c *check, p *probe, successes []*dossier.Intention) {

@@ -49,7 +49,7 @@ func (f *flowDoctor) timeZone(ctx context.Context, c *check) error {
 			return err
 		}
 		// A statement may give only the day.
-		if p := f.probes[f.Asked]; len(r.shifts) > 0 && p != nil && (!p.Fixed || len(r.shifts) > 1) {
+		if p := f.probes[f.Provider]; len(r.shifts) > 0 && p != nil && (!p.Fixed || len(r.shifts) > 1) {
 			if shift := commonShift(r.shifts); shift != 0 {
 				level := Failure
 				if len(r.shifts) == 1 {
