@@ -19,47 +19,50 @@ linters:
       # Imports point down the layout in docs/architecture.md. Each rule names a package and those below it.
       rules:
         testkit:
-          files: ["**/internal/{demo,term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{demo,term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/testkit, desc: it is higher in the layout}]
         demo:
-          files: ["**/internal/{term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/demo, desc: it is higher in the layout}]
         term:
-          files: ["**/internal/{daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/term, desc: it is higher in the layout}]
         daemon:
-          files: ["**/internal/{report,setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/daemon, desc: it is higher in the layout}]
         report:
-          files: ["**/internal/{setup,ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/report, desc: it is higher in the layout}]
         setup:
-          files: ["**/internal/{ops,wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/setup, desc: it is higher in the layout}]
         ops:
-          files: ["**/internal/{wire,status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/ops, desc: it is higher in the layout}]
         wire:
-          files: ["**/internal/{status,purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/wire, desc: it is higher in the layout}]
         status:
-          files: ["**/internal/{purge,replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/status, desc: it is higher in the layout}]
         purge:
-          files: ["**/internal/{replay,reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{replay,reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/purge, desc: it is higher in the layout}]
         replay:
-          files: ["**/internal/{reconcile,change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{reconcile,change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/replay, desc: it is higher in the layout}]
         reconcile:
-          files: ["**/internal/{change,preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{change,preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/reconcile, desc: it is higher in the layout}]
         change:
-          files: ["**/internal/{preview,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{preview,replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/change, desc: it is higher in the layout}]
         preview:
-          files: ["**/internal/{audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          files: ["**/internal/{replicas,audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/preview, desc: it is higher in the layout}]
+        replicas:
+          files: ["**/internal/{audit,kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/replicas, desc: it is higher in the layout}]
         audit:
           files: ["**/internal/{kit,providers,queues,intentions,sqldb,config,classify,dossier,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/audit, desc: it is higher in the layout}]

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
+	"github.com/reprise/reprise/internal/replicas"
 )
 
 func (c *cli) reconcileCommand() *cobra.Command {
@@ -61,7 +62,7 @@ func (c *cli) reconcileOf(ctx context.Context, chosen *selectionFlags, flags *ch
 			if flow.ReconcileEvery == 0 {
 				continue
 			}
-			if err := engine.Journal.CompletePass(ctx, flow.Name); err != nil {
+			if err := replicas.NewStore(engine.Journal).CompletePass(ctx, flow.Name); err != nil {
 				c.out.Warn("The pass could not be noted for the alerts: " + oneLine(err.Error()))
 			}
 		}

@@ -27,5 +27,5 @@ func (r *Reader) Approvals(ctx context.Context, digest string) ([]Approval, erro
 	rows, _ := r.pool.Query(ctx, `SELECT a.role, r.author FROM reprise.approvals a JOIN reprise.runs r ON r.id = a.run
 		WHERE a.plan = $1 ORDER BY a.run`, digest)
 	approvals, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Approval])
-	return approvals, r.explain(err)
+	return approvals, r.Explain(err)
 }

@@ -124,7 +124,7 @@ func (r *Reader) attempts(ctx context.Context, intent, condition string, args pg
 		}
 		visit(a)
 	}
-	return r.explain(rows.Err())
+	return r.Explain(rows.Err())
 }
 
 func (r *Reader) collect(ctx context.Context, condition string, args pgx.NamedArgs) ([]*Attempt, error) {

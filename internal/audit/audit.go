@@ -37,7 +37,7 @@ func (r *Reader) Name() string { return sqldb.PoolName(r.pool) }
 func (r *Reader) Role(ctx context.Context) (string, error) {
 	var role string
 	err := r.pool.QueryRow(ctx, `SELECT session_user::text`).Scan(&role)
-	return role, r.explain(err)
+	return role, r.Explain(err)
 }
 
 // beginChain takes the chain's lock. The idle timeout frees it from an operator who is paused.
@@ -48,7 +48,19 @@ var beginChain = fmt.Sprintf("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL sy
 // write runs one transaction that may append. Such transactions take turns, across all operators.
 func (j *Journal) write(ctx context.Context, work func(pgx.Tx) error) error {
 	if err := pgx.BeginTxFunc(ctx, j.pool, pgx.TxOptions{BeginQuery: beginChain}, work); err != nil {
-		return fmt.Errorf("writing to the journal: %w", j.explain(err))
+		return fmt.Errorf("writing to the journal: %w", j.Explain(err))
 	}
 	return nil
 }
+
+// Query reads from the journal's schema, once it is ready. It is for the tables that are no part of the record.
+func (r *Reader) Query(ctx context.Context, statement string, args ...any) (pgx.Rows, error) {
+	if err := r.Ready(ctx); err != nil {
+		return nil, err
+	}
+	rows, err := r.pool.Query(ctx, statement, args...)
+	return rows, r.Explain(err)
+}
+
+// Pool is the journal's database, for the tables that are no part of the record.
+func (j *Journal) Pool() *pgxpool.Pool { return j.pool }

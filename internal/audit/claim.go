@@ -124,7 +124,7 @@ func (r *Run) MarkSent(ctx context.Context, attempts ...*Attempt) error {
 		SELECT halted, (SELECT count(*) FROM marked) = cardinality($2::bigint[]) FROM brake`, int32(r.ID), numbers).Scan(&halted, &marked)
 	switch {
 	case err != nil:
-		return r.journal.explain(err)
+		return r.journal.Explain(err)
 	case halted:
 		return ErrHalted
 	case !marked:

@@ -191,5 +191,5 @@ func (r *Reader) Entries(ctx context.Context, f Filter, visit func(Entry) error)
 		entry.Hash = hash
 		return visit(entry)
 	})
-	return r.explain(err)
+	return r.Explain(err)
 }

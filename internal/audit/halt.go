@@ -31,7 +31,7 @@ func (r *Reader) Halted(ctx context.Context) (*Halt, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, r.explain(err)
+		return nil, r.Explain(err)
 	}
 	return &halt, nil
 }

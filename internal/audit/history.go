@@ -105,7 +105,7 @@ func (r *Reader) forgetPurged(ctx context.Context, histories map[dossier.ID]*dos
 	rows, _ := r.pool.Query(ctx, `SELECT hash FROM reprise.archive WHERE hash = ANY($1)`, slices.Collect(maps.Keys(kept)))
 	var hash string
 	if _, err := pgx.ForEachRow(rows, []any{&hash}, func() error { kept[hash] = true; return nil }); err != nil {
-		return r.explain(err)
+		return r.Explain(err)
 	}
 	for _, h := range histories {
 		if !kept[h.ArchiveHash] {
@@ -133,7 +133,7 @@ func (r *Reader) ids(ctx context.Context, flow, name, condition string) ([]dossi
 	}
 	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow, scope, key, row_name FROM reprise.attempts WHERE flow = $1 AND `+condition, flow, name)
 	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[dossier.ID])
-	return ids, r.explain(err)
+	return ids, r.Explain(err)
 }
 
 // ErrPurged means that the archive no longer holds a message.
@@ -147,7 +147,7 @@ func (r *Reader) Original(ctx context.Context, hash string) ([]byte, error) {
 	case errors.Is(err, pgx.ErrNoRows):
 		return nil, ErrPurged
 	case err != nil:
-		return nil, r.explain(err)
+		return nil, r.Explain(err)
 	case Hash(data) != hash:
 		return nil, errors.New(`the archived message is damaged; run "reprise audit verify"`)
 	}

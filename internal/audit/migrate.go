@@ -74,7 +74,7 @@ func (r *Reader) Ready(ctx context.Context) error {
 	}
 	switch {
 	case err != nil:
-		return r.explain(err)
+		return r.Explain(err)
 	case version < SchemaVersion:
 		return ErrNotMigrated
 	case version > SchemaVersion:
@@ -95,7 +95,7 @@ func (j *Journal) Writable(ctx context.Context) error {
 func (j *Journal) requirePrimary(ctx context.Context) error {
 	var readOnly bool
 	if err := j.pool.QueryRow(ctx, `SELECT current_setting('transaction_read_only') = 'on'`).Scan(&readOnly); err != nil {
-		return j.explain(err)
+		return j.Explain(err)
 	}
 	if readOnly {
 		return sqldb.ErrStandby
@@ -106,8 +106,8 @@ func (j *Journal) requirePrimary(ctx context.Context) error {
 // ErrNoAccess means that the role lacks a privilege on the journal.
 var ErrNoAccess = errors.New("this role may not use the journal")
 
-// explain adds the fix to an error from the journal's database.
-func (r *Reader) explain(err error) error {
+// Explain adds the fix to an error from the journal's database.
+func (r *Reader) Explain(err error) error {
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok && server.Code == "42501" {
 		return fmt.Errorf("%w (%s); to look, it needs: GRANT USAGE ON SCHEMA reprise TO <role>; GRANT SELECT ON ALL TABLES IN SCHEMA reprise TO <role>; "+
 			"to change things, also INSERT and UPDATE", ErrNoAccess, server.Message)

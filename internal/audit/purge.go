@@ -114,5 +114,5 @@ func (r *Reader) ChangedSince(ctx context.Context, flow string, keys []string, s
 	}
 	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT key FROM reprise.attempts WHERE key = ANY($1) AND flow = $2 AND claimed_at >= $3`, keys, flow, since)
 	changed, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	return changed, r.explain(err)
+	return changed, r.Explain(err)
 }

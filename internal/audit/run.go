@@ -42,7 +42,7 @@ func (j *Journal) Start(ctx context.Context, actor Actor) (*Run, error) {
 	run := &Run{Actor: actor, Host: host, journal: j, ended: make(chan struct{})}
 	conn, err := pgx.ConnectConfig(ctx, j.pool.Config().ConnConfig)
 	if err != nil {
-		return nil, j.explain(err)
+		return nil, j.Explain(err)
 	}
 	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: beginChain}, func(tx pgx.Tx) error {
 		err := tx.QueryRow(ctx, `INSERT INTO reprise.runs (command, author, host, reason) VALUES ($1, $2, $3, $4) RETURNING id`,
@@ -61,7 +61,7 @@ func (j *Journal) Start(ctx context.Context, actor Actor) (*Run, error) {
 	})
 	if err != nil {
 		_ = conn.Close(ctx)
-		return nil, fmt.Errorf("starting a run in the journal: %w", j.explain(err))
+		return nil, fmt.Errorf("starting a run in the journal: %w", j.Explain(err))
 	}
 	var held context.Context
 	held, run.release = context.WithCancel(context.Background())

@@ -62,5 +62,5 @@ func (r *Reader) runs(ctx context.Context, condition string, number int) ([]RunI
 			&run.StartedAt, &run.FinishedAt, &run.Report, &run.Status, &run.Attempts, &run.Unsettled)
 		return run, err
 	})
-	return runs, r.explain(err)
+	return runs, r.Explain(err)
 }

@@ -76,7 +76,7 @@ func (r *Reader) HasOrphans(ctx context.Context, flows []string) (bool, error) {
 	var found bool
 	err := r.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM reprise.attempts
 		WHERE outcome IS NULL AND flow = ANY($1) AND holder NOT IN `+liveRuns+`)`, flows).Scan(&found)
-	return found, r.explain(err)
+	return found, r.Explain(err)
 }
 
 // Adopt takes over the open attempts, in these flows, of runs whose lock is free. From then on their

@@ -40,7 +40,7 @@ func (r *Reader) Verify(ctx context.Context, knownHead string) (Verification, er
 	if errors.Is(err, errFaultFound) {
 		return v, nil
 	}
-	return v, r.explain(err)
+	return v, r.Explain(err)
 }
 
 func (v *Verification) fault(seq int64, format string, args ...any) error {

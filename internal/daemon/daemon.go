@@ -19,6 +19,7 @@ import (
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/replicas"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
@@ -43,6 +44,7 @@ type Daemon struct {
 	config    *config.Config
 	engine    *change.Engine
 	journal   *pgxpool.Pool
+	shared    replicas.Store
 	app       *pgxpool.Pool // the kit's tables; nil when the configuration does not use them
 	providers *Providers
 	author    string
@@ -69,7 +71,8 @@ func Run(ctx context.Context, listener net.Listener, o Options) error {
 		config: o.Config, engine: o.Engine, journal: o.Journal, providers: o.Providers, author: o.Author, log: o.Log, stop: ctx.Done(),
 		mux: http.NewServeMux(), workers: river.NewWorkers(), queues: map[string]river.QueueConfig{},
 	}
-	d.providers.journal = d.engine.Journal
+	d.shared = replicas.NewStore(d.engine.Journal)
+	d.providers.shared = d.shared
 	if kit.Used(d.config) {
 		var err error
 		d.app, err = d.openKit(ctx)

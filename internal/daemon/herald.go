@@ -36,7 +36,7 @@ func (h *herald) announce(ctx context.Context, seen time.Time, alerts []status.A
 		}
 		// A stop must not fall between a post and its record.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*postTimeout)
-		err := h.engine.Journal.Announce(ctx, a.Name, a.Subject(), a.Firing, seen, func() error { return h.post(ctx, a) })
+		err := h.shared.Announce(ctx, a.Name, a.Subject(), a.Firing, seen, func() error { return h.post(ctx, a) })
 		cancel()
 		if err != nil {
 			failure = cmp.Or(failure, fmt.Errorf("alerts cannot be posted: %w", err))

@@ -6,14 +6,14 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/replicas"
 )
 
 // Providers times a replica's requests, and paces them together with every other replica's.
 type Providers struct {
-	// journal is set by Run, before any request.
-	journal          *audit.Journal
+	// shared is set by Run, before any request.
+	shared           replicas.Store
 	requests, errors *prometheus.CounterVec
 	latency          *prometheus.HistogramVec
 }
@@ -42,7 +42,7 @@ func (p *Providers) Hooks(name string) providers.Hooks {
 			}
 		},
 		Pace: func(ctx context.Context, perSecond float64) error {
-			wait, err := p.journal.Turn(ctx, name, time.Duration(float64(time.Second)/perSecond))
+			wait, err := p.shared.Turn(ctx, name, time.Duration(float64(time.Second)/perSecond))
 			if err != nil {
 				return err
 			}

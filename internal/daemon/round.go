@@ -4,26 +4,26 @@ import (
 	"context"
 	"time"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
+	"github.com/reprise/reprise/internal/replicas"
 	"github.com/reprise/reprise/internal/status"
 )
 
 // round is one visit to a flow's open dossiers. It chooses those to ask about, then stores what was learnt.
 type round struct {
-	journal *audit.Journal
-	flow    *preview.Flow
-	stored  map[dossier.ID]*audit.LookUp
+	shared replicas.Store
+	flow   *preview.Flow
+	stored map[dossier.ID]*replicas.LookUp
 	// seen holds every open dossier, with its latest sight if it was chosen.
 	seen map[dossier.ID]*preview.Case
 }
 
 func (d *Daemon) beginRound(ctx context.Context, flow *preview.Flow) (*round, error) {
-	stored, err := d.engine.Journal.LookUps(ctx, flow.Name)
-	return &round{journal: d.engine.Journal, flow: flow, stored: stored, seen: map[dossier.ID]*preview.Case{}}, err
+	stored, err := d.shared.LookUps(ctx, flow.Name)
+	return &round{shared: d.shared, flow: flow, stored: stored, seen: map[dossier.ID]*preview.Case{}}, err
 }
 
 // due is true of a dossier that is new, has changed, or has rested long enough.
@@ -52,7 +52,7 @@ func (r *round) changed(result change.Result) {
 }
 
 func (r *round) end(ctx context.Context) error {
-	updates := map[dossier.ID]*audit.LookUp{}
+	updates := map[dossier.ID]*replicas.LookUp{}
 	for id := range r.stored {
 		if _, open := r.seen[id]; !open {
 			updates[id] = nil
@@ -64,12 +64,12 @@ func (r *round) end(ctx context.Context) error {
 			updates[id] = nextLookUp(r.stored[id], c)
 		}
 	}
-	return r.journal.KeepLookUps(ctx, r.flow.Name, updates)
+	return r.shared.KeepLookUps(ctx, r.flow.Name, updates)
 }
 
 // nextLookUp records a case, and when to ask about it again.
-func nextLookUp(last *audit.LookUp, c *preview.Case) *audit.LookUp {
-	next := &audit.LookUp{Rows: status.Rows(c), Code: c.Verdict.Code, Answer: c.Answer, At: c.At, Since: c.At}
+func nextLookUp(last *replicas.LookUp, c *preview.Case) *replicas.LookUp {
+	next := &replicas.LookUp{Rows: status.Rows(c), Code: c.Verdict.Code, Answer: c.Answer, At: c.At, Since: c.At}
 	if last != nil && last.Rows == next.Rows && last.Code == next.Code {
 		next.Since = last.Since
 	}

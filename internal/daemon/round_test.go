@@ -5,15 +5,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/replicas"
 )
 
 // lookUps gives the minutes at which a dossier is asked about, with a pass every minute.
 func lookUps(minutes int, verdict func(start, now time.Time) dossier.Verdict) (asked []int) {
 	start := time.Unix(1_700_000_000, 0)
-	r := &round{stored: map[dossier.ID]*audit.LookUp{}}
+	r := &round{stored: map[dossier.ID]*replicas.LookUp{}}
 	for minute := range minutes {
 		c := &preview.Case{At: start.Add(time.Duration(minute) * time.Minute)}
 		c.Verdict = verdict(start, c.At)
@@ -52,7 +52,7 @@ func TestAbsentProviderIsAskedEveryFiveMinutes(t *testing.T) {
 }
 
 func TestSilenceKeepsADoubleEffect(t *testing.T) {
-	last := &audit.LookUp{Answer: dossier.Answer{Effects: make([]dossier.Effect, 2)}}
+	last := &replicas.LookUp{Answer: dossier.Answer{Effects: make([]dossier.Effect, 2)}}
 	next := nextLookUp(last, &preview.Case{Verdict: dossier.Verdict{Code: dossier.ProviderUnreachable}})
 	if len(next.Answer.Effects) != 2 || next.Answer.Reached() {
 		t.Errorf("got %+v", next.Answer)

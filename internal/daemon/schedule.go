@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
+	"github.com/reprise/reprise/internal/replicas"
 )
 
 // retryPassAfter bounds the pause after a pass that failed.
@@ -59,8 +60,8 @@ func addSchedule(d *Daemon) error {
 	return nil
 }
 
-func (d *Daemon) passDue(ctx context.Context, flow *preview.Flow) (bool, audit.Pass, error) {
-	last, err := d.engine.Journal.LastPass(ctx, flow.Name)
+func (d *Daemon) passDue(ctx context.Context, flow *preview.Flow) (bool, replicas.Pass, error) {
+	last, err := d.shared.LastPass(ctx, flow.Name)
 	pause := time.Duration(flow.ReconcileEvery)
 	if last.Error != "" {
 		pause = min(pause, retryPassAfter)
@@ -82,7 +83,7 @@ func (d *Daemon) scheduledPass(ctx context.Context, flow *preview.Flow) error {
 	case failure == nil && last.Error != "":
 		d.log.Info("reconciliation works again", "flow", flow.Name)
 	}
-	return d.engine.Journal.EndPass(ctx, flow.Name, failure)
+	return d.shared.EndPass(ctx, flow.Name, failure)
 }
 
 // reconcile settles what dead runs left, then reconciles the dossiers that choose accepts, or else those that are due.

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/replicas"
 )
 
 const recoveryWindow = 7 * 24 * time.Hour
@@ -69,7 +70,7 @@ func (r Reader) readJournal(ctx context.Context, flow *preview.Flow, f *Flow) er
 	if flow.ReconcileEvery == 0 {
 		return nil
 	}
-	pass, err := r.Sources.Journal.LastPass(ctx, flow.Name)
+	pass, err := replicas.NewReader(r.Sources.Journal).LastPass(ctx, flow.Name)
 	if err != nil {
 		return unlessNoJournal(err)
 	}

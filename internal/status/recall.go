@@ -8,6 +8,7 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/replicas"
 )
 
 // Rows digests what the databases show of a dossier. When it changes, the dossier's last look-up is out of date.
@@ -23,20 +24,20 @@ func Rows(c *preview.Case) string {
 
 // recall hands out the answers that "serve" has stored.
 type recall struct {
-	journal *audit.Reader
-	flows   map[string]map[dossier.ID]*audit.LookUp
-	err     error
+	shared replicas.Reader
+	flows  map[string]map[dossier.ID]*replicas.LookUp
+	err    error
 }
 
 func newRecall(journal *audit.Reader) *recall {
-	return &recall{journal: journal, flows: map[string]map[dossier.ID]*audit.LookUp{}}
+	return &recall{shared: replicas.NewReader(journal), flows: map[string]map[dossier.ID]*replicas.LookUp{}}
 }
 
 func (r *recall) give(ctx context.Context, c *preview.Case) {
 	stored, read := r.flows[c.ID.Flow]
 	if !read {
 		var err error
-		stored, err = r.journal.LookUps(ctx, c.ID.Flow)
+		stored, err = r.shared.LookUps(ctx, c.ID.Flow)
 		r.flows[c.ID.Flow] = stored
 		r.err = cmp.Or(r.err, unlessNoJournal(err))
 	}
