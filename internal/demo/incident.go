@@ -141,7 +141,10 @@ func (i *Incident) outage(ctx context.Context, application *shop.Shop) error {
 		behind := outageAge + failedAfter(payments-1) - failedAfter(n)
 		i.simulator.Rewind(behind)
 		application.Rewind(behind)
-		order := shop.Order{Key: fmt.Sprint("pay-", 1001+n), Reference: fmt.Sprint("CMD-", 1001+n), Amount: prices[n%len(prices)], Currency: "EUR"}
+		order := shop.Order{
+			Key: fmt.Sprint("pay-", 1001+n), Reference: fmt.Sprint("CMD-", 1001+n),
+			Amount: prices[n%len(prices)], Currency: "EUR",
+		}
 		i.simulator.Script(order.Reference, fateOf(n).behaviour)
 		if err := application.Place(ctx, order); err != nil {
 			return err

@@ -103,7 +103,8 @@ func (s *Shop) charge(o Order) (id string, err error) {
 		"amount": {strconv.FormatInt(o.Amount, 10)}, "currency": {strings.ToLower(o.Currency)}, "confirm": {"true"},
 		"metadata[" + simulator.MetadataKey + "]": {o.Reference},
 	}
-	request, err := http.NewRequestWithContext(s.alive, http.MethodPost, s.options.Provider+"/v1/payment_intents", strings.NewReader(form.Encode()))
+	address := s.options.Provider + "/v1/payment_intents"
+	request, err := http.NewRequestWithContext(s.alive, http.MethodPost, address, strings.NewReader(form.Encode()))
 	if err != nil {
 		return "", err
 	}

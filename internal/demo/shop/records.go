@@ -77,9 +77,11 @@ func (o Order) args(state dossier.State, externalID string, at time.Time) sqldb.
 const (
 	insertOrder = `INSERT INTO orders (ref, amount_cents) SELECT @ref, @amount
 		FROM (SELECT 1) one WHERE NOT EXISTS (SELECT 1 FROM orders WHERE ref = @ref)`
-	insertKey = `INSERT INTO idempotency_keys (idempotency_key, status, order_ref, amount_cents, currency, psp_id, command, created_at, updated_at)
+	insertKey = `INSERT INTO idempotency_keys
+		(idempotency_key, status, order_ref, amount_cents, currency, psp_id, command, created_at, updated_at)
 		VALUES (@key, @status, @ref, @amount, @currency, @psp_id, @command, @at, @at)`
-	updateKey = `UPDATE idempotency_keys SET status = @status, psp_id = COALESCE(@psp_id, psp_id), updated_at = @at WHERE idempotency_key = @key`
+	updateKey = `UPDATE idempotency_keys SET status = @status, psp_id = COALESCE(@psp_id, psp_id), updated_at = @at
+		WHERE idempotency_key = @key`
 )
 
 // Place takes an order, and queues the command to charge it.

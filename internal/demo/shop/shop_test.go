@@ -30,11 +30,14 @@ func TestWorkerRecordsWhatTheProviderDid(t *testing.T) {
 		w.Sim.Script(order.Reference, c.behaviour)
 		w.Check(w.Shop.Place(t.Context(), order))
 		w.AwaitIdle()
-		if state, effects := w.State(order.Key), w.Sim.Effects(order.Reference); state != c.state || effects != c.effects {
+		state := w.State(order.Key)
+		effects := w.Sim.Effects(order.Reference)
+		if state != c.state || effects != c.effects {
 			t.Errorf("%s is %s with %d effects, want %s with %d", order.Key, state, effects, c.state, c.effects)
 		}
 	}
-	if got, want := w.FailedKeys(), []string{"pay-1", "pay-2", "pay-3", "pay-4"}; !slices.Equal(got, want) {
+	want := []string{"pay-1", "pay-2", "pay-3", "pay-4"}
+	if got := w.FailedKeys(); !slices.Equal(got, want) {
 		t.Errorf("the failure queue holds %v, want %v", got, want)
 	}
 }
@@ -48,7 +51,9 @@ func TestBlindRetryChargesTwiceAndLosesMessages(t *testing.T) {
 	w.Exec("UPDATE messenger_messages SET queue_name = 'default'")
 	w.Shop.StartWorker()
 	w.AwaitIdle()
-	if seconds, left := w.Sim.Tally().Seconds, len(w.Messages()); seconds != 1 || left != 0 {
+	seconds := w.Sim.Tally().Seconds
+	left := len(w.Messages())
+	if seconds != 1 || left != 0 {
 		t.Errorf("%d second charges and %d messages left, want 1 and 0", seconds, left)
 	}
 }

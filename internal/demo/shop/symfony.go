@@ -55,7 +55,8 @@ func readMessages(ctx context.Context, q sqldb.Querier, clauses string, args sql
 	var messages []Message
 	err := q.Query(ctx, `SELECT id, body, queue_name FROM messenger_messages `+clauses, args, func(row sqldb.Row) error {
 		body := string(row.Values[1])
-		messages = append(messages, Message{Order: orderIn(body), ID: string(row.Values[0]), Body: body, Failed: string(row.Values[2]) == "failed"})
+		failed := string(row.Values[2]) == "failed"
+		messages = append(messages, Message{Order: orderIn(body), ID: string(row.Values[0]), Body: body, Failed: failed})
 		return nil
 	})
 	return messages, err

@@ -34,12 +34,17 @@ func (c call) reference() (key, value string) {
 func (s *Simulator) create(c call, kind Kind) reply {
 	o := Object{Kind: kind, Account: c.account, Created: s.now(), Currency: c.PostForm.Get("currency")}
 	o.MetadataKey, o.Reference = c.reference()
+	o.Customer = c.PostForm.Get("customer")
+	o.Key = c.Header.Get("Idempotency-Key")
+	if s.tagging != nil {
+		s.tagging(&o)
+	}
 	s.creates[o.Reference]++
 	behaviour := s.nextBehaviour(o.Reference)
 	if behaviour == Unavailable {
 		return apiError{Type: "service_unavailable", Message: "The service is unavailable."}.reply(http.StatusServiceUnavailable)
 	}
-	name := keyName{c.account, c.Header.Get("Idempotency-Key")}
+	name := keyName{c.account, o.Key}
 	request := c.URL.Path + "?" + c.PostForm.Encode()
 	if stored := s.keys[name]; stored != nil && !s.noDedup && s.now().Sub(stored.at) < s.options.KeyLifetime {
 		if stored.request != request {

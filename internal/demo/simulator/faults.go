@@ -3,6 +3,7 @@ package simulator
 import (
 	"cmp"
 	"net/http"
+	"strings"
 )
 
 // Behaviour is what the simulator does with a request to create something.
@@ -41,17 +42,19 @@ type ReadFault struct {
 	HTML   bool // answer with a proxy's page instead; the status defaults to 200
 	Drop   bool // close the connection
 	After  int  // let so many reads through first
-	Times  int  // fail so many reads, then recover; 0 is for ever
+	// Path, if set, limits the fault to the paths that end in it, such as "/search".
+	Path  string
+	Times int // fail so many reads, then recover; 0 is for ever
 }
 
 // SetReads makes look-ups fail.
 func (s *Simulator) SetReads(fault ReadFault) { s.locked(func() { s.readFault = fault }) }
 
 // strike returns the reply to a read that must fail.
-func (f *ReadFault) strike() (reply, bool) {
+func (f *ReadFault) strike(path string) (reply, bool) {
 	fault := *f
 	switch {
-	case fault.Status == 0 && !fault.HTML && !fault.Drop:
+	case fault.Status == 0 && !fault.HTML && !fault.Drop, !strings.HasSuffix(path, fault.Path):
 		return reply{}, false
 	case fault.After > 0:
 		f.After--

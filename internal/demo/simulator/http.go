@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+	"time"
 )
 
 const maxRequestBytes = 1 << 20
@@ -69,6 +70,7 @@ func (s *Simulator) routes() http.Handler {
 			route("GET "+path+"/search", func(c call) reply { return s.search(c, kind) })
 		}
 	}
+	route("GET /v1/events", s.listEvents)
 	route("GET /payments", s.listGeneric)
 	s.mollieRoutes(route)
 	route("/", func(call) reply { return invalid("", "", "Unrecognized request URL.").reply(http.StatusNotFound) })
@@ -82,15 +84,21 @@ func (s *Simulator) serve(w http.ResponseWriter, r *http.Request, handle func(ca
 		return
 	}
 	var watch func(*http.Request)
-	s.locked(func() { watch = s.watch })
+	var latency time.Duration
+	s.locked(func() {
+		watch = s.watch
+		latency = s.latency
+	})
 	if watch != nil {
 		watch(r)
 	}
 	var answer reply
 	s.locked(func() { answer = s.admit(r, handle) })
+	time.Sleep(latency)
 	if answer.drop {
 		panic(http.ErrAbortHandler)
 	}
+	w.Header().Set("Date", s.options.Clock.Now().UTC().Format(http.TimeFormat))
 	w.Header().Set("Content-Type", "application/json")
 	if answer.html {
 		w.Header().Set("Content-Type", "text/html")
@@ -106,7 +114,7 @@ func (s *Simulator) serve(w http.ResponseWriter, r *http.Request, handle func(ca
 func (s *Simulator) admit(r *http.Request, handle func(call) reply) reply {
 	if r.Method == http.MethodGet {
 		s.counts.Reads++
-		if answer, struck := s.readFault.strike(); struck {
+		if answer, struck := s.readFault.strike(r.URL.Path); struck {
 			return answer
 		}
 	} else {

@@ -3,6 +3,7 @@ package simulator
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,8 +40,18 @@ const (
 type Object struct {
 	// ID is given by the simulator.
 	ID string
-	// Reference shows as the description, and in metadata under MetadataKey.
+	// Reference is the order that the object really pays, by which the ledger judges. It shows as the
+	// description, and in metadata under MetadataKey, unless Untagged or Tag says otherwise.
 	Reference string
+	// Untagged hides the reference, and Tag shows in its place.
+	Untagged bool
+	Tag      string
+	// Metadata is shown besides the reference.
+	Metadata map[string]string
+	// Customer is the id of who pays, such as "cus_1".
+	Customer string
+	// Key is the idempotency key of the request that made the object. Its creation event shows it.
+	Key string
 	// MetadataKey overrides the package's MetadataKey.
 	MetadataKey string
 	// Account is a connected account, or "" for the simulator's own.
@@ -61,6 +72,24 @@ type Object struct {
 // IsEffect reports whether money moved, or still can.
 func (o Object) IsEffect() bool { return o.Status != Declined && o.Status != Canceled }
 
+// tag is the reference as the provider shows it.
+func (o *Object) tag() string {
+	if o.Untagged {
+		return ""
+	}
+	return cmp.Or(o.Tag, o.Reference)
+}
+
+// metadata is all that the provider shows under that name.
+func (o *Object) metadata() map[string]string {
+	shown := map[string]string{}
+	maps.Copy(shown, o.Metadata)
+	if o.tag() != "" {
+		shown[o.MetadataKey] = o.tag()
+	}
+	return shown
+}
+
 // shows reports whether the object is visible under a kind's URLs.
 func (o *Object) shows(kind Kind) bool {
 	return o.Kind == kind || (kind == Charge && o.Kind == PaymentIntent && o.Status != Canceled)
@@ -72,26 +101,32 @@ func compareAge(a, b *Object) int {
 	return cmp.Or(cmp.Compare(a.Created.Unix(), b.Created.Unix()), cmp.Compare(a.serial, b.serial))
 }
 
-type shelfName struct {
+type listingName struct {
 	account string
 	kind    Kind
 }
 
-// A shelf holds what one list URL shows. It is sorted when read, so that seeding stays linear.
-type shelf struct {
+// A listing holds what one list URL shows. It is sorted when read, so that seeding stays linear.
+type listing struct {
 	objects  []*Object
 	unsorted bool
 }
 
 type ledger struct {
 	objects     []*Object
-	shelves     map[shelfName]*shelf
-	byReference map[string][]*Object // in lower case, as search ignores case
+	listings    map[listingName]*listing
+	byReference map[string][]*Object
+	byTag       map[string][]*Object // in lower case, as search ignores case
 	accounts    map[string]bool
 }
 
 func newLedger() ledger {
-	return ledger{shelves: map[shelfName]*shelf{}, byReference: map[string][]*Object{}, accounts: map[string]bool{}}
+	return ledger{
+		listings:    map[listingName]*listing{},
+		byReference: map[string][]*Object{},
+		byTag:       map[string][]*Object{},
+		accounts:    map[string]bool{},
+	}
 }
 
 func (l *ledger) add(o Object) *Object {
@@ -99,26 +134,24 @@ func (l *ledger) add(o Object) *Object {
 	o.ID = fmt.Sprintf("%ssim%08d", kinds[o.Kind].prefix, o.serial+1)
 	o.Currency = strings.ToLower(cmp.Or(o.Currency, "eur"))
 	o.MetadataKey = cmp.Or(o.MetadataKey, MetadataKey)
-	if o.Created.IsZero() {
-		o.Created = time.Now()
-	}
 	l.objects = append(l.objects, &o)
 	l.accounts[o.Account] = true
-	folded := strings.ToLower(o.Reference)
-	l.byReference[folded] = append(l.byReference[folded], &o)
-	l.shelve(&o, o.Kind)
+	l.byReference[o.Reference] = append(l.byReference[o.Reference], &o)
+	folded := strings.ToLower(o.tag())
+	l.byTag[folded] = append(l.byTag[folded], &o)
+	l.enlist(&o, o.Kind)
 	if o.Kind == PaymentIntent {
-		l.shelve(&o, Charge)
+		l.enlist(&o, Charge)
 	}
 	return &o
 }
 
-func (l *ledger) shelve(o *Object, kind Kind) {
-	name := shelfName{o.Account, kind}
-	s := l.shelves[name]
+func (l *ledger) enlist(o *Object, kind Kind) {
+	name := listingName{o.Account, kind}
+	s := l.listings[name]
 	if s == nil {
-		s = &shelf{}
-		l.shelves[name] = s
+		s = &listing{}
+		l.listings[name] = s
 	}
 	if n := len(s.objects); n > 0 && compareAge(s.objects[n-1], o) > 0 {
 		s.unsorted = true
@@ -126,9 +159,9 @@ func (l *ledger) shelve(o *Object, kind Kind) {
 	s.objects = append(s.objects, o)
 }
 
-// oldestFirst returns a shelf's objects.
+// oldestFirst returns a listing's objects.
 func (l *ledger) oldestFirst(account string, kind Kind) []*Object {
-	s := l.shelves[shelfName{account, kind}]
+	s := l.listings[listingName{account, kind}]
 	if s == nil {
 		return nil
 	}
@@ -157,6 +190,9 @@ func (l *ledger) find(id string) *Object {
 func (s *Simulator) Seed(o Object) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if o.Created.IsZero() {
+		o.Created = s.options.Clock.Now()
+	}
 	return s.add(o).ID
 }
 
@@ -174,18 +210,19 @@ func (s *Simulator) Refund(id string, amount int64) string {
 	defer s.mu.Unlock()
 	payment := s.find(id)
 	payment.Refunded += amount
-	return s.add(Object{Kind: Refund, Of: payment.ID, Account: payment.Account, Amount: amount, Currency: payment.Currency}).ID
+	return s.add(Object{
+		Kind: Refund, Of: payment.ID, Account: payment.Account,
+		Amount: amount, Currency: payment.Currency, Created: s.options.Clock.Now(),
+	}).ID
 }
 
-// Objects lists all that carries a reference, refusals too, in the order of creation.
+// Objects lists all that was made for a reference, however it is tagged, refusals too, in the order of creation.
 func (s *Simulator) Objects(reference string) []Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var found []Object
-	for _, o := range s.byReference[strings.ToLower(reference)] {
-		if o.Reference == reference {
-			found = append(found, *o)
-		}
+	for _, o := range s.byReference[reference] {
+		found = append(found, *o)
 	}
 	return found
 }
@@ -195,7 +232,7 @@ func (s *Simulator) Effects(reference string) int {
 	return len(slices.DeleteFunc(s.Objects(reference), func(o Object) bool { return !o.IsEffect() }))
 }
 
-// Tally is the ledger's judgement. Objects that carry no reference are left out.
+// Tally is the ledger's judgement. Objects with no Reference are left out.
 type Tally struct {
 	Effects int
 	// Seconds counts the effects beyond the first of each reference. Payments and refunds count apart.

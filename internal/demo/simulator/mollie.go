@@ -36,6 +36,7 @@ type molliePayment struct {
 	CreatedAt    string                 `json:"createdAt"`
 	Status       string                 `json:"status"`
 	Description  string                 `json:"description"`
+	CustomerID   string                 `json:"customerId,omitempty"`
 	SequenceType string                 `json:"sequenceType"`
 	Metadata     map[string]string      `json:"metadata"`
 	Amount       *mollieAmount          `json:"amount"`
@@ -141,8 +142,8 @@ func (s *Simulator) molliePayment(o *Object) molliePayment {
 	self := s.mollieLink("payments/" + MollieID(o.ID))
 	return molliePayment{
 		Resource: "payment", ID: MollieID(o.ID), Mode: s.mollieMode(), ProfileID: MollieProfile, SequenceType: "oneoff",
-		CreatedAt: o.Created.UTC().Format("2006-01-02T15:04:05-07:00"), Status: mollieStatuses[o.Status], Description: o.Reference,
-		Metadata: only(o.Reference != "", map[string]string{o.MetadataKey: o.Reference}), Amount: money(o.Amount),
+		CreatedAt: o.Created.UTC().Format("2006-01-02T15:04:05-07:00"), Status: mollieStatuses[o.Status], Description: o.tag(),
+		Metadata: only(len(o.metadata()) > 0, o.metadata()), CustomerID: o.Customer, Amount: money(o.Amount),
 		Refunded: only(o.Status == Paid, money(o.Refunded)), ChargedBack: only(o.Disputed, money(o.Amount)),
 		Links: map[string]*mollieLink{"self": self, "dashboard": self},
 	}

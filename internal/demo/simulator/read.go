@@ -104,6 +104,21 @@ func (p span) cut(objects []*Object) []*Object {
 
 var createdFilters = map[string]string{"created": "=", "created[gt]": ">", "created[gte]": ">=", "created[lt]": "<", "created[lte]": "<="}
 
+// created reads a list's filters on the creation date.
+func (c call) created() (span, bool) {
+	created := always()
+	for name, operator := range createdFilters {
+		if c.Form.Has(name) {
+			second, err := strconv.ParseInt(c.Form.Get(name), 10, 64)
+			if err != nil {
+				return created, false
+			}
+			created.narrow(operator, second)
+		}
+	}
+	return created, true
+}
+
 func (s *Simulator) list(c call, kind Kind) reply {
 	s.counts.Lists++
 	known := []string{"limit", "starting_after", "created", "created[gt]", "created[gte]", "created[lt]", "created[lte]"}
@@ -117,15 +132,9 @@ func (s *Simulator) list(c call, kind Kind) reply {
 	if !valid {
 		return badParameter("limit")
 	}
-	created := always()
-	for name, operator := range createdFilters {
-		if c.Form.Has(name) {
-			second, err := strconv.ParseInt(c.Form.Get(name), 10, 64)
-			if err != nil {
-				return badParameter(name)
-			}
-			created.narrow(operator, second)
-		}
+	created, valid := c.created()
+	if !valid {
+		return badParameter("created")
 	}
 	objects := created.cut(s.oldestFirst(c.account, kind))
 	if id := c.Form.Get("starting_after"); id != "" {

@@ -17,14 +17,15 @@ const quoted = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
 
 var (
 	// Stripe cannot search by description, and reprise has no use for its other fields.
-	clausePattern = regexp.MustCompile(`(?s)^(?:metadata\[(` + quoted + `)\]:(` + quoted + `)|created(>=|<=|>|<|=|:)(\d{1,12}))( OR | AND | |$)`)
+	clausePattern = regexp.MustCompile(`(?s)^(?:metadata\[(` + quoted + `)\]:(` + quoted + `)` +
+		`|created(>=|<=|>|<|=|:)(\d{1,12}))( OR | AND | |$)`)
 	escapePattern = regexp.MustCompile(`(?s)\\(.)`)
 )
 
 type metadataClause struct{ key, value string }
 
 func (m metadataClause) matches(o *Object) bool {
-	return o.Reference != "" && o.MetadataKey == m.key && strings.EqualFold(o.Reference, m.value)
+	return o.tag() != "" && o.MetadataKey == m.key && strings.EqualFold(o.tag(), m.value)
 }
 
 // query is either metadata clauses joined by OR, or clauses joined by AND. Stripe does not mix them.
@@ -39,7 +40,8 @@ func parseQuery(text string) (query, bool) {
 	unquote := func(s string) string { return escapePattern.ReplaceAllString(s[1:len(s)-1], "$1") }
 	allOf := false
 	dated := false
-	for clauses, more := 1, true; more; clauses++ {
+	more := true
+	for clauses := 1; more; clauses++ {
 		match := clausePattern.FindStringSubmatch(text)
 		if match == nil || clauses > maxClauses {
 			return q, false
@@ -69,7 +71,7 @@ func (s *Simulator) candidates(account string, kind Kind, q query) []*Object {
 	}
 	var found []*Object
 	for _, clause := range q.metadata {
-		for _, o := range s.byReference[strings.ToLower(clause.value)] {
+		for _, o := range s.byTag[strings.ToLower(clause.value)] {
 			misses := func(m metadataClause) bool { return !m.matches(o) }
 			if o.Account == account && clause.matches(o) && (q.anyOf || !slices.ContainsFunc(q.metadata, misses)) {
 				found = append(found, o)
@@ -136,10 +138,10 @@ func (s *Simulator) listGeneric(c call) reply {
 		return badParameter("reference")
 	}
 	payments := []genericPayment{}
-	for _, o := range s.byReference[strings.ToLower(reference)] {
-		if o.Reference == reference && o.Kind != Refund && o.Account == c.account && s.indexed(o) {
+	for _, o := range s.byTag[strings.ToLower(reference)] {
+		if o.tag() == reference && o.Kind != Refund && o.Account == c.account && s.indexed(o) {
 			payments = append(payments, genericPayment{
-				ID: o.ID, Reference: o.Reference, Amount: o.Amount, Currency: strings.ToUpper(o.Currency),
+				ID: o.ID, Reference: o.tag(), Amount: o.Amount, Currency: strings.ToUpper(o.Currency),
 				Status:  cmp.Or(only(o.Refunded > 0 || o.Disputed, "refunded"), genericStatuses[o.Status]),
 				Created: o.Created.UTC().Format(time.RFC3339),
 			})

@@ -26,6 +26,7 @@ type common struct {
 type intentJSON struct {
 	common
 	Livemode         bool            `json:"livemode"`
+	Customer         *string         `json:"customer"`
 	AmountCapturable int64           `json:"amount_capturable"`
 	AmountReceived   int64           `json:"amount_received"`
 	LastPaymentError *apiError       `json:"last_payment_error"`
@@ -35,6 +36,7 @@ type intentJSON struct {
 type chargeJSON struct {
 	common
 	Livemode       bool    `json:"livemode"`
+	Customer       *string `json:"customer"`
 	AmountCaptured int64   `json:"amount_captured"`
 	AmountRefunded int64   `json:"amount_refunded"`
 	Captured       bool    `json:"captured"`
@@ -65,11 +67,8 @@ func only[T any](condition bool, value T) (zero T) {
 // render shows an object as Stripe would under a kind.
 func (s *Simulator) render(o *Object, kind Kind, expandCharge bool) json.RawMessage {
 	base := common{ID: o.idAs(kind), Object: kinds[kind].name, Amount: o.Amount, Currency: o.Currency,
-		Created: o.Created.Unix(), Metadata: map[string]string{}}
-	if o.Reference != "" {
-		base.Description = &o.Reference
-		base.Metadata[o.MetadataKey] = o.Reference
-	}
+		Created: o.Created.Unix(), Metadata: o.metadata(), Description: only(o.tag() != "", new(o.tag()))}
+	customer := only(o.Customer != "", &o.Customer)
 	switch kind {
 	case PaymentIntent:
 		base.Status = intentStatuses[o.Status]
@@ -77,13 +76,13 @@ func (s *Simulator) render(o *Object, kind Kind, expandCharge bool) json.RawMess
 		if expandCharge && o.shows(Charge) {
 			charge = s.render(o, Charge, false)
 		}
-		return encode(intentJSON{common: base, Livemode: s.options.Live, LatestCharge: charge,
+		return encode(intentJSON{common: base, Livemode: s.options.Live, LatestCharge: charge, Customer: customer,
 			AmountCapturable: only(o.Status == Authorized, o.Amount), AmountReceived: only(o.Status == Paid, o.Amount),
 			LastPaymentError: only(o.Status == Declined, &declined)})
 	case Charge:
 		base.Status = chargeStatuses[o.Status]
 		captured := o.Status == Paid || o.Status == Pending
-		return encode(chargeJSON{common: base, Livemode: s.options.Live, Captured: captured,
+		return encode(chargeJSON{common: base, Livemode: s.options.Live, Captured: captured, Customer: customer,
 			AmountCaptured: only(captured, o.Amount), AmountRefunded: o.Refunded, Refunded: o.Refunded > 0 && o.Refunded >= o.Amount,
 			Disputed: o.Disputed, Paid: o.Status == Paid || o.Status == Authorized,
 			FailureCode: only(!o.IsEffect(), &declined.Code), PaymentIntent: only(o.Kind == PaymentIntent, &o.ID)})

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/reprise/reprise/internal/clock"
 )
 
 // The values that a configuration needs to talk to a simulator started with zero Options.
@@ -28,6 +30,8 @@ type Options struct {
 	Connected []string
 	// KeyLifetime is how long an idempotency key is remembered. Default 24h.
 	KeyLifetime time.Duration
+	// Clock dates objects, keys and replies. Default: this machine's.
+	Clock clock.Clock
 }
 
 // Simulator is a running provider. Its methods are safe for concurrent use.
@@ -44,7 +48,9 @@ type Simulator struct {
 	behind    time.Duration
 	searchLag time.Duration
 	limiter   *rate.Limiter
+	latency   time.Duration
 	readFault ReadFault
+	tagging   func(*Object)
 	writes    Behaviour
 	scripts   map[string][]Behaviour
 	counts    Counts
@@ -85,7 +91,7 @@ func (s *Simulator) locked(change func()) {
 // Rewind sets the clock so far behind the real one, to stage what happened in the past. 0 ends that.
 func (s *Simulator) Rewind(behind time.Duration) { s.locked(func() { s.behind = behind }) }
 
-func (s *Simulator) now() time.Time { return time.Now().Add(-s.behind) }
+func (s *Simulator) now() time.Time { return s.options.Clock.Now().Add(-s.behind) }
 
 // ForgetKeys expires every idempotency key, as a day's wait would.
 func (s *Simulator) ForgetKeys() { s.locked(func() { clear(s.keys) }) }
@@ -96,6 +102,13 @@ func (s *Simulator) Deduplicate(on bool) { s.locked(func() { s.noDedup = !on }) 
 
 // SetSearchLag hides objects younger than lag from search and from the generic look-up. Lists never lag.
 func (s *Simulator) SetSearchLag(lag time.Duration) { s.locked(func() { s.searchLag = lag }) }
+
+// SetLatency makes every reply wait so long, as a distant provider's would. Replies wait side by side.
+func (s *Simulator) SetLatency(latency time.Duration) { s.locked(func() { s.latency = latency }) }
+
+// SetTagging calls tag on each object that a request creates, before it enters the ledger. By setting Untagged
+// or Tag, it plays an application that leaves out or misspells its reference. It must not call the simulator.
+func (s *Simulator) SetTagging(tag func(*Object)) { s.locked(func() { s.tagging = tag }) }
 
 // SetRateLimit answers 429 past so many requests a second. 0, the default, lifts the limit.
 func (s *Simulator) SetRateLimit(perSecond int) {
@@ -115,6 +128,7 @@ type Counts struct {
 	Reads    int // every GET
 	Lists    int
 	Searches int
+	Events   int // lists of events
 	Writes   int // every POST
 	Limited  int // answered 429 by the rate limit
 }
