@@ -132,7 +132,8 @@ func TestConformance(t *testing.T) {
 				// The simulator's generic face has no look-up by id.
 				address := front(t, s, func(_ http.ResponseWriter, r *http.Request) bool {
 					if reference := references[r.URL.Query().Get("id")]; reference != "" {
-						r.URL.Path, r.URL.RawQuery = "/payments", url.Values{"reference": {reference}}.Encode()
+						r.URL.Path = "/payments"
+						r.URL.RawQuery = url.Values{"reference": {reference}}.Encode()
 					}
 					return false
 				})

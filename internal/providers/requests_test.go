@@ -90,7 +90,8 @@ func TestRequestsOfAReplay(t *testing.T) {
 			wave := questions[i : i+10]
 			before := spend(t, s, session, wave, always(dossier.EffectAbsent))
 			for j := range wave {
-				wave[j].LastTry, wave[j].ExternalID = time.Now(), pay(s, wave[j].Reference, 0)
+				wave[j].LastTry = time.Now()
+				wave[j].ExternalID = pay(s, wave[j].Reference, 0)
 				if a.name == "mollie" {
 					wave[j].ExternalID = simulator.MollieID(wave[j].ExternalID)
 				}

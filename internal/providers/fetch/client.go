@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/providers"
 )
@@ -46,10 +47,11 @@ type Client struct {
 	limits  Limits
 	limiter *rate.Limiter
 	hooks   providers.Hooks
+	clock   clock.Clock
 }
 
 // NewClient checks the limits, which stand in block.
-func NewClient(limits Limits, block config.Block, hooks providers.Hooks) (*Client, error) {
+func NewClient(limits Limits, block config.Block, env providers.Env) (*Client, error) {
 	if at := block.At("rate"); !at.IsZero() && (!(limits.Rate > 0) || math.IsInf(limits.Rate, 0)) {
 		return nil, at.Errorf(`"rate" is a number of requests a second, above 0`)
 	}
@@ -57,7 +59,7 @@ func NewClient(limits Limits, block config.Block, hooks providers.Hooks) (*Clien
 	limits.MaxRequests = cmp.Or(limits.MaxRequests, 50_000)
 	limits.Timeout = cmp.Or(limits.Timeout, config.Duration(10*time.Second))
 	return &Client{
-		limits: limits, hooks: hooks,
+		limits: limits, hooks: env.Hooks, clock: env.Clock,
 		limiter: rate.NewLimiter(rate.Limit(limits.Rate), int(min(1+limits.Rate/4, 1000))),
 		http: &http.Client{
 			Transport: &http.Transport{

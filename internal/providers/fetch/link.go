@@ -56,6 +56,9 @@ func (l *Link) Requests() int {
 	return l.requests
 }
 
+// Now is the time on our clock.
+func (l *Link) Now() time.Time { return l.client.clock.Now() }
+
 // Skew is how far the provider's clock is ahead of ours, at least.
 func (l *Link) Skew() time.Duration {
 	l.mu.Lock()
@@ -66,7 +69,9 @@ func (l *Link) Skew() time.Duration {
 // Get returns the body of a 200 reply. It repeats a request that may work a moment later, and
 // fails at once when the provider has been failing for a while.
 func (l *Link) Get(ctx context.Context, address string, header http.Header) ([]byte, error) {
-	pauses := &backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: time.Second}
+	pauses := &backoff.ExponentialBackOff{
+		InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: time.Second,
+	}
 	var started time.Time
 	for tries := 1; ; tries++ {
 		if err := l.admit(ctx); err != nil {
@@ -146,7 +151,7 @@ func (l *Link) spend() error {
 func (l *Link) note(date time.Time) (answered bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if skew := time.Until(date); !date.IsZero() && (!l.dated || skew > l.skew || skew < l.skew-2*time.Second) {
+	if skew := date.Sub(l.Now()); !date.IsZero() && (!l.dated || skew > l.skew || skew < l.skew-2*time.Second) {
 		l.skew = skew
 		l.dated = true
 	}

@@ -102,7 +102,7 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	if p.Items == "" || p.Items == "." || p.Items == "$" {
 		p.Items = "@this"
 	}
-	p.client, err = fetch.NewClient(p.Limits, block, env.Hooks)
+	p.client, err = fetch.NewClient(p.Limits, block, env)
 	if err != nil {
 		return nil, err
 	}

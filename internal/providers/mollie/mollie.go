@@ -62,21 +62,26 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	base, valid := fetch.ParseURL(p.BaseURL)
 	switch {
 	case !apiKey.MatchString(p.APIKey):
-		return nil, block.At("api_key").Errorf(`a Mollie provider needs "api_key: ${MOLLIE_API_KEY}"; it starts with live_, test_ or access_`)
+		return nil, block.At("api_key").Errorf(
+			`a Mollie provider needs "api_key: ${MOLLIE_API_KEY}"; it starts with live_, test_ or access_`)
 	case !profileID.MatchString(p.Profile) || (p.Account != "" && p.Account != p.Profile):
-		return nil, block.At("profile").Errorf(`a Mollie provider needs one "profile", the id (pfl_…) of the profile that the application charges on`)
+		return nil, block.At("profile").Errorf(
+			`a Mollie provider needs one "profile", the id (pfl_…) of the profile that the application charges on`)
 	case p.Mode != "live" && p.Mode != "test":
 		return nil, block.At("mode").Errorf(`a Mollie provider needs "mode: live" or "mode: test"`)
 	case !p.token && kind != p.Mode:
-		return nil, block.At("mode").Errorf(`"mode" is %s, but "api_key" is a %s key, which would find none of those payments; use a %[1]s key`, p.Mode, kind)
+		return nil, block.At("mode").Errorf(
+			`"mode" is %s, but "api_key" is a %s key, which would find none of those payments; use a %[1]s key`, p.Mode, kind)
 	case !reference.MatchString(p.Reference):
-		return nil, block.At("reference").Errorf(`a Mollie provider needs "reference", the place where a payment carries it: metadata.KEY, metadata or description`)
+		return nil, block.At("reference").Errorf(
+			`a Mollie provider needs "reference", the place where a payment carries it: metadata.KEY, metadata or description`)
 	case p.BaseURL != "" && (!valid || base.RawQuery != "" || base.Fragment != ""):
-		return nil, block.At("base_url").Errorf(`"base_url" is an address such as http://127.0.0.1:12111; leave it out for Mollie itself`)
+		return nil, block.At("base_url").Errorf(
+			`"base_url" is an address such as http://127.0.0.1:12111; leave it out for Mollie itself`)
 	}
 	p.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(p.BaseURL, "https://api.mollie.com"), "/"), "/v2")
 	var err error
-	p.client, err = fetch.NewClient(p.Limits, block, env.Hooks)
+	p.client, err = fetch.NewClient(p.Limits, block, env)
 	if err != nil {
 		return nil, err
 	}

@@ -71,12 +71,26 @@ func (s *source) List(ctx context.Context, span scan.Span, cursor string) (scan.
 	if err != nil {
 		return scan.Page{}, err
 	}
-	s.unordered = s.unordered || !slices.IsSortedFunc(page.Effects, func(a, b dossier.Effect) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	// A page of one date shows no order.
-	if n := len(page.Effects); n > 0 && !s.unordered && page.Effects[n-1].CreatedAt.Unix() < span.From && page.Effects[0].CreatedAt.After(page.Effects[n-1].CreatedAt) {
+	if !slices.IsSortedFunc(page.Effects, newestFirst) {
+		s.unordered = true
+	}
+	if !s.unordered && reachesBefore(page, span.From) {
 		page.Next = ""
 	}
 	return page, nil
+}
+
+func newestFirst(a, b dossier.Effect) int { return b.CreatedAt.Compare(a.CreatedAt) }
+
+// reachesBefore reports whether a page that is newest first has gone back past a date.
+// A page of one date shows no order, and so proves nothing.
+func reachesBefore(page scan.Page, second int64) bool {
+	if len(page.Effects) == 0 {
+		return false
+	}
+	newest := page.Effects[0].CreatedAt
+	oldest := page.Effects[len(page.Effects)-1].CreatedAt
+	return oldest.Unix() < second && newest.After(oldest)
 }
 
 func (s *source) Get(ctx context.Context, id string) (dossier.Effect, bool, error) {

@@ -58,7 +58,8 @@ type shape struct {
 }
 
 func pack(e dossier.Effect) object {
-	return object{e.ID, e.Amount.Minor, e.CreatedAt.Unix(), unique.Make(shape{e.Evidence, e.Status, e.Amount.Currency, e.Amount.Known, e.Final})}
+	common := shape{evidence: e.Evidence, status: e.Status, currency: e.Amount.Currency, known: e.Amount.Known, final: e.Final}
+	return object{id: e.ID, minor: e.Amount.Minor, created: e.CreatedAt.Unix(), shape: unique.Make(common)}
 }
 
 func (o object) unpack(reference string) dossier.Effect {

@@ -62,12 +62,11 @@ type Session struct {
 	provider Provider
 	link     *fetch.Link
 	accounts map[string]*account
-	now      func() time.Time
 }
 
 // NewSession starts with no knowledge. The provider's sources make their requests through link.
 func NewSession(provider Provider, link *fetch.Link) *Session {
-	return &Session{provider: provider, link: link, accounts: map[string]*account{}, now: time.Now}
+	return &Session{provider: provider, link: link, accounts: map[string]*account{}}
 }
 
 // Requests counts what the session has spent.
@@ -79,7 +78,7 @@ func (s *Session) Skew() time.Duration { return s.link.Skew() }
 // LookUp looks at each account that the questions name.
 func (s *Session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
 	s.link.Begin()
-	at := s.now()
+	at := s.link.Now()
 	var names []string
 	groups := map[string][]int32{}
 	for i, question := range questions.All {

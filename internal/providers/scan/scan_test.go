@@ -72,13 +72,12 @@ func (w *world) Get(_ context.Context, id string) (dossier.Effect, bool, error) 
 }
 
 func start(t rapid.TB, seed uint64) (*world, *Session) {
-	client, err := fetch.NewClient(fetch.Limits{}, config.Block{}, providers.Hooks{})
+	w := &world{now: time.Unix(1_800_000_000, 0), random: rand.New(rand.NewPCG(seed, 0))}
+	client, err := fetch.NewClient(fetch.Limits{}, config.Block{}, providers.Env{Clock: func() time.Time { return w.now }})
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &world{now: time.Unix(1_800_000_000, 0), random: rand.New(rand.NewPCG(seed, 0))}
 	s := NewSession(Provider{Open: func(string) (Source, error) { return w, nil }, PageSize: fakePage, Ranged: true}, client.Link())
-	s.now = func() time.Time { return w.now }
 	return w, s
 }
 

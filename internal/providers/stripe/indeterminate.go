@@ -24,9 +24,12 @@ var quoted = regexp.MustCompile(`(?i)stripe|api_?error|an unknown error`)
 // status matches a number as a status, and not as an amount, a duration or part of a reference:
 // "HTTP/1.1 500", "status":500, "response code was 500", "answered with a 500 error".
 func status(number string) *regexp.Regexp {
-	return regexp.MustCompile(`(?:(?:http(?:/[\d.]+)?(?: response)?|status|code(?: was| of)?|error|exception|stripe)\W{0,4}` + number + `(?:$|[^\w.,]|[.,](?:\D|$))` +
-		`|(?:answered|returned|responded|replied|failed|received|got)(?: with)?(?: an?)? ` + number + `(?:$|[:)]|[.,](?:\D|$)| (?:[^a-z]|[a-z]{4}))` +
-		`|^` + number + `:? (?:api_error|service))`)
+	afterNoun := `(?:http(?:/[\d.]+)?(?: response)?|status|code(?: was| of)?|error|exception|stripe)\W{0,4}` +
+		number + `(?:$|[^\w.,]|[.,](?:\D|$))`
+	afterVerb := `(?:answered|returned|responded|replied|failed|received|got)(?: with)?(?: an?)? ` +
+		number + `(?:$|[:)]|[.,](?:\D|$)| (?:[^a-z]|[a-z]{4}))`
+	atStart := `^` + number + `:? (?:api_error|service)`
+	return regexp.MustCompile(afterNoun + "|" + afterVerb + "|" + atStart)
 }
 
 var status500, status503 = status("500"), status("503")

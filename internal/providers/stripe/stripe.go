@@ -70,7 +70,7 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	}
 	p.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(p.BaseURL, "https://api.stripe.com"), "/"), "/v1")
 	var err error
-	p.client, err = fetch.NewClient(p.Limits, block, env.Hooks)
+	p.client, err = fetch.NewClient(p.Limits, block, env)
 	if err != nil {
 		return nil, err
 	}
@@ -82,21 +82,27 @@ func (p *provider) check(block config.Block) error {
 	base, valid := fetch.ParseURL(p.BaseURL)
 	switch {
 	case p.APIKey == "":
-		return block.At("api_key").Errorf(`a Stripe provider needs "api_key: ${STRIPE_API_KEY}"; a read-only restricted key is enough`)
+		return block.At("api_key").Errorf(
+			`a Stripe provider needs "api_key: ${STRIPE_API_KEY}"; a read-only restricted key is enough`)
 	case !headerKey.MatchString(p.APIKey) || (key == nil && p.BaseURL == ""):
-		return block.At("api_key").Errorf(`"api_key" is not a Stripe key that can read; it starts with rk_live_, rk_test_, sk_live_ or sk_test_`)
+		return block.At("api_key").Errorf(
+			`"api_key" is not a Stripe key that can read; it starts with rk_live_, rk_test_, sk_live_ or sk_test_`)
 	case !accountID.MatchString(p.Account):
-		return block.At("account").Errorf(`a Stripe provider needs "account", the id (acct_…) of the account that the application charges on`)
+		return block.At("account").Errorf(
+			`a Stripe provider needs "account", the id (acct_…) of the account that the application charges on`)
 	case p.Mode != "live" && p.Mode != "test":
 		return block.At("mode").Errorf(`a Stripe provider needs "mode: live" or "mode: test"`)
 	case key != nil && key[1] != p.Mode:
-		return block.At("mode").Errorf(`"mode" is %s, but "api_key" is a %s key, which would find none of those payments; use a %[1]s key`, p.Mode, key[1])
+		return block.At("mode").Errorf(
+			`"mode" is %s, but "api_key" is a %s key, which would find none of those payments; use a %[1]s key`, p.Mode, key[1])
 	case p.Object != paymentIntent && p.Object != charge && p.Object != refund:
 		return block.At("object").Errorf("%s", config.UnknownName("object", p.Object, []string{paymentIntent, charge, refund}))
 	case p.metadataKey == "" && p.Reference != "description":
-		return block.At("reference").Errorf(`a Stripe provider needs "reference", the place where a payment carries it: metadata.KEY or description`)
+		return block.At("reference").Errorf(
+			`a Stripe provider needs "reference", the place where a payment carries it: metadata.KEY or description`)
 	case p.BaseURL != "" && (!valid || base.RawQuery != "" || base.Fragment != ""):
-		return block.At("base_url").Errorf(`"base_url" is an address such as http://127.0.0.1:12111; leave it out for Stripe itself`)
+		return block.At("base_url").Errorf(
+			`"base_url" is an address such as http://127.0.0.1:12111; leave it out for Stripe itself`)
 	}
 	return nil
 }
