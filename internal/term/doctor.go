@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
+	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/setup/doctor"
 )
 
@@ -28,10 +29,7 @@ func (c *Checkup) Finding(f doctor.Finding) {
 	c.Counts[f.Level]++
 	o := c.Out
 	if o.JSON {
-		Line(o, struct {
-			Type string `json:"type"`
-			doctor.Finding
-		}{"finding", f})
+		report.FindingJSON(o.Stdout, f)
 		return
 	}
 	if f.Subject != c.subject {
@@ -39,33 +37,30 @@ func (c *Checkup) Finding(f doctor.Finding) {
 			o.Printf("\n")
 		}
 		c.subject = f.Subject
-		o.Printf("%s\n", Bold(Safe(f.Subject)))
+		o.Printf("%s\n", Bold(report.Safe(f.Subject)))
 	}
 	head := fmt.Sprintf("  %-8s %-14s ", f.Level, f.Check)
 	margin := strings.Repeat(" ", len(head))
 	level := lipgloss.NewStyle().Foreground(levelColours[f.Level]).Render(string(f.Level))
-	o.Printf("%s\n", strings.Replace(fold(Safe(f.Message), head, margin), string(f.Level), level, 1))
+	o.Printf("%s\n", strings.Replace(fold(report.Safe(f.Message), head, margin), string(f.Level), level, 1))
 	if f.Line > 0 {
-		o.Printf("%s\n", fold(Safe(fmt.Sprintf("Fix, line %d: %s", f.Line, f.Fix)), margin, margin))
+		o.Printf("%s\n", fold(report.Safe(fmt.Sprintf("Fix, line %d: %s", f.Line, f.Fix)), margin, margin))
 	} else if f.Fix != "" {
-		o.Printf("%s\n", fold(Safe("Fix: "+f.Fix), margin, margin))
+		o.Printf("%s\n", fold(report.Safe("Fix: "+f.Fix), margin, margin))
 	}
 	// A statement stays on one line, to be copied whole.
 	for _, statement := range f.SQL {
-		o.Printf("    %s\n", Bold(Safe(statement)+";"))
+		o.Printf("    %s\n", Bold(report.Safe(statement)+";"))
 	}
 }
 
 // Summary closes the report.
 func (c *Checkup) Summary() {
 	if c.Out.JSON {
-		Line(c.Out, struct {
-			Type   string               `json:"type"`
-			Counts map[doctor.Level]int `json:"counts"`
-		}{"summary", c.Counts})
+		report.CheckupJSON(c.Out.Stdout, c.Counts)
 		return
 	}
-	tally := Count(c.Counts[doctor.Failure], "failure") + ", " + Count(c.Counts[doctor.Warning], "warning") + "."
+	tally := report.Count(c.Counts[doctor.Failure], "failure") + ", " + report.Count(c.Counts[doctor.Warning], "warning") + "."
 	if c.Counts[doctor.Failure] > 0 {
 		c.Out.Printf("\n%s Mend the failures before you trust a verdict.\n", tally)
 		c.Out.Commands("reprise doctor")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/huh"
 
+	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/setup/draft"
 )
 
@@ -17,11 +18,11 @@ func (o *Out) AskSetting(ctx context.Context, q draft.Question) (string, error) 
 	if len(q.Options) > 0 {
 		options := make([]huh.Option[string], len(q.Options))
 		for i, option := range q.Options {
-			options[i] = huh.NewOption(Safe(option), option)
+			options[i] = huh.NewOption(report.Safe(option), option)
 		}
-		field = huh.NewSelect[string]().Title(Safe(q.Title)).Description(Safe(q.Help)).Options(options...).Value(&answer)
+		field = huh.NewSelect[string]().Title(report.Safe(q.Title)).Description(report.Safe(q.Help)).Options(options...).Value(&answer)
 	} else {
-		field = huh.NewInput().Title(Safe(q.Title)).Description(Safe(q.Help + " Leave it empty to fill it in later.")).
+		field = huh.NewInput().Title(report.Safe(q.Title)).Description(report.Safe(q.Help + " Leave it empty to fill it in later.")).
 			Placeholder(q.Example).Value(&answer).Validate(func(text string) error {
 			text = strings.TrimSpace(text)
 			if text == "" || q.Check == nil {
@@ -41,29 +42,17 @@ func (o *Out) AskSetting(ctx context.Context, q draft.Question) (string, error) 
 // Drafted says what init wrote, and what is left to do.
 func (o *Out) Drafted(path string, seen []string, d draft.Draft) {
 	if o.JSON {
-		for _, gap := range d.Gaps {
-			Line(o, struct {
-				Type string `json:"type"`
-				draft.Gap
-			}{"gap", gap})
-		}
-		Line(o, struct {
-			Type  string   `json:"type"`
-			File  string   `json:"file"`
-			Gaps  int      `json:"gaps"`
-			Unset []string `json:"unset"`
-			Seen  []string `json:"seen"`
-		}{"summary", path, len(d.Gaps), append([]string{}, d.Unset...), seen})
+		report.DraftJSON(o.Stdout, path, seen, d)
 		return
 	}
-	o.Printf("\nWrote %s.", Bold(Safe(path)))
+	o.Printf("\nWrote %s.", Bold(report.Safe(path)))
 	if len(d.Gaps) == 0 {
 		o.Printf(" Read it: it says what was guessed, and what is left switched off.\n")
 	} else {
-		o.Printf(" It has %s to fill in:\n\n", Count(len(d.Gaps), "gap"))
+		o.Printf(" It has %s to fill in:\n\n", report.Count(len(d.Gaps), "gap"))
 	}
 	for _, gap := range d.Gaps {
-		o.Printf("%s\n", fold(Safe(gap.Help), fmt.Sprintf("  line %-3d %-11s ", gap.Line, gap.Key), strings.Repeat(" ", 23)))
+		o.Printf("%s\n", fold(report.Safe(gap.Help), fmt.Sprintf("  line %-3d %-11s ", gap.Line, gap.Key), strings.Repeat(" ", 23)))
 	}
 	var next []string
 	for _, name := range d.Unset {

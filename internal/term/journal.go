@@ -7,30 +7,21 @@ import (
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/report"
 )
 
 // Entry writes a journal entry as JSON.
-func (o *Out) Entry(e audit.Entry) {
-	Line(o, struct {
-		Type string `json:"type"`
-		audit.Entry
-	}{"entry", e})
-}
+func (o *Out) Entry(e audit.Entry) { report.EntryJSON(o.Stdout, e) }
 
 // EntrySummary closes a list of entries in JSON.
-func (o *Out) EntrySummary(count int) {
-	Line(o, struct {
-		Type    string `json:"type"`
-		Entries int    `json:"entries"`
-	}{"summary", count})
-}
+func (o *Out) EntrySummary(count int) { report.EntrySummaryJSON(o.Stdout, count) }
 
 // Entries prints journal entries as a table.
 func (o *Out) Entries(entries []audit.Entry) {
-	o.Printf("%s · %s\n", Bold("journal"), Count(len(entries), "line"))
+	o.Printf("%s · %s\n", Bold("journal"), report.Count(len(entries), "line"))
 	var rows [][]string
 	for _, e := range entries {
-		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), Moment(e.Time), e.Run.String(), Safe(e.Author), name(e.ID), What(e)})
+		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), report.Moment(e.Time), e.Run.String(), report.Safe(e.Author), report.Name(e.ID), What(e)})
 	}
 	if len(rows) > 0 {
 		o.fitted([]string{">SEQ", "TIME", ">RUN", "AUTHOR", "KEY", "WHAT"}, rows)
@@ -60,62 +51,37 @@ func What(e audit.Entry) string {
 func (o *Out) Verification(v audit.Verification) {
 	switch {
 	case o.JSON:
-		Line(o, struct {
-			Type string `json:"type"`
-			OK   bool   `json:"ok"`
-			audit.Verification
-		}{"summary", v.Fault == "", v})
+		report.VerificationJSON(o.Stdout, v)
 	case v.Fault != "":
-		o.Printf("The journal is damaged: %s.\n", Safe(v.Fault))
+		o.Printf("The journal is damaged: %s.\n", report.Safe(v.Fault))
 	default:
-		o.Printf("The journal is intact: %s in the chain, %s in the archive.\n", Count(int(v.Entries), "line"), Count(int(v.Archived), "message"))
+		o.Printf("The journal is intact: %s in the chain, %s in the archive.\n", report.Count(int(v.Entries), "line"), report.Count(int(v.Archived), "message"))
 		o.Printf("head %s\n", orDash(v.Head))
 	}
 }
 
-type runLine struct {
-	Type string `json:"type"`
-	audit.RunInfo
-}
-
 // Runs prints who ran what, who is running now, and what is unsettled.
 func (o *Out) Runs(runs []audit.RunInfo, halt *audit.Halt) {
-	running := 0
-	unsettled := 0
-	orphans := 0
-	var rows [][]string
-	for _, run := range runs {
-		unsettled += run.Unsettled
-		if run.Status == "running" {
-			running++
-		} else {
-			orphans += run.Unsettled
-		}
-		if o.JSON {
-			Line(o, runLine{"run", run})
-		}
-		rows = append(rows, []string{run.ID.String(), Moment(run.StartedAt), Safe(run.Command), Safe(run.Author), run.Status,
-			Number(run.Attempts), Number(run.Unsettled), run.Reason})
-	}
 	if o.JSON {
-		Line(o, struct {
-			Type      string      `json:"type"`
-			Running   int         `json:"running"`
-			Unsettled int         `json:"unsettled"`
-			Halt      *audit.Halt `json:"halt,omitempty"`
-		}{"summary", running, unsettled, halt})
+		report.RunsJSON(o.Stdout, runs, halt)
 		return
 	}
-	o.Printf("%s · %d running · %s\n", Bold("runs"), running, Count(unsettled, "unsettled attempt"))
+	counts := report.CountRuns(runs)
+	var rows [][]string
+	for _, run := range runs {
+		rows = append(rows, []string{run.ID.String(), report.Moment(run.StartedAt), report.Safe(run.Command), report.Safe(run.Author), run.Status,
+			report.Number(run.Attempts), report.Number(run.Unsettled), run.Reason})
+	}
+	o.Printf("%s · %d running · %s\n", Bold("runs"), counts.Running, report.Count(counts.Unsettled, "unsettled attempt"))
 	if len(rows) > 0 {
 		o.fitted([]string{">RUN", "STARTED", "COMMAND", "AUTHOR", "STATUS", ">TRIED", ">OPEN", "REASON"}, rows)
 	}
-	if orphans > 0 {
+	if counts.Orphans > 0 {
 		o.Paragraph("The next command that changes something settles what dead runs left open, and sends nothing to do so.")
 		o.Commands("reprise reconcile")
 	}
 	if halt != nil {
-		o.Paragraph(HaltNotice(halt) + ".")
+		o.Paragraph(report.HaltNotice(halt) + ".")
 	}
 }
 
@@ -128,16 +94,13 @@ func (o *Out) Run(run audit.RunInfo, attempts []*audit.Attempt) {
 		}
 	}
 	if o.JSON {
-		for _, a := range attempts {
-			o.storedAttempt(a)
-		}
-		Line(o, runLine{"summary", run})
+		report.RunJSON(o.Stdout, run, attempts)
 		return
 	}
-	o.Printf("%s · %s · %s · %s\n", Bold("run "+run.ID.String()), Safe(run.Command), run.Status, outcomeList(outcomes))
-	rows := [][]string{{"by", Safe(run.Author + ", as role " + run.Role + " on " + run.Host)}, {"reason", orDash(run.Reason)}, {"started", Moment(run.StartedAt)}}
+	o.Printf("%s · %s · %s · %s\n", Bold("run "+run.ID.String()), report.Safe(run.Command), run.Status, report.OutcomeList(outcomes))
+	rows := [][]string{{"by", report.Safe(run.Author + ", as role " + run.Role + " on " + run.Host)}, {"reason", orDash(run.Reason)}, {"started", report.Moment(run.StartedAt)}}
 	if run.FinishedAt != nil {
-		rows = append(rows, []string{"ended", Moment(*run.FinishedAt) + " " + Safe(run.Report.Stopped)})
+		rows = append(rows, []string{"ended", report.Moment(*run.FinishedAt) + " " + report.Safe(run.Report.Stopped)})
 	}
 	o.Table([]string{"", ""}, rows)
 	listed := 0
@@ -152,17 +115,7 @@ func (o *Out) Run(run audit.RunInfo, attempts []*audit.Attempt) {
 	}
 	if run.Report != nil && len(run.Report.Before) > 0 {
 		o.beforeAfter(*run.Report)
-		o.Paragraph("At its end, " + strings.NewReplacer("remains", "remained", "remain", "remained").Replace(remaining(run.Report.After)))
+		o.Paragraph("At its end, " + strings.NewReplacer("remains", "remained", "remain", "remained").Replace(report.Remaining(run.Report.After)))
 	}
 	o.Commands("reprise audit list --run " + run.ID.String())
-}
-
-func (o *Out) storedAttempt(a *audit.Attempt) {
-	params := a.Intent.Params
-	line := attemptLine{subject: subject{"attempt", a.ID, params.Reference, params.Amount.Decimal(), params.Amount.Currency},
-		Action: a.Intent.Action, Outcome: a.Outcome, Detail: a.Result.Detail, Sent: a.Result.Tried, Class: a.Intent.Before.Class, Code: a.Intent.Before.Code}
-	if a.Result.After != nil {
-		line.State = a.Result.After.State
-	}
-	Line(o, line)
 }

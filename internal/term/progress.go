@@ -7,9 +7,9 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	xterm "golang.org/x/term"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/report"
 )
 
 // maxNoted bounds the results that a table report spells out. The journal has them all.
@@ -43,7 +43,7 @@ func (p *Progress) Add(result change.Result) {
 	}
 	switch {
 	case p.out.JSON:
-		Line(p.out, attemptOf("attempt", result))
+		report.AttemptJSON(p.out.Stdout, result)
 	case result.Outcome == dossier.OutcomeSucceeded:
 	case len(p.noted) < maxNoted:
 		p.noted = append(p.noted, result)
@@ -67,23 +67,6 @@ func (p *Progress) stop() {
 	}
 }
 
-type attemptLine struct {
-	subject
-	Action  audit.Action    `json:"action"`
-	Outcome dossier.Outcome `json:"outcome,omitempty"`
-	Detail  string          `json:"detail"`
-	Sent    bool            `json:"sent"`
-	Class   dossier.Class   `json:"class"`
-	Code    dossier.Code    `json:"code"`
-	// State is the intention's, afterwards.
-	State dossier.State `json:"state"`
-}
-
-func attemptOf(lineType string, r change.Result) attemptLine {
-	return attemptLine{subject: subjectOf(lineType, r.Before), Action: r.Action, Outcome: r.Outcome, Detail: r.Detail, Sent: r.Sent,
-		Class: r.Before.Verdict.Class, Code: r.Before.Verdict.Code, State: r.After.State()}
-}
-
 // Recovered says what recovery settled. It goes to Stderr: it is not the command's own result.
 func (o *Out) Recovered(results []change.Result) {
 	if len(results) == 0 {
@@ -93,5 +76,5 @@ func (o *Out) Recovered(results []change.Result) {
 	for _, result := range results {
 		outcomes[result.Outcome]++
 	}
-	o.Warn("Settled " + Count(len(results), "attempt") + " left open by a run that died: " + outcomeList(outcomes) + ".")
+	o.Warn("Settled " + report.Count(len(results), "attempt") + " left open by a run that died: " + report.OutcomeList(outcomes) + ".")
 }

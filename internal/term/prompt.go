@@ -12,6 +12,7 @@ import (
 	xterm "golang.org/x/term"
 
 	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/report"
 )
 
 // Interactive reports whether a person can be asked. On a pipe, the end of input would pass for consent.
@@ -33,10 +34,10 @@ func (o *Out) Ask(ctx context.Context, fields ...huh.Field) error {
 // Confirm asks a question whose default answer is no.
 func (o *Out) Confirm(ctx context.Context, question string, details ...string) (bool, error) {
 	for i, detail := range details {
-		details[i] = Safe(detail)
+		details[i] = report.Safe(detail)
 	}
 	var yes bool
-	err := o.Ask(ctx, huh.NewConfirm().Title(Safe(question)).Description(strings.Join(details, "\n")).
+	err := o.Ask(ctx, huh.NewConfirm().Title(report.Safe(question)).Description(strings.Join(details, "\n")).
 		Affirmative("Yes").Negative("No").Value(&yes))
 	return yes && err == nil, err
 }
@@ -52,7 +53,7 @@ func Intents(changes []change.Change) []string {
 	}
 	var lines []string
 	for _, intent := range slices.Sorted(maps.Keys(counts)) {
-		lines = append(lines, Number(counts[intent])+" × "+intent)
+		lines = append(lines, report.Number(counts[intent])+" × "+intent)
 	}
 	return lines
 }

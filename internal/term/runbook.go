@@ -15,41 +15,11 @@ import (
 	"github.com/reprise/reprise/docs/runbooks"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/report"
 )
 
 // glue stands for a space at which a line must not be folded, so that a command can be copied whole.
 const glue = "\x00"
-
-// The kinds of runbook.
-const (
-	kindIncident = "incident"
-	kindCode     = "code"
-	kindAlert    = "alert"
-)
-
-func kindOf(page runbooks.Page) string {
-	switch {
-	case slices.Contains(runbooks.Incidents, page.Name):
-		return kindIncident
-	case classify.Rank(dossier.Code(page.Name)) >= 0:
-		return kindCode
-	}
-	return kindAlert
-}
-
-func (o *Out) runbooksJSON(pages ...runbooks.Page) {
-	for _, page := range pages {
-		Line(o, struct {
-			Type string `json:"type"`
-			Kind string `json:"kind"`
-			runbooks.Page
-		}{"runbook", kindOf(page), page})
-	}
-	Line(o, struct {
-		Type     string `json:"type"`
-		Runbooks int    `json:"runbooks"`
-	}{"summary", len(pages)})
-}
 
 // Runbooks lists the pages: incidents, codes, then alerts.
 func (o *Out) Runbooks(pages []runbooks.Page) {
@@ -59,18 +29,18 @@ func (o *Out) Runbooks(pages []runbooks.Page) {
 		if rank := classify.Rank(dossier.Code(page.Name)); rank >= 0 {
 			row = []string{page.Name, coloured(classify.Table()[rank].Class), page.Title}
 		}
-		rows[kindOf(page)] = append(rows[kindOf(page)], row)
+		rows[report.RunbookKind(page)] = append(rows[report.RunbookKind(page)], row)
 		pages[i].Markdown = ""
 	}
 	if o.JSON {
-		o.runbooksJSON(pages...)
+		report.RunbooksJSON(o.Stdout, pages...)
 		return
 	}
-	o.Printf("%s · %s\n", Bold("runbooks"), Count(len(pages), "page"))
-	o.Table([]string{"INCIDENT", ""}, rows[kindIncident])
-	o.Table([]string{"CODE", "CLASS", ""}, rows[kindCode])
-	if len(rows[kindAlert]) > 0 {
-		o.Table([]string{"ALERT", ""}, rows[kindAlert])
+	o.Printf("%s · %s\n", Bold("runbooks"), report.Count(len(pages), "page"))
+	o.Table([]string{"INCIDENT", ""}, rows[report.KindIncident])
+	o.Table([]string{"CODE", "CLASS", ""}, rows[report.KindCode])
+	if len(rows[report.KindAlert]) > 0 {
+		o.Table([]string{"ALERT", ""}, rows[report.KindAlert])
 	}
 	o.Commands("reprise explain " + runbooks.Incidents[0])
 }
@@ -78,7 +48,7 @@ func (o *Out) Runbooks(pages []runbooks.Page) {
 // Runbook prints a page for a terminal, then the commands that open the pages it links to.
 func (o *Out) Runbook(page runbooks.Page) {
 	if o.JSON {
-		o.runbooksJSON(page)
+		report.RunbooksJSON(o.Stdout, page)
 		return
 	}
 	r := &runbook{out: o, source: []byte(page.Markdown)}

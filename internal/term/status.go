@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/status"
 )
 
@@ -16,7 +17,7 @@ const notAvailable = "n/a"
 // Status prints the indicators, then the alerts, which so end next to the prompt.
 func (o *Out) Status(r status.Report, halt *audit.Halt) {
 	if o.JSON {
-		o.statusJSON(r, halt)
+		report.StatusJSON(o.Stdout, r, halt)
 		return
 	}
 	for _, f := range r.Flows {
@@ -26,7 +27,7 @@ func (o *Out) Status(r status.Report, halt *audit.Halt) {
 	if strays := r.Strays(); len(strays) > 0 {
 		var rows [][]string
 		for _, stray := range strays {
-			rows = append(rows, []string{Number(stray.Count), Safe(stray.Type), Safe(stray.Queue)})
+			rows = append(rows, []string{report.Number(stray.Count), report.Safe(stray.Type), report.Safe(stray.Queue)})
 		}
 		o.Printf("%s\n", Bold("Failed messages that belong to no flow"))
 		o.Table([]string{">COUNT", "TYPE", "QUEUE"}, rows)
@@ -36,17 +37,17 @@ func (o *Out) Status(r status.Report, halt *audit.Halt) {
 	o.statusProviders(r.Providers)
 	o.statusAlerts(r)
 	if halt != nil {
-		o.Paragraph(HaltNotice(halt) + ".")
+		o.Paragraph(report.HaltNotice(halt) + ".")
 	}
 }
 
 func (o *Out) statusFlow(f *status.Flow) {
-	title := []string{Bold(Safe(f.Name))}
+	title := []string{Bold(report.Safe(f.Name))}
 	if open, known := f.Values[status.OpenDossiers]; known {
-		title = append(title, Count(int(open), "open dossier"))
+		title = append(title, report.Count(int(open), "open dossier"))
 	}
 	if f.Owner != "" {
-		title = append(title, "owner "+Safe(f.Owner))
+		title = append(title, "owner "+report.Safe(f.Owner))
 	}
 	o.Printf("%s\n", strings.Join(title, " · "))
 	if len(f.Groups) > 0 {
@@ -59,9 +60,9 @@ func (o *Out) statusFlow(f *status.Flow) {
 	for _, failures := range f.Failures {
 		if retries := notAvailable; failures.Messages > 0 {
 			if failures.Retries != nil {
-				retries = Number(*failures.Retries)
+				retries = report.Number(*failures.Retries)
 			}
-			rows = append(rows, []string{string(failures.Cause), Number(failures.Messages), retries})
+			rows = append(rows, []string{string(failures.Cause), report.Number(failures.Messages), retries})
 		}
 	}
 	if len(rows) > 0 {
@@ -83,7 +84,7 @@ func (o *Out) indicators(f *status.Flow) {
 	var cells [][]string
 	for _, indicator := range status.Indicators {
 		value, known := f.Values[indicator.Name]
-		text := Number(int(math.Round(value)))
+		text := report.Number(int(math.Round(value)))
 		switch {
 		case indicator.Name == status.OpenDossiers, indicator.Name == status.UnaskedDossiers && value == 0:
 			continue
@@ -110,10 +111,10 @@ func (o *Out) indicators(f *status.Flow) {
 func (o *Out) statusEvents(e *status.Events) {
 	var rows [][]string
 	for _, s := range e.Sources {
-		rows = append(rows, []string{"webhooks from " + Safe(s.Name), Number(int(s.Stored)), Number(int(s.Duplicates)), Number(int(s.Breaches))})
+		rows = append(rows, []string{"webhooks from " + report.Safe(s.Name), report.Number(int(s.Stored)), report.Number(int(s.Duplicates)), report.Number(int(s.Breaches))})
 	}
 	if e.Inbox != nil && e.Inbox.Messages > 0 {
-		rows = append(rows, []string{"inbox", Number(int(e.Inbox.Messages)), Number(int(e.Inbox.Duplicates)), Faint(notAvailable)})
+		rows = append(rows, []string{"inbox", report.Number(int(e.Inbox.Messages)), report.Number(int(e.Inbox.Duplicates)), Faint(notAvailable)})
 	}
 	if len(rows) == 0 && e.Err == nil {
 		return
@@ -137,7 +138,7 @@ func (o *Out) statusProviders(providers []status.Provider) {
 			mean = status.Span(p.Total / time.Duration(p.Requests))
 			slowest = status.Span(p.Slowest)
 		}
-		rows = append(rows, []string{Safe(p.Name), Number(p.Requests), Number(p.Errors), mean, slowest})
+		rows = append(rows, []string{report.Safe(p.Name), report.Number(p.Requests), report.Number(p.Errors), mean, slowest})
 	}
 	if len(rows) > 0 {
 		o.Printf("%s · what this command spent\n", Bold("providers"))
@@ -154,11 +155,11 @@ func (o *Out) statusAlerts(r status.Report) {
 	case 1:
 		o.Printf("%s\n", Bold("1 alert fires"))
 	default:
-		o.Printf("%s\n", Bold(Number(len(firing))+" alerts fire"))
+		o.Printf("%s\n", Bold(report.Number(len(firing))+" alerts fire"))
 	}
 	var commands []string
 	for _, a := range firing {
-		o.Printf("\n  %s · %s · owner %s\n%s\n", Bold(a.Name), Safe(a.Subject()), Safe(a.Owner), fold(Safe(a.Detail)+" See "+a.Runbook, "    ", "    "))
+		o.Printf("\n  %s · %s · owner %s\n%s\n", Bold(a.Name), report.Safe(a.Subject()), report.Safe(a.Owner), fold(report.Safe(a.Detail)+" See "+a.Runbook, "    ", "    "))
 		if command := "reprise explain " + a.Name; !slices.Contains(commands, command) {
 			commands = append(commands, command)
 		}

@@ -1,8 +1,7 @@
-// Package term draws what commands found and did: tables, JSON Lines, prompts and reports.
+// Package term draws on a terminal: tables, prompts and progress. Under --json it hands over to package report.
 package term
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"github.com/vbauerster/mpb/v8"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/term/unasked"
 )
 
@@ -34,13 +34,6 @@ type Out struct {
 // New prints to the process's own streams.
 func New() *Out { return &Out{Stdout: os.Stdout, Stderr: os.Stderr} }
 
-// Line writes one line of JSON.
-func Line[T any](o *Out, value T) {
-	encoder := json.NewEncoder(inertJSON{o.Stdout})
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a closed pipe must not cut a wave short
-}
-
 // Printf writes a result. Its strings must have been through Safe.
 func (o *Out) Printf(format string, args ...any) { _, _ = fmt.Fprintf(o.Stdout, format, args...) }
 
@@ -48,11 +41,11 @@ func (o *Out) Printf(format string, args ...any) { _, _ = fmt.Fprintf(o.Stdout, 
 func (o *Out) Warn(text string) {
 	// A progress bar would draw over the line, so it is asked to print it, which it refuses once it has ended.
 	if bars := o.bars.Load(); bars != nil {
-		if _, err := fmt.Fprintln(bars, "\r"+Safe(text)); err == nil {
+		if _, err := fmt.Fprintln(bars, "\r"+report.Safe(text)); err == nil {
 			return
 		}
 	}
-	_, _ = fmt.Fprintln(o.Stderr, Safe(text))
+	_, _ = fmt.Fprintln(o.Stderr, report.Safe(text))
 }
 
 // Wrote says, after the result, which files a command has written.
@@ -66,7 +59,7 @@ func (o *Out) Wrote(files ...string) {
 }
 
 // Paragraph writes indented text, folded to the page's width at spaces only.
-func (o *Out) Paragraph(text string) { o.Printf("\n%s\n", fold(Safe(text), "  ", "  ")) }
+func (o *Out) Paragraph(text string) { o.Printf("\n%s\n", fold(report.Safe(text), "  ", "  ")) }
 
 // Commands writes what to type next.
 func (o *Out) Commands(commands ...string) {
@@ -75,9 +68,9 @@ func (o *Out) Commands(commands ...string) {
 	}
 	for _, command := range commands {
 		if o.Config != "" {
-			command = strings.Replace(command, "reprise ", "reprise --config "+Quote(o.Config)+" ", 1)
+			command = strings.Replace(command, "reprise ", "reprise --config "+report.Quote(o.Config)+" ", 1)
 		}
-		o.Printf("  %s\n", Bold(Safe(command)))
+		o.Printf("  %s\n", Bold(report.Safe(command)))
 	}
 }
 
@@ -122,7 +115,7 @@ func (o *Out) fitted(header []string, rows [][]string) {
 		room -= width + 2
 	}
 	for _, row := range rows {
-		row[last] = clip(row[last], max(room, 20))
+		row[last] = report.Clip(row[last], max(room, 20))
 	}
 	o.Table(header, rows)
 }
@@ -134,7 +127,7 @@ var colours = map[string]lipgloss.Color{
 }
 
 func coloured[T ~string](word T) string {
-	return lipgloss.NewStyle().Foreground(colours[string(word)]).Render(Safe(string(word)))
+	return lipgloss.NewStyle().Foreground(colours[string(word)]).Render(report.Safe(string(word)))
 }
 
 // command sets a line to type apart from the prose around it.

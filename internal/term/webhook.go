@@ -7,14 +7,15 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/report"
 )
 
 // webhook prints a stored webhook with the decision that it led to.
 func (o *Out) webhook(w kit.StoredWebhook) {
-	o.Printf("\n  %s\n", Faint("WEBHOOK "+Safe(w.EventID)+" from "+Safe(w.Source)+", "+Moment(w.ReceivedAt)))
+	o.Printf("\n  %s\n", Faint("WEBHOOK "+report.Safe(w.EventID)+" from "+report.Safe(w.Source)+", "+report.Moment(w.ReceivedAt)))
 	line := func(label, text string) {
 		if text != "" {
-			o.Printf("%s\n", fold(Safe(text), fmt.Sprintf("  %-10s", label), strings.Repeat(" ", 12)))
+			o.Printf("%s\n", fold(report.Safe(text), fmt.Sprintf("  %-10s", label), strings.Repeat(" ", 12)))
 		}
 	}
 	var fields []string
@@ -27,9 +28,9 @@ func (o *Out) webhook(w kit.StoredWebhook) {
 	line("mapping", w.MappingVersion)
 	line("sha256", w.BodyHash)
 	if w.Repeats+w.Conflicts > 0 {
-		line("since", Count(int(w.Repeats), "duplicate")+", and "+Number(int(w.Conflicts))+" with other content")
+		line("since", report.Count(int(w.Repeats), "duplicate")+", and "+report.Number(int(w.Conflicts))+" with other content")
 	}
 	if w.Body != "" {
-		o.Printf("  %-10s%s\n", "body", Safe(w.Body))
+		o.Printf("  %-10s%s\n", "body", report.Safe(w.Body))
 	}
 }

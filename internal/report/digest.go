@@ -1,22 +1,23 @@
-package term
+package report
 
 import (
 	"slices"
 
+	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 )
 
-// digest is what a preview keeps of the cases that pass through it.
-type digest struct {
+// Digest is what a preview keeps of the cases that pass through it.
+type Digest struct {
 	groups           preview.GroupTally
 	errors           preview.ErrorTally
-	count, open      int
+	Count, Open      int
 	doubled, exposed dossier.Totals
 	forgotten        int
-	// sample holds the first cases of each kind, which are all that a list or a suggestion can name.
-	sample  []*preview.Case
+	// Sample holds the first cases of each kind, which are all that a list or a suggestion can name.
+	Sample  []*preview.Case
 	sampled map[kind]int
 	perKind int
 }
@@ -27,16 +28,16 @@ type kind struct {
 }
 
 // newDigest can later list so many cases.
-func newDigest(listed int) *digest {
-	return &digest{groups: preview.GroupTally{}, errors: preview.ErrorTally{}, sampled: map[kind]int{}, perKind: max(listed, suggestedLimit)}
+func newDigest(listed int) *Digest {
+	return &Digest{groups: preview.GroupTally{}, errors: preview.ErrorTally{}, sampled: map[kind]int{}, perKind: max(listed, suggestedLimit)}
 }
 
-func (d *digest) add(c *preview.Case) {
+func (d *Digest) add(c *preview.Case) {
 	d.groups.Add(c)
 	d.errors.Add(c)
-	d.count++
+	d.Count++
 	if c.Open {
-		d.open++
+		d.Open++
 	}
 	if c.Verdict.Code == dossier.DuplicateEffect {
 		d.doubled.Add(c.Amount)
@@ -49,12 +50,12 @@ func (d *digest) add(c *preview.Case) {
 	}
 	if k := (kind{c.Verdict.Code, c.Open, c.Verdict.Waiting()}); d.sampled[k] < d.perKind {
 		d.sampled[k]++
-		d.sample = append(d.sample, c)
+		d.Sample = append(d.Sample, c)
 	}
 }
 
-// warnings says what a blind retry would risk, and why a look-up failed.
-func (d *digest) warnings() (texts []string) {
+// Warnings says what a blind retry would risk, and why a look-up failed.
+func (d *Digest) Warnings() (texts []string) {
 	if d.doubled.Count > 0 {
 		texts = append(texts, "The effect has happened more than once for "+Total(d.doubled)+".")
 	}
@@ -65,8 +66,14 @@ func (d *digest) warnings() (texts []string) {
 		}
 		texts = append(texts, text)
 	}
-	if i := slices.IndexFunc(d.sample, (*preview.Case).Unreachable); i >= 0 {
-		texts = append(texts, d.sample[i].Verdict.Why)
+	if i := slices.IndexFunc(d.Sample, (*preview.Case).Unreachable); i >= 0 {
+		texts = append(texts, d.Sample[i].Verdict.Why)
 	}
 	return texts
 }
+
+// Groups counts the cases by verdict.
+func (d *Digest) Groups() []audit.Group { return d.groups.Groups() }
+
+// CommonestErrors gives the few errors that most cases have.
+func (d *Digest) CommonestErrors() []preview.ErrorCount { return d.errors.Commonest(commonErrors) }

@@ -1,4 +1,4 @@
-package term
+package report
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ type Event struct {
 	Text string `json:"text"`
 }
 
-func timeline(s *preview.Detail) []Event {
+func Timeline(s *preview.Detail) []Event {
 	events := []Event{}
 	add := func(at time.Time, kind, format string, args ...any) {
 		events = append(events, Event{at.UTC(), kind, fmt.Sprintf(format, args...)})

@@ -1,4 +1,4 @@
-package term
+package report
 
 import (
 	"cmp"
@@ -29,7 +29,7 @@ var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"safe": Safe, "clip": clip, "number": Number, "moment": Moment, "sums": Sums, "gist": classify.Gist, "standing": standing,
+		"safe": Safe, "clip": Clip, "number": Number, "moment": Moment, "sums": Sums, "gist": classify.Gist, "standing": standing,
 		"point": func(f float64) string { return strconv.FormatFloat(f, 'f', 1, 64) },
 	}).Parse(pageSource))
 })
@@ -133,7 +133,7 @@ func (p *page) write(w io.Writer, failures []failure, series []string, current a
 		if r := run.Report; r != nil && len(r.Before) > 0 {
 			before, _ := sum(r.Before)
 			after, _ := sum(r.After)
-			d.Result = strings.TrimSuffix(outcomeList(r.Outcomes)+"; "+cmp.Or(r.Stopped, run.Status), "; finished")
+			d.Result = strings.TrimSuffix(OutcomeList(r.Outcomes)+"; "+cmp.Or(r.Stopped, run.Status), "; finished")
 			d.Open = Number(before) + " → " + Number(after)
 		}
 		p.Deeds = append(p.Deeds, d)

@@ -1,4 +1,4 @@
-package term
+package report
 
 import (
 	"strings"
@@ -32,8 +32,8 @@ func Next(c *preview.Case) string {
 	return "reprise explain " + string(c.Verdict.Code)
 }
 
-// nextCommands suggests what to do about a set of dossiers. selection repeats the flags that chose them.
-func nextCommands(cases []*preview.Case, selection string) []string {
+// NextCommands suggests what to do about a set of dossiers. selection repeats the flags that chose them.
+func NextCommands(cases []*preview.Case, selection string) []string {
 	var converged, replayable int
 	var people []*preview.Case
 	limit := suggestedLimit
@@ -55,7 +55,7 @@ func nextCommands(cases []*preview.Case, selection string) []string {
 	if replayable > 0 {
 		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, limit))+becauseWhy)
 	}
-	for _, person := range mostUrgent(people, 1) {
+	for _, person := range MostUrgent(people, 1) {
 		separator := ""
 		if strings.HasPrefix(person.Name(), "-") {
 			separator = "-- "

@@ -1,15 +1,17 @@
-package term
+package report
 
 import (
+	"io"
 	"time"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 )
 
-// maxWaiters bounds the list of what waits on one dossier.
-const maxWaiters = 20
+// MaxWaiters bounds the list of what waits on one dossier.
+const MaxWaiters = 20
 
 // subject opens every line about one dossier.
 type subject struct {
@@ -66,7 +68,7 @@ func Dossier(c *preview.Case) DossierLine {
 		subject: subjectOf("dossier", c), State: c.State(), Evidence: v.Evidence, Class: v.Class, Code: v.Code,
 		Waiting: v.Waiting(), RetryAt: v.RetryAt.UTC(), Open: c.Open, Explanation: v.Why, Next: Next(c),
 		CorrelationID: c.CorrelationID, Aggregate: c.Aggregate, Error: c.LastError(), FirstTry: c.FirstTry.UTC(), LastTry: c.LastTry.UTC(),
-		Replays: c.Past().Replays, WaitsOn: names(c.WaitsOn()), Blocks: names(c.Waiters(maxWaiters)), Decision: c.Standing(),
+		Replays: c.Past().Replays, WaitsOn: Names(c.WaitsOn()), Blocks: Names(c.Waiters(MaxWaiters)), Decision: c.Standing(),
 	}
 	if c.Intention != nil {
 		line.ExternalID = c.Intention.ExternalID
@@ -80,7 +82,7 @@ func Dossier(c *preview.Case) DossierLine {
 	return line
 }
 
-func names(cases []*preview.Case) []string {
+func Names(cases []*preview.Case) []string {
 	var list []string
 	for _, c := range cases {
 		list = append(list, c.Name())
@@ -107,4 +109,25 @@ func tallyOf(groups []audit.Group) tally {
 		}
 	}
 	return t
+}
+
+// StoryLine is a dossier in full, in JSON.
+type StoryLine struct {
+	DossierLine
+	Timeline []Event             `json:"timeline"`
+	Payloads []preview.Payload   `json:"payloads"`
+	Webhooks []kit.StoredWebhook `json:"webhooks"`
+}
+
+// StoryOf gives a story's JSON form.
+func StoryOf(s *preview.Detail) StoryLine {
+	return StoryLine{Dossier(s.Case), Timeline(s), s.Payloads, s.Webhooks}
+}
+
+// CountsJSON closes a list of dossiers.
+func CountsJSON(w io.Writer, cases []*preview.Case) {
+	Line(w, struct {
+		Type string `json:"type"`
+		tally
+	}{"summary", tallyOf(preview.Groups(cases))})
 }

@@ -1,4 +1,4 @@
-package term
+package report
 
 import (
 	"encoding/csv"

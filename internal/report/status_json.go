@@ -1,6 +1,8 @@
-package term
+package report
 
 import (
+	"io"
+
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/kit"
@@ -29,8 +31,8 @@ type providerLine struct {
 	Max      *float64 `json:"max_latency_seconds"`
 }
 
-// statusJSON writes null for what is not available.
-func (o *Out) statusJSON(r status.Report, halt *audit.Halt) {
+// StatusJSON writes null for what is not available.
+func StatusJSON(w io.Writer, r status.Report, halt *audit.Halt) {
 	for _, f := range r.Flows {
 		line := flowLine{Type: "flow", Flow: f.Name, Owner: f.Owner, Indicators: map[status.Name]*float64{},
 			States: f.States, Groups: f.Groups, Failures: f.Failures, PassError: f.PassError}
@@ -43,10 +45,10 @@ func (o *Out) statusJSON(r status.Report, halt *audit.Halt) {
 		if f.Err != nil {
 			line.Error = f.Err.Error()
 		}
-		Line(o, line)
+		Line(w, line)
 	}
 	for _, source := range r.Events.Sources {
-		Line(o, struct {
+		Line(w, struct {
 			Type string `json:"type"`
 			status.Source
 		}{"source", source})
@@ -57,12 +59,12 @@ func (o *Out) statusJSON(r status.Report, halt *audit.Halt) {
 			line.Mean = new(p.Total.Seconds() / float64(p.Requests))
 			line.Max = new(p.Slowest.Seconds())
 		}
-		Line(o, line)
+		Line(w, line)
 	}
 	firing := r.Firing()
 	errors := []string{}
 	for _, alert := range firing {
-		Line(o, struct {
+		Line(w, struct {
 			Type string `json:"type"`
 			status.Alert
 		}{"alert", alert})
@@ -70,7 +72,7 @@ func (o *Out) statusJSON(r status.Report, halt *audit.Halt) {
 	for _, err := range r.Errors() {
 		errors = append(errors, err.Error())
 	}
-	Line(o, struct {
+	Line(w, struct {
 		Type    string          `json:"type"`
 		Firing  int             `json:"firing"`
 		Checked int             `json:"checked"`

@@ -1,4 +1,4 @@
-package term
+package report
 
 import (
 	"cmp"
@@ -45,7 +45,7 @@ func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin O
 		params := a.Intent.Params
 		totals[i].Add(params.Amount)
 		if len(rows[i]) < PageRows {
-			rows[i] = append(rows[i], pageRow{name(a.ID), params.Reference, Amount(params.Amount), series[i],
+			rows[i] = append(rows[i], pageRow{Name(a.ID), params.Reference, Amount(params.Amount), series[i],
 				string(a.Intent.Before.Code), cmp.Or(a.Result.Detail, a.Intent.String())})
 		}
 		if !a.Intent.LastTry.IsZero() {

@@ -1,4 +1,4 @@
-package term
+package report
 
 import (
 	"cmp"
@@ -29,7 +29,7 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 			about = flow.Provider.Info().Title
 		}
 		flows = append(flows, flow.Name+" · "+about)
-		for _, warning := range p.digest(flow, 0).warnings() {
+		for _, warning := range p.digest(flow, 0).Warnings() {
 			if len(p.Flows) > 1 {
 				warning = flow.Name + ": " + warning
 			}
@@ -46,9 +46,9 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	for _, stray := range p.Strays[:min(len(p.Strays), PageRows)] {
 		out.Strays = append(out.Strays, counted{stray.Count, stray.Type + " in " + stray.Queue})
 	}
-	listed := mostUrgent(p.Cases, PageRows)
+	listed := MostUrgent(p.Cases, PageRows)
 	for _, c := range listed {
-		out.Rows = append(out.Rows, pageRow{name(c.ID), c.Reference, Amount(c.Amount), standingOf(c), string(c.Verdict.Code), c.Verdict.Why})
+		out.Rows = append(out.Rows, pageRow{Name(c.ID), c.Reference, Amount(c.Amount), standingOf(c), string(c.Verdict.Code), c.Verdict.Why})
 	}
 	out.Unlisted = len(p.Cases) - len(listed)
 	var failures []failure
