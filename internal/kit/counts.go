@@ -26,7 +26,8 @@ func CountRepeats(ctx context.Context, db sqldb.Querier, belongs string) (Repeat
 	err := readJSON(ctx, db, &r, `SELECT json_build_object('keys', count(*) FILTER (WHERE repeats + conflicts > 0),
 		'calls', sum(repeats), 'conflicts', sum(conflicts), 'held_back', sum(held_back),
 		'last_hour', sum(repeats) FILTER (WHERE repeated_at > now() - interval '1 hour'),
-		'day_before', sum(repeats) FILTER (WHERE repeated_at BETWEEN now() - interval '25 hours' AND now() - interval '1 hour'))
+		'day_before', sum(repeats) FILTER (WHERE repeated_at BETWEEN now() - interval '25 hours'
+			AND now() - interval '1 hour'))
 		FROM reprise_kit.intentions WHERE (repeats > 0 OR conflicts > 0 OR held_back > 0) AND `+belongs, nil)
 	return r, err
 }
@@ -46,7 +47,8 @@ func CountArrivals(ctx context.Context, db sqldb.Querier, window time.Duration) 
 	err := readJSON(ctx, db, &found, `SELECT coalesce(json_object_agg(source, s), '{}') FROM (
 		SELECT source, count(*) AS stored, sum(repeats) AS duplicates, count(conflict_at) AS breaches,
 		       count(*) FILTER (WHERE conflict_at > now() - CAST(@window AS interval)) AS recent_breaches
-		FROM reprise_kit.webhooks GROUP BY source) s`, sqldb.Args{"window": sqldb.Text(fmt.Sprint(window.Milliseconds(), " milliseconds"))})
+		FROM reprise_kit.webhooks GROUP BY source) s`,
+		sqldb.Args{"window": sqldb.Text(fmt.Sprint(window.Milliseconds(), " milliseconds"))})
 	return found, err
 }
 
@@ -62,10 +64,12 @@ func CountReceipts(ctx context.Context, db sqldb.Querier) (*Receipts, error) {
 		return nil, err
 	}
 	var r *Receipts
-	err := readJSON(ctx, db, &r, `SELECT json_build_object('messages', count(*), 'duplicates', sum(repeats)) FROM reprise_kit.inbox_messages`, nil)
+	err := readJSON(ctx, db, &r, `SELECT json_build_object('messages', count(*), 'duplicates', sum(repeats))
+		FROM reprise_kit.inbox_messages`, nil)
 	return r, err
 }
 
+// readJSON decodes the one JSON value that a query gives.
 func readJSON[T any](ctx context.Context, db sqldb.Querier, target *T, query string, args sqldb.Args) error {
 	text, err := sqldb.Value(ctx, db, query, args)
 	if sqldb.Rejected(err) {

@@ -46,8 +46,8 @@ func NewFeed(ctx context.Context, conn *pgx.Conn) (Feed, error) {
 	return Feed{conn}, err
 }
 
-// waits is the condition that row o has an undelivered predecessor.
-const waits = `EXISTS (SELECT FROM reprise_kit.outbox earlier
+// hasPredecessor is the condition that row o has an undelivered predecessor.
+const hasPredecessor = `EXISTS (SELECT FROM reprise_kit.outbox earlier
 	WHERE earlier.aggregate = o.aggregate AND earlier.source = o.source AND earlier.sequence < o.sequence
 	AND earlier.state IN ('pending', 'failed'))`
 
@@ -63,7 +63,7 @@ func wakeNext(condition string) string {
 // Sweep makes due whatever waits for nothing, as after a row was removed by hand.
 func (f Feed) Sweep(ctx context.Context) error {
 	_, err := f.conn.Exec(ctx, `UPDATE reprise_kit.outbox o SET due_at = created_at
-		WHERE state = 'pending' AND due_at IS NULL AND NOT `+waits)
+		WHERE state = 'pending' AND due_at IS NULL AND NOT `+hasPredecessor)
 	return err
 }
 
@@ -102,9 +102,9 @@ func (f Feed) Lanes(ctx context.Context) ([]Lane, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Lane])
 }
 
-// The attempt is counted before it is made, so that a replay can tell what no relay has touched.
-const claim = `WITH due AS MATERIALIZED (
-		SELECT position, ` + waits + ` AS waits FROM reprise_kit.outbox o
+// claimEvents counts the attempt before it is made, so that a replay can tell what no relay has touched.
+const claimEvents = `WITH due AS MATERIALIZED (
+		SELECT position, ` + hasPredecessor + ` AS waits FROM reprise_kit.outbox o
 		WHERE source = $1 AND topic = $2 AND state = 'pending' AND due_at <= now() AND position <> ALL ($3)
 		ORDER BY due_at, position LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
 	), parked AS (
@@ -120,10 +120,13 @@ const claim = `WITH due AS MATERIALIZED (
 	FROM due LEFT JOIN claimed c USING (position) LEFT JOIN reprise_kit.webhooks w ON c.source <> '' AND w.id = c.id`
 
 // Claim looks at up to limit due events of a lane, other than those under way. It returns the ones
-// that may be sent, and sets the others aside until their predecessor is done; more says that it did.
-func (f Feed) Claim(ctx context.Context, lane Lane, underWay []int64, limit int) (events []Event, more bool, err error) {
+// that may be sent, and parks the others until their predecessor is done. more means that it parked some,
+// so that another call may find further events.
+func (f Feed) Claim(
+	ctx context.Context, lane Lane, underWay []int64, limit int,
+) (events []Event, more bool, err error) {
 	// A nil slice would be NULL, which is unequal to nothing.
-	rows, _ := f.conn.Query(ctx, claim, lane.Source, lane.Topic, append([]int64{}, underWay...), limit)
+	rows, _ := f.conn.Query(ctx, claimEvents, lane.Source, lane.Topic, append([]int64{}, underWay...), limit)
 	e := Event{Lane: lane}
 	parked := false
 	_, err = pgx.ForEachRow(rows, []any{&parked, &e.Position, &e.ID, &e.Aggregate, &e.Sequence, &e.CorrelationID,

@@ -3,7 +3,6 @@ package kit
 import (
 	"context"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,10 +50,12 @@ func Expand(c *config.Config) {
 		}
 	}
 	if c.Outbox != nil && c.Flow(config.OutboxFlow) == nil {
-		c.Flows = append(c.Flows, relayFlow(config.OutboxFlow, "one delivery of each published event", c.Outbox.Owner, c.Source.At("outbox")))
+		flow := relayFlow(config.OutboxFlow, "one delivery of each published event", c.Outbox.Owner, c.Source.At("outbox"))
+		c.Flows = append(c.Flows, flow)
 	}
 	if c.DeliversWebhooks() && c.Flow(config.WebhooksFlow) == nil {
-		c.Flows = append(c.Flows, relayFlow(config.WebhooksFlow, "one delivery of each stored webhook", "", c.Source.At("webhooks")))
+		flow := relayFlow(config.WebhooksFlow, "one delivery of each stored webhook", "", c.Source.At("webhooks"))
+		c.Flows = append(c.Flows, flow)
 	}
 }
 
@@ -64,7 +65,9 @@ func Intentions(c *config.Config, flow *config.Flow) *config.Intentions {
 		Kit: true, Table: IntentionsTable, Where: Belongs(c, flow), Retention: flow.Intentions.Retention,
 		Columns: map[string]string{},
 		States:  map[dossier.State]config.Strings{},
-		Writes:  map[dossier.State]config.Strings{dossier.Succeeded: {}, dossier.FailedRetryable: {}, dossier.FailedFinal: {}},
+		Writes: map[dossier.State]config.Strings{
+			dossier.Succeeded: {}, dossier.FailedRetryable: {}, dossier.FailedFinal: {},
+		},
 	}
 	for _, name := range config.IntentionColumns {
 		if name != "match" && name != "amount_decimal" {
@@ -105,10 +108,11 @@ func Strays(ctx context.Context, db sqldb.Querier, c *config.Config) ([]Stray, e
 		taken = append(taken, Belongs(c, flow))
 	}
 	var strays []Stray
-	err := db.Query(ctx, `SELECT coalesce(flow, scope), count(*), '`+IntentionsTable+`' FROM reprise_kit.intentions
-		WHERE state NOT IN ('succeeded', 'failed_final') AND NOT (`+strings.Join(taken, " OR ")+`)
-		GROUP BY 1 UNION ALL SELECT topic, count(*), '`+OutboxTable+`' FROM reprise_kit.outbox
-		WHERE `+strconv.FormatBool(c.Outbox == nil)+` AND source = '' AND state = 'pending' GROUP BY 1 ORDER BY 3, 1`, nil, func(row sqldb.Row) error {
+	query := `SELECT coalesce(flow, scope), count(*), '` + IntentionsTable + `' FROM reprise_kit.intentions
+		WHERE state NOT IN ('succeeded', 'failed_final') AND NOT (` + strings.Join(taken, " OR ") + `)
+		GROUP BY 1 UNION ALL SELECT topic, count(*), '` + OutboxTable + `' FROM reprise_kit.outbox
+		WHERE ` + strconv.FormatBool(c.Outbox == nil) + ` AND source = '' AND state = 'pending' GROUP BY 1 ORDER BY 3, 1`
+	err := db.Query(ctx, query, nil, func(row sqldb.Row) error {
 		count, err := strconv.Atoi(string(row.Values[1]))
 		strays = append(strays, Stray{Table: string(row.Values[2]), Name: string(row.Values[0]), Count: count})
 		return err
@@ -123,19 +127,27 @@ func readable(ctx context.Context, db sqldb.Querier, tables ...string) (bool, er
 	}
 	count, err := sqldb.Value(ctx, db, `SELECT count(*) FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
 		WHERE nspname = 'reprise_kit' AND relname = ANY (@tables)
-		AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(t.oid, 'SELECT')`, sqldb.Args{"tables": sqldb.List(tables)})
+		AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(t.oid, 'SELECT')`,
+		sqldb.Args{"tables": sqldb.List(tables)})
 	return count == strconv.Itoa(len(tables)), err
 }
 
 func kitFlows(c *config.Config) []*config.Flow {
-	return slices.DeleteFunc(slices.Clone(c.Flows), func(f *config.Flow) bool { return f.Intentions == nil || !f.Intentions.Kit })
+	var flows []*config.Flow
+	for _, flow := range c.Flows {
+		if flow.Intentions != nil && flow.Intentions.Kit {
+			flows = append(flows, flow)
+		}
+	}
+	return flows
 }
 
 // relayFlow reads a row of the outbox twice: as the intention to deliver, and as the message. It is
 // local, and always safe to replay, because the receiver was promised a stable id and not a single request.
 func relayFlow(name, effect, owner string, source config.Block) *config.Flow {
 	columns := map[string]string{"key": "id"}
-	for _, column := range []string{"state", "created_at", "updated_at", "correlation_id", "traceparent", "aggregate", "sequence"} {
+	sameName := []string{"state", "created_at", "updated_at", "correlation_id", "traceparent", "aggregate", "sequence"}
+	for _, column := range sameName {
 		columns[column] = column
 	}
 	return &config.Flow{
@@ -149,8 +161,12 @@ func relayFlow(name, effect, owner string, source config.Block) *config.Flow {
 				dossier.FailedRetryable: {"failed"}, dossier.FailedFinal: {"abandoned"},
 			},
 		},
-		Queues: []config.Queue{{Type: QueueType, Source: source, Messages: config.Strings{name}, Fields: map[string]string{"key": "id"}}},
-		Replay: &config.Replay{Via: config.ViaQueue, Timeout: config.Duration(30 * time.Second), MaxLimit: 100_000, MaxReplays: 10},
+		Queues: []config.Queue{{
+			Type: QueueType, Source: source, Messages: config.Strings{name}, Fields: map[string]string{"key": "id"},
+		}},
+		Replay: &config.Replay{
+			Via: config.ViaQueue, Timeout: config.Duration(30 * time.Second), MaxLimit: 100_000, MaxReplays: 10,
+		},
 	}
 }
 

@@ -31,7 +31,8 @@ var ErrNotInstalled = errors.New("schema reprise_kit is missing or out of date; 
 var ErrTooNew = errors.New("schema reprise_kit is newer than this reprise")
 
 // ErrNotPostgres is returned for an application on another database.
-var ErrNotPostgres = errors.New(`the kit needs PostgreSQL, and "database" names another server; map the application's own table instead`)
+var ErrNotPostgres = errors.New(`the kit needs PostgreSQL, and "database" names another server; ` +
+	`map the application's own table instead`)
 
 const (
 	versionTable = "reprise_kit.migrations"

@@ -31,39 +31,70 @@ type Row struct {
 	Received time.Time
 }
 
-const undelivered = `EXISTS (SELECT FROM reprise_kit.outbox o WHERE o.id = t.id AND o.source = t.source AND o.state IN ('pending', 'failed'))`
+// undelivered is the condition that the relay still needs webhook t.
+const undelivered = `EXISTS (SELECT FROM reprise_kit.outbox o
+	WHERE o.id = t.id AND o.source = t.source AND o.state IN ('pending', 'failed'))`
 
-func moment(t time.Time) sqldb.Arg { return sqldb.Text(t.UTC().Format(time.RFC3339Nano)) }
+func timeArg(t time.Time) sqldb.Arg { return sqldb.Text(t.UTC().Format(time.RFC3339Nano)) }
 
-// ExpiredIntentions deletes the finished rows, among those that belong to a flow, that nothing has touched or repeated since a date.
+// ExpiredIntentions deletes a flow's finished rows that nothing has touched or repeated since a date.
+// belongs is the flow's Belongs.
 func ExpiredIntentions(belongs string, before time.Time) Purge {
-	return Purge{table: "intentions", id: "key", part: "scope", names: "key, reference, external_id, aggregate, false, NULL",
-		condition: belongs + ` AND state IN ('succeeded', 'failed_final') AND greatest(created_at, updated_at, repeated_at) < CAST(@before AS timestamptz)`,
-		args:      sqldb.Args{"before": moment(before)}}
+	return Purge{
+		table: "intentions",
+		id:    "key",
+		part:  "scope",
+		names: "key, reference, external_id, aggregate, false, NULL",
+		condition: belongs + ` AND state IN ('succeeded', 'failed_final')
+			AND greatest(created_at, updated_at, repeated_at) < CAST(@before AS timestamptz)`,
+		args: sqldb.Args{"before": timeArg(before)},
+	}
 }
 
 // IntentionPayloads empties one intention. The row stays, so that its key is still recognised.
 func IntentionPayloads(id dossier.ID) Purge {
-	return Purge{table: "intentions", id: "key", part: "scope", names: "key, NULL, NULL, NULL, false, NULL", set: "command = NULL, result = NULL",
+	return Purge{
+		table:     "intentions",
+		id:        "key",
+		part:      "scope",
+		names:     "key, NULL, NULL, NULL, false, NULL",
+		set:       "command = NULL, result = NULL",
 		condition: "key = @key AND scope = @scope AND (command IS NOT NULL OR result IS NOT NULL)",
-		args:      sqldb.Args{"key": sqldb.Text(id.Key), "scope": sqldb.Text(id.Scope)}}
+		args:      sqldb.Args{"key": sqldb.Text(id.Key), "scope": sqldb.Text(id.Scope)},
+	}
 }
 
 // EventPayload empties one published event.
 func EventPayload(id string) Purge {
-	return Purge{table: "outbox", id: "id", part: "source", names: "id, NULL, NULL, NULL, false, NULL", set: "payload = NULL",
-		condition: "id = @key AND source = '' AND payload IS NOT NULL AND state IN ('delivered', 'abandoned')", args: sqldb.Args{"key": sqldb.Text(id)}}
+	return Purge{
+		table:     "outbox",
+		id:        "id",
+		part:      "source",
+		names:     "id, NULL, NULL, NULL, false, NULL",
+		set:       "payload = NULL",
+		condition: "id = @key AND source = '' AND payload IS NOT NULL AND state IN ('delivered', 'abandoned')",
+		args:      sqldb.Args{"key": sqldb.Text(id)},
+	}
 }
 
+// webhookBodies empties the webhooks that meet a condition.
 func webhookBodies(condition string, args sqldb.Args) Purge {
-	return Purge{table: "webhooks", id: "id", part: "source", names: "key, reference, external_id, NULL, " + undelivered +
-		", CASE WHEN key IS NULL AND reference IS NULL AND external_id IS NOT NULL THEN received_at END",
-		set: "body = NULL", condition: "body IS NOT NULL AND " + condition, args: args}
+	return Purge{
+		table: "webhooks",
+		id:    "id",
+		part:  "source",
+		names: "key, reference, external_id, NULL, " + undelivered +
+			", CASE WHEN key IS NULL AND reference IS NULL AND external_id IS NOT NULL THEN received_at END",
+		set:       "body = NULL",
+		condition: "body IS NOT NULL AND " + condition,
+		args:      args,
+	}
 }
 
 // ExpiredWebhooks empties the webhooks that a flow received before a date. Their rows still recognise a duplicate.
 func ExpiredWebhooks(flow string, before time.Time) Purge {
-	return webhookBodies("flow = @flow AND received_at < CAST(@before AS timestamptz)", sqldb.Args{"flow": sqldb.Text(flow), "before": moment(before)})
+	args := sqldb.Args{"flow": sqldb.Text(flow), "before": timeArg(before)}
+	return webhookBodies("flow = @flow AND received_at < CAST(@before AS timestamptz)", args)
 }
 
 // WebhooksNaming empties the webhooks that "show" lists for a dossier.
@@ -79,11 +110,17 @@ func (p Purge) Next(ctx context.Context, db sqldb.Querier, after Row, limit int)
 	args := sqldb.Args{"after": sqldb.Text(after.id), "part": sqldb.Text(after.part)}
 	maps.Copy(args, p.args)
 	var rows []Row
-	err := db.Query(ctx, fmt.Sprintf("SELECT %[1]s, %[2]s, %[3]s FROM reprise_kit.%[4]s t WHERE %[5]s AND %[1]s >= @after AND (%[1]s, %[2]s) > (@after, @part) ORDER BY 1, 2 LIMIT %[6]d",
-		p.id, p.part, p.names, p.table, p.condition, limit), args, func(row sqldb.Row) error {
+	query := fmt.Sprintf(`SELECT %[1]s, %[2]s, %[3]s FROM reprise_kit.%[4]s t
+		WHERE %[5]s AND %[1]s >= @after AND (%[1]s, %[2]s) > (@after, @part) ORDER BY 1, 2 LIMIT %[6]d`,
+		p.id, p.part, p.names, p.table, p.condition, limit)
+	err := db.Query(ctx, query, args, func(row sqldb.Row) error {
 		text := func(i int) string { return string(row.Values[i]) }
 		received, _, _ := sqldb.ParseTime(text(7), nil) // NULL gives the zero time
-		rows = append(rows, Row{text(0), text(1), text(2), text(3), text(4), text(5), text(6) == "t", received})
+		rows = append(rows, Row{
+			id: text(0), part: text(1),
+			Key: text(2), Reference: text(3), ExternalID: text(4), Aggregate: text(5),
+			Undelivered: text(6) == "t", Received: received,
+		})
 		return nil
 	})
 	if sqldb.Rejected(err) {
@@ -110,8 +147,9 @@ func (p Purge) Erase(ctx context.Context, db sqldb.DB, rows []Row) (int, error) 
 		return 0, err
 	}
 	defer tx.Rollback(ctx)
-	erased, err := tx.Exec(ctx, fmt.Sprintf("%s WHERE (%s, %s) IN (SELECT * FROM unnest(CAST(@ids AS text[]), CAST(@parts AS text[]))) AND %s",
-		statement, p.id, p.part, p.condition), args)
+	statement += fmt.Sprintf(" WHERE (%s, %s) IN (SELECT * FROM unnest(CAST(@ids AS text[]), CAST(@parts AS text[])))",
+		p.id, p.part)
+	erased, err := tx.Exec(ctx, statement+" AND "+p.condition, args)
 	if err == nil {
 		err = tx.Commit(ctx)
 	}

@@ -16,7 +16,8 @@ import (
 )
 
 const messageColumns = `position, id, source, topic, state, attempts, error, updated_at,
-	coalesce(convert_to(payload::text, 'UTF8'), (SELECT body FROM reprise_kit.webhooks w WHERE o.source <> '' AND w.id = o.id)) AS body`
+	coalesce(convert_to(payload::text, 'UTF8'),
+		(SELECT body FROM reprise_kit.webhooks w WHERE o.source <> '' AND w.id = o.id)) AS body`
 
 // QueueReader shows the outbox as a queue whose worker is the relay: pending events are live
 // messages, and those that it gave up on are failed ones.
@@ -59,7 +60,9 @@ func (r *QueueReader) Load(ctx context.Context, ids []string, visit func(*queues
 	return r.read(ctx, condition, sqldb.Args{"ids": list}, visit)
 }
 
-func (r *QueueReader) read(ctx context.Context, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error) error {
+func (r *QueueReader) read(
+	ctx context.Context, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error,
+) error {
 	return r.query(ctx, messageColumns, condition, args, func(raw sqldb.Row) error {
 		original := originalOf(raw)
 		row, err := r.Decode(original)
@@ -70,10 +73,14 @@ func (r *QueueReader) read(ctx context.Context, condition string, args sqldb.Arg
 	})
 }
 
-func (r *QueueReader) query(ctx context.Context, columns, condition string, args sqldb.Args, visit func(sqldb.Row) error) error {
-	err := r.db.Query(ctx, "SELECT "+columns+" FROM reprise_kit.outbox o WHERE state IN ('pending', 'failed') AND "+condition, args, visit)
+func (r *QueueReader) query(
+	ctx context.Context, columns, condition string, args sqldb.Args, visit func(sqldb.Row) error,
+) error {
+	statement := "SELECT " + columns + " FROM reprise_kit.outbox o WHERE state IN ('pending', 'failed') AND " + condition
+	err := r.db.Query(ctx, statement, args, visit)
 	if sqldb.Rejected(err) {
-		return config.Block{}.Errorf(`the outbox cannot be read: %v; install it with "reprise migrate --kit", or grant SELECT`, err)
+		return config.Block{}.Errorf(`the outbox cannot be read: %v; `+
+			`install it with "reprise migrate --kit", or grant SELECT`, err)
 	}
 	return err
 }
@@ -94,7 +101,8 @@ func refOf(original queues.Original) queues.Ref {
 func originalOf(row sqldb.Row) queues.Original {
 	original := make(queues.Original, len(row.Columns))
 	for i, column := range row.Columns {
-		original[i] = queues.Cell{Name: column.Name, Value: slices.Clone(row.Values[i]), Binary: column.Kind == sqldb.KindBytes}
+		binary := column.Kind == sqldb.KindBytes
+		original[i] = queues.Cell{Name: column.Name, Value: slices.Clone(row.Values[i]), Binary: binary}
 	}
 	return original
 }
@@ -123,6 +131,7 @@ func (r *QueueReader) Decode(original queues.Original) (*queues.Row, error) {
 	return row, nil
 }
 
+// message is the payload of an event: a few of its row's columns.
 type message queues.Original
 
 var messageFields = []string{"id", "source", "topic", "body"}
@@ -160,7 +169,8 @@ func (QueueWriter) Close(ctx context.Context, tx sqldb.Tx, failed queues.Origina
 
 // Requeue gives the event back to the relay, with all its attempts.
 func (QueueWriter) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
-	return leaveFailed(ctx, tx, "state = 'pending', attempts = 0, first_attempt_at = NULL, due_at = now(), updated_at = now()", failed)
+	const set = "state = 'pending', attempts = 0, first_attempt_at = NULL, due_at = now(), updated_at = now()"
+	return leaveFailed(ctx, tx, set, failed)
 }
 
 // TakeBack implements queues.Writer.
@@ -168,7 +178,8 @@ func (QueueWriter) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queue
 	if string(live.Get("position")) != string(failed.Get("position")) {
 		return false, nil
 	}
-	matched, err := tx.Exec(ctx, `UPDATE reprise_kit.outbox SET state = 'failed', attempts = @attempts, updated_at = @updated_at
+	matched, err := tx.Exec(ctx, `UPDATE reprise_kit.outbox
+		SET state = 'failed', attempts = @attempts, updated_at = @updated_at
 		WHERE position = @position AND state = 'pending' AND attempts = 0`, argsOf(failed))
 	return matched == 1, err
 }
@@ -188,13 +199,15 @@ func (QueueWriter) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Origi
 	return restored, err
 }
 
+// leaveFailed updates a failed event, or returns ErrChanged when it is no longer as it was read.
 func leaveFailed(ctx context.Context, tx sqldb.Tx, set string, failed queues.Original) error {
 	unchanged := false
-	err := tx.Query(ctx, "SELECT "+messageColumns+" FROM reprise_kit.outbox o WHERE position = @position AND state = 'failed' FOR NO KEY UPDATE",
-		argsOf(failed), func(row sqldb.Row) error {
-			unchanged = originalOf(row).Equal(failed)
-			return nil
-		})
+	const lock = "SELECT " + messageColumns + ` FROM reprise_kit.outbox o
+		WHERE position = @position AND state = 'failed' FOR NO KEY UPDATE`
+	err := tx.Query(ctx, lock, argsOf(failed), func(row sqldb.Row) error {
+		unchanged = originalOf(row).Equal(failed)
+		return nil
+	})
 	if err != nil || !unchanged {
 		return cmp.Or(err, queues.ErrChanged)
 	}

@@ -46,7 +46,8 @@ const (
 const storeWebhook = `WITH stored AS (
 		INSERT INTO reprise_kit.webhooks AS w (id, source, event_id, body, body_hash, content_hash, content_type, fields,
 			mapping_version, flow, key, reference, external_id)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::jsonb, $9, nullif($10, ''), $8 ->> 'key', $8 ->> 'reference', $8 ->> 'external_id')
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::jsonb, $9, nullif($10, ''),
+			$8 ->> 'key', $8 ->> 'reference', $8 ->> 'external_id')
 		ON CONFLICT (id) DO UPDATE SET
 			repeats = w.repeats + (w.body_hash = $5 OR w.content_hash = $6)::int,
 			conflicts = w.conflicts + (w.body_hash <> $5 AND w.content_hash <> $6)::int,
@@ -55,7 +56,8 @@ const storeWebhook = `WITH stored AS (
 			WHEN w.body_hash = $5 OR w.content_hash = $6 THEN 'duplicate' ELSE 'conflict' END AS arrival
 	), queued AS (
 		INSERT INTO reprise_kit.outbox (id, source, topic, aggregate, sequence, correlation_id, traceparent)
-		SELECT $1, $2, $2, $8 ->> 'aggregate', reprise_kit.next_sequence($8 ->> 'aggregate', $2), nullif($11, ''), nullif($12, '')
+		SELECT $1, $2, $2, $8 ->> 'aggregate', reprise_kit.next_sequence($8 ->> 'aggregate', $2),
+			nullif($11, ''), nullif($12, '')
 		FROM stored WHERE arrival = 'stored' AND $13 ON CONFLICT DO NOTHING
 	)
 	SELECT arrival FROM stored`
@@ -71,7 +73,7 @@ func StoreWebhook(ctx context.Context, pool *pgxpool.Pool, w Webhook) (Arrival, 
 	return arrival, sqldb.Explain(pool, err)
 }
 
-// Prompt is a stored webhook whose look-up is still to be made.
+// Prompt is a stored webhook about which the provider has not been asked yet.
 type Prompt struct{ ID, Key, Reference, ExternalID string }
 
 // Prompts returns a flow's oldest prompts.
@@ -85,7 +87,8 @@ func Prompts(ctx context.Context, pool *pgxpool.Pool, flow string, limit int) ([
 func Decide(ctx context.Context, pool *pgxpool.Pool, decisions map[string]string) error {
 	var batch pgx.Batch
 	for id, decision := range decisions {
-		batch.Queue("UPDATE reprise_kit.webhooks SET decision = $2, decided_at = now() WHERE id = $1", id, dossier.CleanError(decision))
+		batch.Queue("UPDATE reprise_kit.webhooks SET decision = $2, decided_at = now() WHERE id = $1",
+			id, dossier.CleanError(decision))
 	}
 	return pool.SendBatch(ctx, &batch).Close()
 }
@@ -138,8 +141,10 @@ func WebhooksOf(ctx context.Context, db sqldb.Querier, d *dossier.Dossier, withB
 		body = "w.body"
 	}
 	err := db.Query(ctx, `SELECT json_build_object('source', w.source, 'event_id', event_id, 'received_at', received_at,
-			'body_hash', body_hash, 'fields', fields, 'mapping_version', mapping_version, 'repeats', repeats, 'conflicts', conflicts,
-			'decision', coalesce(decision, CASE WHEN flow IS NULL THEN 'no look-up: the source names no flow' ELSE 'look-up pending' END),
+			'body_hash', body_hash, 'fields', fields, 'mapping_version', mapping_version,
+			'repeats', repeats, 'conflicts', conflicts,
+			'decision', coalesce(decision,
+				CASE WHEN flow IS NULL THEN 'no look-up: the source names no flow' ELSE 'look-up pending' END),
 			'delivery', o.state), `+body+`
 		FROM reprise_kit.webhooks w LEFT JOIN reprise_kit.outbox o ON o.id = w.id AND o.source = w.source
 		WHERE w.id = @key OR `+namesDossier+`

@@ -12,7 +12,7 @@ var (
 	ErrTooDeep  = errors.New("the payload is nested deeper than 200 levels")
 )
 
-// MaxFields bounds the values that Scalars visits. References let a small payload name very many.
+// MaxFields bounds the values that Scalars visits. Through references, a small payload can hold very many paths.
 const MaxFields = 10_000
 
 // Node is a value inside a payload, in any format. The zero value is a missing one.
@@ -55,8 +55,8 @@ func Last[V Node[V]](list V) (last V) {
 	return last
 }
 
-// Scalars yields the scalars inside v, shallowest first, each with prefix and its path.
-// It reports whether yield wants more.
+// Scalars yields the scalars inside v, shallowest first. Each path starts with prefix.
+// It returns false when yield has asked to stop.
 func Scalars[V Node[V]](v V, prefix string, yield func(path, text string) bool) bool {
 	type branch struct {
 		prefix string
@@ -75,7 +75,8 @@ func Scalars[V Node[V]](v V, prefix string, yield func(path, text string) bool) 
 				continue
 			}
 			path := pending[0].prefix + name
-			if text, ok := member.Text(); !ok {
+			text, isScalar := member.Text()
+			if !isScalar {
 				pending = append(pending, branch{path + ".", member})
 			} else if !yield(path, text) {
 				return false

@@ -38,7 +38,8 @@ func (o Original) Get(name string) []byte {
 // Equal reports whether both rows hold the same bytes.
 func (o Original) Equal(other Original) bool {
 	return slices.EqualFunc(o, other, func(a, b Cell) bool {
-		return a.Name == b.Name && (a.Value == nil) == (b.Value == nil) && bytes.Equal(a.Value, b.Value)
+		sameNullness := (a.Value == nil) == (b.Value == nil)
+		return a.Name == b.Name && sameNullness && bytes.Equal(a.Value, b.Value)
 	})
 }
 

@@ -30,14 +30,15 @@ type Ref struct {
 type Row struct {
 	Ref
 	Type     string    // the message's class or kind; "" when unknown
-	FailedAt time.Time // the latest reading of its latest failure; zero for a live row
+	FailedAt time.Time // the latest moment that its failure date can mean; zero for a live row
 	Errors   []string  // oldest first, whole and as they were written
 	Tries    int32
 	Size     int32 // of the row, in bytes
 	// Undecodable, Invalid (a senseless date) and CannotRequeue each give a reason, or are empty.
 	Undecodable, Invalid, CannotRequeue string
-	Handled                             bool
-	Payload                             Payload // nil when undecodable
+	// Handled means that the message has several handlers, and that one of them has succeeded.
+	Handled bool
+	Payload Payload // nil when undecodable
 }
 
 // Payload gives access to a message's content.

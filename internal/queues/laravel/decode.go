@@ -45,11 +45,11 @@ func readJob(payload []byte) (*job, error) {
 		}
 		return j, err
 	}
-	handled := false
+	namesHandler := false
 	for name, member := range root.Members() {
 		switch name {
 		case "job":
-			handled = member.Exists()
+			namesHandler = member.Exists()
 		case "data":
 			j.data = member
 		case "displayName":
@@ -75,12 +75,13 @@ func readJob(payload []byte) (*job, error) {
 	if name != "" && (j.class == "" || !strings.HasPrefix(name, `Illuminate\`)) {
 		j.class = name
 	}
-	if !handled {
+	if !namesHandler {
 		return j, errors.New("the payload is not a Laravel job")
 	}
 	return j, nil
 }
 
+// openCommand parses the serialized object, after decrypting it if need be.
 func (j *job) openCommand(document *phpser.Document, keys [][]byte) error {
 	command := j.serialized
 	if command == nil {
@@ -89,10 +90,10 @@ func (j *job) openCommand(document *phpser.Document, keys [][]byte) error {
 	// An encrypted command is JSON in base64, and what it hides was serialized a second time.
 	if bytes.HasPrefix(command, []byte("eyJ")) {
 		plain, err := decrypt(command, keys)
-		if err == nil {
-			err = document.Parse(plain, phpser.Plain)
-		}
 		if err != nil {
+			return err
+		}
+		if err := document.Parse(plain, phpser.Plain); err != nil {
 			return err
 		}
 		inner, _ := document.Root().Text()
@@ -170,7 +171,8 @@ func summarize(exception []byte) string {
 		if place := bytes.LastIndex(head, []byte(" in ")); traced && place > 0 {
 			head = head[:place]
 		}
-		chain = append([]string{string(head)}, chain[:min(len(chain), maxCauses-1)]...)
+		causes := chain[:min(len(chain), maxCauses-1)]
+		chain = append([]string{string(head)}, causes...)
 	}
 	return cmp.Or(queues.Causes(chain), "no error was recorded")
 }

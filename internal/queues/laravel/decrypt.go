@@ -14,8 +14,9 @@ import (
 
 var (
 	errNoKey    = errors.New(`the job is encrypted; set "app_key" to the application's APP_KEY`)
-	errWrongKey = errors.New(`the job was encrypted under another key than "app_key"; list the APP_KEY that the application had then`)
-	errDamaged  = errors.New("the encrypted job is damaged")
+	errWrongKey = errors.New(`the job was encrypted under another key than "app_key"; ` +
+		`list the APP_KEY that the application had then`)
+	errDamaged = errors.New("the encrypted job is damaged")
 )
 
 // parseKey reads APP_KEY as Laravel does.
@@ -38,12 +39,17 @@ type sealed struct {
 	Tag   []byte `json:"tag"`
 }
 
+// decrypt tries each key in turn, since the application may have rotated its key.
 func decrypt(command []byte, keys [][]byte) ([]byte, error) {
 	if len(keys) == 0 {
 		return nil, errNoKey
 	}
 	var s sealed
-	if text, err := base64.StdEncoding.AppendDecode(nil, command); err != nil || json.Unmarshal(text, &s) != nil || len(s.IV) == 0 {
+	text, err := base64.StdEncoding.AppendDecode(nil, command)
+	if err != nil {
+		return nil, errDamaged
+	}
+	if err := json.Unmarshal(text, &s); err != nil || len(s.IV) == 0 {
 		return nil, errDamaged
 	}
 	for _, key := range keys {
@@ -60,21 +66,31 @@ func (s sealed) open(key []byte) ([]byte, error) {
 		return nil, err
 	}
 	if len(s.Tag) > 0 {
-		gcm, err := cipher.NewGCM(block)
-		if err != nil || len(s.IV) != gcm.NonceSize() {
-			return nil, errDamaged
-		}
-		plain, err := gcm.Open(nil, s.IV, append(s.Value, s.Tag...), nil)
-		if err != nil {
-			return nil, errWrongKey
-		}
-		return plain, nil
+		return s.openGCM(block)
 	}
+	return s.openCBC(block, key)
+}
+
+func (s sealed) openGCM(block cipher.Block) ([]byte, error) {
+	gcm, err := cipher.NewGCM(block)
+	if err != nil || len(s.IV) != gcm.NonceSize() {
+		return nil, errDamaged
+	}
+	plain, err := gcm.Open(nil, s.IV, append(s.Value, s.Tag...), nil)
+	if err != nil {
+		return nil, errWrongKey
+	}
+	return plain, nil
+}
+
+// openCBC checks the MAC, which Laravel computes over the base64 of the IV and of the value.
+func (s sealed) openCBC(block cipher.Block, key []byte) ([]byte, error) {
 	if len(s.IV) != aes.BlockSize || len(s.Value) == 0 || len(s.Value)%aes.BlockSize != 0 {
 		return nil, errDamaged
 	}
 	mac := hmac.New(sha256.New, key)
-	mac.Write(base64.StdEncoding.AppendEncode(base64.StdEncoding.AppendEncode(nil, s.IV), s.Value))
+	mac.Write(base64.StdEncoding.AppendEncode(nil, s.IV))
+	mac.Write(base64.StdEncoding.AppendEncode(nil, s.Value))
 	if claimed, _ := hex.DecodeString(s.MAC); !hmac.Equal(claimed, mac.Sum(nil)) {
 		return nil, errWrongKey
 	}

@@ -56,17 +56,24 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 		q.keys = append(q.keys, key)
 	}
 	q.failed = &sqlqueue.Source{
-		Table: q.Table, ID: "id", Place: sqlqueue.Failed, Needs: []string{"connection", "queue", "payload", "exception", "failed_at"},
+		Table: q.Table,
+		ID:    "id",
+		Place: sqlqueue.Failed,
+		Needs: []string{"connection", "queue", "payload", "exception", "failed_at"},
 		Check: sqlqueue.ZoneCheck(options, "failed_at", zone),
-		At:    options.At("table"), Fix: `set "table" to the failed jobs' table in config/queue.php, and let this role read it`,
+		At:    options.At("table"),
+		Fix:   `set "table" to the failed jobs' table in config/queue.php, and let this role read it`,
 	}
 	if len(q.Connections) > 0 {
 		q.live = &sqlqueue.Source{
-			Table: q.LiveTable, ID: "id", Prefix: sqlqueue.LivePrefix,
-			Needs: []string{"queue", "payload", "attempts", "reserved_at", "available_at", "created_at"},
-			Place: "CASE WHEN reserved_at IS NULL THEN " + sqlqueue.Live + " ELSE " + sqlqueue.Held + " END",
-			At:    options.At("live_table"),
-			Fix:   `set "live_table" to the database driver's table in config/queue.php, or write "connections: []" if no queue uses that driver`,
+			Table:  q.LiveTable,
+			ID:     "id",
+			Prefix: sqlqueue.LivePrefix,
+			Needs:  []string{"queue", "payload", "attempts", "reserved_at", "available_at", "created_at"},
+			Place:  "CASE WHEN reserved_at IS NULL THEN " + sqlqueue.Live + " ELSE " + sqlqueue.Held + " END",
+			At:     options.At("live_table"),
+			Fix: `set "live_table" to the database driver's table in config/queue.php, ` +
+				`or write "connections: []" if no queue uses that driver`,
 		}
 	}
 	return &sqlqueue.Reader{DB: db, Label: q.Table, Failed: q.failed, Live: q.live, NewDecoder: q.newDecoder}, q, nil
@@ -75,10 +82,12 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 // obstacle says why a failed job cannot be handed back, or is nil.
 func (q *queue) obstacle(failed queues.Original, j *job) error {
 	if connection := string(failed.Get("connection")); !slices.Contains(q.Connections, connection) {
-		return fmt.Errorf(`connection %.100q is not under "connections"; add it if it uses the database driver, or use "via: command"`, connection)
+		return fmt.Errorf(`connection %.100q is not under "connections"; `+
+			`add it if it uses the database driver, or use "via: command"`, connection)
 	}
 	if j.retryUntil > 0 && j.retryUntil < time.Now().Unix() {
-		return errors.New(`the job's retryUntil has passed, so a worker would fail it unhandled; "via: command" with queue:retry renews it`)
+		return errors.New(`the job's retryUntil has passed, so a worker would fail it unhandled; ` +
+			`"via: command" with queue:retry renews it`)
 	}
 	return nil
 }
@@ -91,19 +100,21 @@ func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) 
 // Requeue moves a failed job's payload, unchanged, to the live table.
 func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
 	j, err := readJob(failed.Get("payload"))
-	if err == nil {
-		err = q.obstacle(failed, j)
-	}
-	if err == nil {
-		err = q.failed.Close(ctx, tx, failed)
-	}
 	if err != nil {
 		return err
 	}
+	if err := q.obstacle(failed, j); err != nil {
+		return err
+	}
+	if err := q.failed.Close(ctx, tx, failed); err != nil {
+		return err
+	}
 	now := strconv.AppendInt(nil, time.Now().Unix(), 10)
-	return q.live.Insert(ctx, tx, append(sqlqueue.Pick(failed, "queue", "payload"),
+	live := append(sqlqueue.Pick(failed, "queue", "payload"),
 		queues.Cell{Name: "attempts", Value: []byte("0")},
-		queues.Cell{Name: "available_at", Value: now}, queues.Cell{Name: "created_at", Value: now}))
+		queues.Cell{Name: "available_at", Value: now},
+		queues.Cell{Name: "created_at", Value: now})
+	return q.live.Insert(ctx, tx, live)
 }
 
 // TakeBack undoes Requeue. A worker that releases a job keeps its count of attempts.

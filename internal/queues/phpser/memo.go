@@ -18,11 +18,18 @@ type memo struct {
 	start, index int32
 }
 
+// remember keeps the array that has just been parsed, from byte start and node index, if its size makes that worthwhile.
 func (p *parser) remember(start int, index int32, depth int) {
-	if size := p.at - start; depth < memoDepths && size >= minMemoBytes && size <= maxMemoBytes {
-		m := &p.memos[depth]
-		*m = memo{append(m.data[:0], p.data[start:p.at]...), p.form, append(m.nodes[:0], p.nodes[index:]...), int32(start), index}
+	size := p.at - start
+	if depth >= memoDepths || size < minMemoBytes || size > maxMemoBytes {
+		return
 	}
+	m := &p.memos[depth]
+	m.data = append(m.data[:0], p.data[start:p.at]...)
+	m.nodes = append(m.nodes[:0], p.nodes[index:]...)
+	m.form = p.form
+	m.start = int32(start)
+	m.index = index
 }
 
 // recall indexes the array that comes next, if it is the remembered one.
@@ -42,8 +49,8 @@ func (p *parser) recall(key span, depth int) bool {
 		n := &p.nodes[i]
 		n.key = span{n.key.from + shift, n.key.to + shift}
 		n.text = span{n.text.from + shift, n.text.to + shift}
-		n.end = n.end + shift
-		n.next = n.next + renumber
+		n.end += shift
+		n.next += renumber
 		p.slots = append(p.slots, i)
 	}
 	p.nodes[index].key = key

@@ -42,10 +42,11 @@ type Document struct {
 	// slots lists nodes as PHP numbers them, from 1: every value but "R:" takes a slot.
 	slots      []int32
 	references []reference
-	// certain is the last slot whose number is known, or 0 for all. A "C:" body takes an unknown number of slots.
-	certain int32
-	scratch []byte
-	memos   [memoDepths]memo
+	// lastCertainSlot is the last slot whose number is known, or 0 for all.
+	// A "C:" body takes an unknown number of slots.
+	lastCertainSlot int32
+	scratch         []byte
+	memos           [memoDepths]memo
 }
 
 // Parse checks and indexes data, which must not change while the document is in use.
@@ -53,7 +54,7 @@ type Document struct {
 func (d *Document) Parse(data []byte, form Form) error {
 	d.data = data
 	d.form = form
-	d.certain = 0
+	d.lastCertainSlot = 0
 	d.nodes = d.nodes[:0]
 	d.slots = d.slots[:0]
 	d.references = d.references[:0]
@@ -79,6 +80,7 @@ type parser struct {
 	tooDeep bool
 }
 
+// value indexes the value that comes next. Like all the parser's methods, it returns false for bad input.
 func (p *parser) value(key span, depth int) bool {
 	if p.at >= len(p.data) {
 		return false
@@ -122,12 +124,13 @@ func (p *parser) value(key span, depth int) bool {
 	n.end = int32(p.at)
 	n.next = int32(len(p.nodes))
 	// What a reference means depends on what comes before it.
-	if ok && kind == 'a' && references == len(p.references) && p.certain == 0 {
+	if ok && kind == 'a' && references == len(p.references) && p.lastCertainSlot == 0 {
 		p.remember(start, index, depth)
 	}
 	return ok
 }
 
+// members reads COUNT:{KEY;VALUE…}.
 func (p *parser) members(digits *span, depth int) bool {
 	if depth > queues.MaxPayloadDepth {
 		p.tooDeep = true
@@ -151,15 +154,17 @@ func (p *parser) members(digits *span, depth int) bool {
 	return p.take('}')
 }
 
+// reference reads the number of a slot, which must come before the reference itself.
 func (p *parser) reference(index int32, digits *span) bool {
 	slot, ok := p.number(digits)
 	p.references = append(p.references, reference{node: index, slot: int32(slot)})
-	return ok && slot >= 1 && (p.certain > 0 || (slot <= len(p.slots) && p.slots[slot-1] < index))
+	return ok && slot >= 1 && (p.lastCertainSlot > 0 || (slot <= len(p.slots) && p.slots[slot-1] < index))
 }
 
+// opaque skips LENGTH:{BODY}, the body of a Serializable, whose format only its class knows.
 func (p *parser) opaque() bool {
-	if p.certain == 0 {
-		p.certain = int32(len(p.slots))
+	if p.lastCertainSlot == 0 {
+		p.lastCertainSlot = int32(len(p.slots))
 	}
 	size, ok := p.number(new(span))
 	return ok && p.take(':') && p.take('{') && p.skip(size) && p.take('}')
@@ -200,6 +205,7 @@ func (p *parser) skip(size int) bool {
 	return end <= len(p.data)
 }
 
+// take passes the next byte if it is c.
 func (p *parser) take(c byte) bool {
 	if p.at < len(p.data) && p.data[p.at] == c {
 		p.at++

@@ -174,7 +174,7 @@ func FuzzReuse(f *testing.F) {
 }
 
 func index(d *Document) string {
-	text := fmt.Sprint(d.slots, d.references, d.certain)
+	text := fmt.Sprint(d.slots, d.references, d.lastCertainSlot)
 	for _, n := range d.nodes {
 		text += fmt.Sprintf(" %c %q %q %d %d", n.kind, d.raw(n.key), d.raw(n.text), n.end, n.next)
 	}

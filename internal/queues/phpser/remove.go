@@ -25,6 +25,7 @@ func (v Value) CanRemove(key string) error {
 	return err
 }
 
+// plan finds the member, and checks that no reference would break without it.
 func (v Value) plan(key string) (removal, error) {
 	d := v.doc
 	member := v.member(key)
@@ -37,13 +38,14 @@ func (v Value) plan(key string) (removal, error) {
 	for _, ref := range d.references {
 		switch {
 		case ref.node < d.nodes[member].next || ref.slot < r.first:
-		case d.certain > 0 && d.certain <= r.last:
+			// The removal does not move what this reference names.
+		case d.lastCertainSlot > 0 && d.lastCertainSlot <= r.last:
 			return r, errOpaque
 		case ref.slot <= r.last:
 			return r, errShared
 		}
 	}
-	if d.certain == 0 {
+	if d.lastCertainSlot == 0 {
 		return r, nil
 	}
 	// A Serializable that calls serialize() numbers its references along with the whole document's.

@@ -23,9 +23,11 @@ func (d *Document) Root() Value { return Value{doc: d} }
 // valueAt follows references. One whose slot cannot be counted gives nothing, rather than another value.
 func (d *Document) valueAt(index int32) Value {
 	for hops := 0; d.nodes[index].kind == 'r' || d.nodes[index].kind == 'R'; hops++ {
-		at, _ := slices.BinarySearchFunc(d.references, index, func(r reference, node int32) int { return cmp.Compare(r.node, node) })
+		at, _ := slices.BinarySearchFunc(d.references, index, func(r reference, node int32) int {
+			return cmp.Compare(r.node, node)
+		})
 		slot := d.references[at].slot
-		if (d.certain > 0 && slot > d.certain) || hops > queues.MaxPayloadDepth {
+		if (d.lastCertainSlot > 0 && slot > d.lastCertainSlot) || hops > queues.MaxPayloadDepth {
 			return Value{}
 		}
 		index = d.slots[slot-1]
@@ -35,7 +37,7 @@ func (d *Document) valueAt(index int32) Value {
 
 func (d *Document) raw(s span) []byte { return d.data[s.from:s.to] }
 
-// unescaped is valid until the next call.
+// unescaped undoes addslashes. The result is valid until the next call.
 func (d *Document) unescaped(s span) []byte {
 	rest := d.raw(s)
 	if d.form == Plain {
@@ -79,8 +81,10 @@ func (v Value) members(yield func(int32) bool) {
 		return
 	}
 	nodes := v.doc.nodes
-	for member := v.index + 1; member < nodes[v.index].next && yield(member); {
-		member = nodes[member].next
+	for member := v.index + 1; member < nodes[v.index].next; member = nodes[member].next {
+		if !yield(member) {
+			return
+		}
 	}
 }
 
@@ -122,7 +126,11 @@ func (v Value) Items() iter.Seq[Value] {
 // Members is Items with their names.
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		v.members(func(member int32) bool { return yield(string(v.doc.name(member)), v.doc.valueAt(member)) })
+		for member := range v.members {
+			if !yield(string(v.doc.name(member)), v.doc.valueAt(member)) {
+				return
+			}
+		}
 	}
 }
 

@@ -23,8 +23,8 @@ type Options struct {
 	Schema string `yaml:"schema"`
 }
 
-// retried are the columns that a retry changes.
-var retried = []string{"state", "max_attempts", "finalized_at", "scheduled_at", "metadata"}
+// retryColumns are the columns that a retry changes.
+var retryColumns = []string{"state", "max_attempts", "finalized_at", "scheduled_at", "metadata"}
 
 type queue struct {
 	jobs   *sqlqueue.Source
@@ -45,11 +45,15 @@ func New(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reade
 		table = o.Schema + "." + table
 	}
 	q := &queue{schema: o.Schema, jobs: &sqlqueue.Source{
-		Table: table, ID: "id", Needs: append([]string{"args", "attempt", "errors", "kind", "queue"}, retried...),
+		Table: table,
+		ID:    "id",
+		Needs: append([]string{"args", "attempt", "errors", "kind", "queue"}, retryColumns...),
 		// A state that a later River adds counts as live, which is the cautious reading.
 		Where: "state NOT IN ('completed', 'cancelled')",
-		Place: "CASE state WHEN 'discarded' THEN " + sqlqueue.Failed + " WHEN 'running' THEN " + sqlqueue.Held + " ELSE " + sqlqueue.Live + " END",
-		At:    options.At("schema"), Fix: `set "schema" to the River client's Schema, and let this role read river_job`,
+		Place: "CASE state WHEN 'discarded' THEN " + sqlqueue.Failed +
+			" WHEN 'running' THEN " + sqlqueue.Held + " ELSE " + sqlqueue.Live + " END",
+		At:  options.At("schema"),
+		Fix: `set "schema" to the River client's Schema, and let this role read river_job`,
 	}}
 	return &sqlqueue.Reader{DB: db, Label: table, Failed: q.jobs, NewDecoder: q.newDecoder}, q, nil
 }
@@ -89,7 +93,8 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 		SET state = 'available', max_attempts = GREATEST(max_attempts, attempt + 1), finalized_at = NULL,
 			scheduled_at = now(), metadata = metadata - 'cancel_attempted_at'
 		WHERE id = @id
-		RETURNING pg_notify(COALESCE(CAST(@schema AS text), current_schema()) || '.river_insert', json_build_object('queue', queue)::text)`,
+		RETURNING pg_notify(COALESCE(CAST(@schema AS text), current_schema()) || '.river_insert',
+			json_build_object('queue', queue)::text)`,
 		sqldb.Args{"id": sqlqueue.Arg(failed, "id"), "schema": sqldb.TextOrNull(q.schema)})
 	return err
 }
@@ -102,14 +107,15 @@ func (q *queue) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.O
 	if waiting, err := q.jobs.Waiting(ctx, tx, live); !waiting {
 		return false, err
 	}
-	err := q.jobs.Update(ctx, tx, failed, retried...)
+	err := q.jobs.Update(ctx, tx, failed, retryColumns...)
 	return err == nil, err
 }
 
 // Restore discards a job that ended without its effect, keeping its later history, or inserts one that is gone.
 func (q *queue) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original) (queues.Original, error) {
 	count, err := tx.Exec(ctx, `UPDATE `+sqldb.Postgres.Table(q.jobs.Table)+`
-		SET state = 'discarded' WHERE id = @id AND state IN ('completed', 'cancelled')`, sqldb.Args{"id": sqlqueue.Arg(failed, "id")})
+		SET state = 'discarded' WHERE id = @id AND state IN ('completed', 'cancelled')`,
+		sqldb.Args{"id": sqlqueue.Arg(failed, "id")})
 	switch {
 	case err != nil:
 		return nil, err

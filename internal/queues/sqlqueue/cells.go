@@ -8,14 +8,16 @@ import (
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
-// cells appends a result's values to original, without copying their bytes.
-func cells(original queues.Original, columns []sqldb.Column, values [][]byte) queues.Original {
+// appendCells appends a result's values to original, without copying their bytes.
+func appendCells(original queues.Original, columns []sqldb.Column, values [][]byte) queues.Original {
 	for i, column := range columns {
-		original = append(original, queues.Cell{Name: column.Name, Value: values[i], Binary: column.Kind == sqldb.KindBytes})
+		binary := column.Kind == sqldb.KindBytes
+		original = append(original, queues.Cell{Name: column.Name, Value: values[i], Binary: binary})
 	}
 	return original
 }
 
+// clone copies a row with its bytes, so that it outlives the visit that gave it.
 func clone(original queues.Original) queues.Original {
 	original = slices.Clone(original)
 	for i := range original {
@@ -24,27 +26,36 @@ func clone(original queues.Original) queues.Original {
 	return original
 }
 
-func cell(original queues.Original, name string) queues.Cell {
-	if at := slices.IndexFunc(original, func(c queues.Cell) bool { return c.Name == name }); at >= 0 {
-		return original[at]
+// cellNamed gives the zero Cell when the row has no such column.
+func cellNamed(original queues.Original, name string) queues.Cell {
+	for _, cell := range original {
+		if cell.Name == name {
+			return cell
+		}
 	}
 	return queues.Cell{}
 }
 
 // Arg is one column of a row, as an argument.
 func Arg(original queues.Original, name string) sqldb.Arg {
-	c := cell(original, name)
-	return sqldb.Raw(c.Value, c.Binary)
+	cell := cellNamed(original, name)
+	return sqldb.Raw(cell.Value, cell.Binary)
 }
 
 // Pick keeps the named columns of a row.
 func Pick(original queues.Original, names ...string) queues.Original {
-	return slices.DeleteFunc(slices.Clone(original), func(c queues.Cell) bool { return !slices.Contains(names, c.Name) })
+	unwanted := func(cell queues.Cell) bool { return !slices.Contains(names, cell.Name) }
+	return slices.DeleteFunc(slices.Clone(original), unwanted)
 }
 
 // Same reports whether two rows hold the same bytes in the named columns.
 func Same(a, b queues.Original, names ...string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !bytes.Equal(a.Get(name), b.Get(name)) })
+	for _, name := range names {
+		if !bytes.Equal(a.Get(name), b.Get(name)) {
+			return false
+		}
+	}
+	return true
 }
 
 // With returns a row in which one column has another value.

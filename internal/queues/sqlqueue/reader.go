@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,9 @@ const loadBatch = 1000
 // Decoder fills a row, whose Ref is set, from its columns. A bad row is never an error; a wrong
 // configuration is. The row's Payload may share memory with the next call's.
 type Decoder func(row *queues.Row, original queues.Original) error
+
+// visitor receives a decoded row with its columns. Both are valid only during the call.
+type visitor func(*queues.Row, queues.Original) error
 
 // Reader is a queues.Reader over one or two sources.
 type Reader struct {
@@ -74,7 +78,7 @@ func (r *Reader) list(ctx context.Context, condition func(*Source) string, visit
 		if err != nil {
 			return err
 		}
-		selects = append(selects, source.listing(r.DB.Dialect(), columns, condition(source)))
+		selects = append(selects, source.listStatement(r.DB.Dialect(), columns, condition(source)))
 	}
 	return r.DB.Query(ctx, strings.Join(selects, " UNION ALL "), nil, func(row sqldb.Row) error {
 		visit(queues.Ref{ID: string(row.Values[0]), Place: placeOf(row.Values[1])})
@@ -103,7 +107,7 @@ func (r *Reader) Load(ctx context.Context, ids []string, visit func(*queues.Row,
 	return nil
 }
 
-func (r *Reader) load(ctx context.Context, s *Source, ids []string, visit func(*queues.Row, queues.Original) error) error {
+func (r *Reader) load(ctx context.Context, s *Source, ids []string, visit visitor) error {
 	columns, err := s.describe(ctx, r.DB)
 	if err != nil {
 		return err
@@ -112,7 +116,8 @@ func (r *Reader) load(ctx context.Context, s *Source, ids []string, visit func(*
 	if s.binaryID(columns) {
 		for _, id := range ids {
 			value, _ := hex.DecodeString(id)
-			if err := r.stream(ctx, s, d.Quote(s.ID)+" = @id", sqldb.Args{"id": sqldb.Raw(value, true)}, visit); err != nil {
+			args := sqldb.Args{"id": sqldb.Raw(value, true)}
+			if err := r.stream(ctx, s, d.Quote(s.ID)+" = @id", args, visit); err != nil {
 				return err
 			}
 		}
@@ -128,17 +133,19 @@ func (r *Reader) load(ctx context.Context, s *Source, ids []string, visit func(*
 	return nil
 }
 
-func (r *Reader) stream(ctx context.Context, s *Source, condition string, args sqldb.Args, visit func(*queues.Row, queues.Original) error) error {
+// stream decodes the messages of a source that meet an SQL condition.
+func (r *Reader) stream(ctx context.Context, s *Source, condition string, args sqldb.Args, visit visitor) error {
 	if _, err := s.describe(ctx, r.DB); err != nil {
 		return err
 	}
 	decode := r.NewDecoder()
 	var original queues.Original
-	return r.DB.Query(ctx, s.selecting(r.DB.Dialect(), "*, "+s.Place, condition), args, func(found sqldb.Row) error {
-		last := len(found.Values) - 1
-		original = cells(original[:0], found.Columns[:last], found.Values)
+	statement := s.selectStatement(r.DB.Dialect(), "*, "+s.Place, condition)
+	return r.DB.Query(ctx, statement, args, func(found sqldb.Row) error {
+		last := len(found.Values) - 1 // the place
+		original = appendCells(original[:0], found.Columns[:last], found.Values)
 		row := &queues.Row{Ref: s.ref(original, placeOf(found.Values[last]))}
-		if err := finish(decode, row, original); err != nil {
+		if err := decodeRow(decode, row, original); err != nil {
 			return err
 		}
 		return visit(row, original)
@@ -148,14 +155,14 @@ func (r *Reader) stream(ctx context.Context, s *Source, condition string, args s
 // Decode reads a failed row.
 func (r *Reader) Decode(original queues.Original) (*queues.Row, error) {
 	if original.Get(r.Failed.ID) == nil {
-		return nil, errors.New("the archived message is not a row of " + r.Label + "; was the queue's configuration changed?")
+		return nil, fmt.Errorf("the archived message is not a row of %s; was the queue's configuration changed?", r.Label)
 	}
 	row := &queues.Row{Ref: r.Failed.ref(original, dossier.InFailureQueue)}
-	return row, finish(r.NewDecoder(), row, original)
+	return row, decodeRow(r.NewDecoder(), row, original)
 }
 
-// finish decodes a row, and bounds the texts that came from its payload.
-func finish(decode Decoder, row *queues.Row, original queues.Original) error {
+// decodeRow runs a Decoder, and bounds the texts that came from the payload.
+func decodeRow(decode Decoder, row *queues.Row, original queues.Original) error {
 	err := decode(row, original)
 	for _, cell := range original {
 		row.Size += int32(len(cell.Value))
@@ -170,10 +177,11 @@ func finish(decode Decoder, row *queues.Row, original queues.Original) error {
 }
 
 func (s *Source) ref(original queues.Original, place dossier.Place) queues.Ref {
-	id := cell(original, s.ID)
+	id := cellNamed(original, s.ID)
 	return queues.Ref{ID: s.idOf(id.Value, id.Binary), Place: place}
 }
 
+// placeOf reads what a Source's Place expression gave.
 func placeOf(digit []byte) dossier.Place { return dossier.Place(digit[0] - '0') }
 
 // ZoneCheck is a Source's Check that refuses a date column with no zone when none is configured.
@@ -187,7 +195,8 @@ func ZoneCheck(at config.Block, column string, zone *time.Location) func([]sqldb
 }
 
 func noZone(at config.Block, column string) error {
-	return at.Errorf(`the queue's column %s carries no time zone; set "timezone", here or at the top, to the one in which it is written`, column)
+	return at.Errorf(`the queue's column %s carries no time zone; `+
+		`set "timezone", here or at the top, to the one in which it is written`, column)
 }
 
 // ReadFailedAt sets a failed row's FailedAt from a column, or its Invalid when that holds no date.
@@ -195,13 +204,13 @@ func ReadFailedAt(row *queues.Row, original queues.Original, column string, zone
 	if row.Place != dossier.InFailureQueue {
 		return nil
 	}
-	_, late, err := sqldb.ParseTime(string(original.Get(column)), zone)
+	_, latest, err := sqldb.ParseTime(string(original.Get(column)), zone)
 	switch {
 	case errors.Is(err, sqldb.ErrNoZone):
 		return noZone(at, column)
 	case err != nil:
 		row.Invalid = "column " + column + " does not hold a date"
 	}
-	row.FailedAt = late
+	row.FailedAt = latest
 	return nil
 }

@@ -5,7 +5,6 @@ package sqlqueue
 import (
 	"context"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -55,7 +54,7 @@ func (s *Source) describe(ctx context.Context, q sqldb.Querier) ([]sqldb.Column,
 	if known != nil {
 		return known, nil
 	}
-	columns, err := q.Describe(ctx, s.selecting(q.Dialect(), "*", ""))
+	columns, err := q.Describe(ctx, s.selectStatement(q.Dialect(), "*", ""))
 	if sqldb.Rejected(err) {
 		return nil, s.At.Errorf("cannot read %s: %v; %s", s, err, s.Fix)
 	}
@@ -93,8 +92,8 @@ func (s *Source) String() string {
 	return "table " + s.Table
 }
 
-// selecting builds a SELECT of the messages that meet condition.
-func (s *Source) selecting(d sqldb.Dialect, columns, condition string) string {
+// selectStatement builds a SELECT of the messages that meet condition.
+func (s *Source) selectStatement(d sqldb.Dialect, columns, condition string) string {
 	from := sqldb.Subquery(s.Query, "q")
 	switch {
 	case s.Table != "" && s.Where != "":
@@ -106,6 +105,7 @@ func (s *Source) selecting(d sqldb.Dialect, columns, condition string) string {
 	return "SELECT " + columns + " FROM " + from + prefixed(" WHERE ", condition)
 }
 
+// prefixed puts prefix before a text that is not empty.
 func prefixed(prefix, text string) string {
 	if text == "" {
 		return ""
@@ -125,11 +125,19 @@ func (s *Source) idOf(value []byte, binary bool) string {
 	return s.Prefix + string(value)
 }
 
-// listing selects the id and the place of each message, as text.
-func (s *Source) listing(d sqldb.Dialect, columns []sqldb.Column, condition string) string {
+// listStatement selects the id and the place of each message, as text.
+func (s *Source) listStatement(d sqldb.Dialect, columns []sqldb.Column, condition string) string {
 	id := d.AsText(d.Quote(s.ID))
 	if s.binaryID(columns) {
-		id = fmt.Sprintf(map[sqldb.Dialect]string{sqldb.Postgres: "encode(%s, 'hex')", sqldb.MySQL: "LOWER(HEX(%s))"}[d], d.Quote(s.ID))
+		id = inHex(d, d.Quote(s.ID))
 	}
-	return s.selecting(d, "CONCAT("+d.Literal(s.Prefix)+", "+id+"), "+s.Place, condition)
+	return s.selectStatement(d, "CONCAT("+d.Literal(s.Prefix)+", "+id+"), "+s.Place, condition)
+}
+
+// inHex is the SQL for a binary expression in lower-case hexadecimal.
+func inHex(d sqldb.Dialect, expression string) string {
+	if d == sqldb.MySQL {
+		return "LOWER(HEX(" + expression + "))"
+	}
+	return "encode(" + expression + ", 'hex')"
 }

@@ -12,22 +12,24 @@ import (
 )
 
 // Current locks the message that has row's id, and returns it with its place. It returns nil when there is none.
-func (s *Source) Current(ctx context.Context, tx sqldb.Tx, row queues.Original) (current queues.Original, place string, err error) {
-	err = s.lock(ctx, tx, row, func(found queues.Original, at string) {
+func (s *Source) Current(ctx context.Context, tx sqldb.Tx, row queues.Original) (queues.Original, string, error) {
+	var current queues.Original
+	var place string
+	err := s.lock(ctx, tx, row, func(found queues.Original, at string) {
 		current = clone(found)
 		place = at
 	})
 	return current, place, err
 }
 
-// lock is Current for a caller that keeps no bytes.
-func (s *Source) lock(ctx context.Context, tx sqldb.Tx, row queues.Original, visit func(current queues.Original, place string)) error {
+// lock locks the message that has row's id, and shows it and its place to visit, without copying its bytes.
+func (s *Source) lock(ctx context.Context, tx sqldb.Tx, row queues.Original, visit func(queues.Original, string)) error {
 	if _, err := s.describe(ctx, tx); err != nil {
 		return err
 	}
 	d := tx.Dialect()
 	args := sqldb.Args{"id": Arg(row, s.ID)}
-	statement := s.selecting(d, "*, "+s.Place, d.Quote(s.ID)+" = @id")
+	statement := s.selectStatement(d, "*, "+s.Place, d.Quote(s.ID)+" = @id")
 	switch {
 	case s.Lock != "":
 		if err := tx.Query(ctx, s.Lock, args, func(sqldb.Row) error { return nil }); err != nil {
@@ -36,7 +38,7 @@ func (s *Source) lock(ctx context.Context, tx sqldb.Tx, row queues.Original, vis
 	case s.Query != "" && d == sqldb.MySQL:
 		// MySQL's FOR UPDATE does not reach into a subquery.
 		inner := Source{Query: strings.TrimRight(s.Query, "; \t\r\n") + "\nFOR UPDATE"}
-		statement = inner.selecting(d, "*, "+s.Place, d.Quote(s.ID)+" = @id")
+		statement = inner.selectStatement(d, "*, "+s.Place, d.Quote(s.ID)+" = @id")
 	default:
 		statement += " FOR UPDATE"
 	}
@@ -47,11 +49,12 @@ func (s *Source) lock(ctx context.Context, tx sqldb.Tx, row queues.Original, vis
 		}
 		last := len(found.Values) - 1
 		seen = true
-		visit(cells(nil, found.Columns[:last], found.Values), string(found.Values[last]))
+		visit(appendCells(nil, found.Columns[:last], found.Values), string(found.Values[last]))
 		return nil
 	})
 	if sqldb.Rejected(err) && s.Query != "" && s.Lock == "" {
-		err = s.At.Errorf(`cannot lock a row of %s: %v; add "lock", such as: SELECT 1 FROM t WHERE id = @id FOR UPDATE`, s, err)
+		err = s.At.Errorf(`cannot lock a row of %s: %v; add "lock", such as: `+
+			`SELECT 1 FROM t WHERE id = @id FOR UPDATE`, s, err)
 	}
 	return err
 }
@@ -59,7 +62,9 @@ func (s *Source) lock(ctx context.Context, tx sqldb.Tx, row queues.Original, vis
 // Guard locks a message, and returns ErrChanged unless it is in place and holds the same bytes.
 func (s *Source) Guard(ctx context.Context, tx sqldb.Tx, row queues.Original, place string) error {
 	same := false
-	err := s.lock(ctx, tx, row, func(current queues.Original, at string) { same = at == place && current.Equal(row) })
+	err := s.lock(ctx, tx, row, func(current queues.Original, currentPlace string) {
+		same = currentPlace == place && current.Equal(row)
+	})
 	if err == nil && !same {
 		return queues.ErrChanged
 	}
@@ -85,24 +90,30 @@ func (s *Source) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original)
 
 // Delete removes a row that the transaction has locked.
 func (s *Source) Delete(ctx context.Context, tx sqldb.Tx, row queues.Original) error {
-	return s.one(ctx, tx, "DELETE FROM "+tx.Dialect().Table(s.Table), sqldb.Args{}, row)
+	return s.changeOne(ctx, tx, "DELETE FROM "+tx.Dialect().Table(s.Table), sqldb.Args{}, row)
 }
 
 // Update gives the named columns of a locked row the values that they have in row.
 func (s *Source) Update(ctx context.Context, tx sqldb.Tx, row queues.Original, columns ...string) error {
 	names, values, args := arguments(tx.Dialect(), Pick(row, columns...))
+	assignments := make([]string, len(names))
 	for i := range names {
-		names[i] += " = " + values[i]
+		assignments[i] = names[i] + " = " + values[i]
 	}
-	return s.one(ctx, tx, "UPDATE "+tx.Dialect().Table(s.Table)+" SET "+strings.Join(names, ", "), args, row)
+	statement := "UPDATE " + tx.Dialect().Table(s.Table) + " SET " + strings.Join(assignments, ", ")
+	return s.changeOne(ctx, tx, statement, args, row)
 }
 
-// one runs a statement on row alone. A trigger, a row policy or an id that is not unique could make it touch others or none.
-func (s *Source) one(ctx context.Context, tx sqldb.Tx, statement string, args sqldb.Args, row queues.Original) error {
+// changeOne runs a statement on one row, and fails unless exactly one changed: a trigger, a row policy
+// or an id that is not unique could make it touch others, or none.
+func (s *Source) changeOne(
+	ctx context.Context, tx sqldb.Tx, statement string, args sqldb.Args, row queues.Original,
+) error {
 	args["id"] = Arg(row, s.ID)
 	count, err := tx.Exec(ctx, statement+" WHERE "+tx.Dialect().Quote(s.ID)+" = @id", args)
 	if err == nil && count != 1 {
-		return fmt.Errorf("changing one row of %s changed %d; check that %s is unique, and the table's triggers and policies", s, count, s.ID)
+		return fmt.Errorf("changing one row of %s changed %d; "+
+			"check that %s is unique, and the table's triggers and policies", s, count, s.ID)
 	}
 	return err
 }
@@ -115,7 +126,8 @@ func (s *Source) Insert(ctx context.Context, tx sqldb.Tx, row queues.Original) e
 		// A conflict would otherwise spoil the whole transaction.
 		statement = "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE VALUES (%s) ON CONFLICT DO NOTHING"
 	}
-	count, err := tx.Exec(ctx, fmt.Sprintf(statement, tx.Dialect().Table(s.Table), strings.Join(names, ", "), strings.Join(values, ", ")), args)
+	statement = fmt.Sprintf(statement, tx.Dialect().Table(s.Table), strings.Join(names, ", "), strings.Join(values, ", "))
+	count, err := tx.Exec(ctx, statement, args)
 	if sqldb.IsDuplicate(err) || (err == nil && count == 0) {
 		return queues.ErrChanged
 	}
@@ -151,6 +163,7 @@ func (s *Source) Restored(ctx context.Context, tx sqldb.Tx, failed queues.Origin
 	return current, err
 }
 
+// arguments gives a row's quoted column names, a placeholder for each, and the values that go with those.
 func arguments(d sqldb.Dialect, row queues.Original) (names, values []string, args sqldb.Args) {
 	args = sqldb.Args{}
 	for i, c := range row {

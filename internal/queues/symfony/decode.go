@@ -68,12 +68,12 @@ func (q *queue) newDecoder() sqlqueue.Decoder {
 		row.Type = class
 		if err != nil {
 			row.Undecodable = err.Error()
-		} else {
-			row.Payload = opened
-			opened.report(row)
-			if _, err := q.destination(opened); err != nil && row.Place == dossier.InFailureQueue {
-				row.CannotRequeue = err.Error()
-			}
+			return nil //nolint:nilerr // a bad row is reported in the row
+		}
+		row.Payload = opened
+		opened.report(row)
+		if _, err := q.destination(opened); err != nil && row.Place == dossier.InFailureQueue {
+			row.CannotRequeue = err.Error()
 		}
 		return nil
 	}
@@ -82,13 +82,18 @@ func (q *queue) newDecoder() sqlqueue.Decoder {
 // destination is the queue_name to which a message goes back. The stamp names a transport, which is not the same thing.
 func (q *queue) destination(opened envelope) (string, error) {
 	transport, err := opened.origin()
-	if name, mapped := q.Transports[transport]; mapped || err != nil {
-		return name, err
+	if err != nil {
+		return "", err
 	}
-	return "", fmt.Errorf(`transport %.100q is not under "transports"; add it with its queue_name, or use "via: command" if it is not a Doctrine transport`, transport)
+	name, mapped := q.Transports[transport]
+	if !mapped {
+		return "", fmt.Errorf(`transport %.100q is not under "transports"; add it with its queue_name, `+
+			`or use "via: command" if it is not a Doctrine transport`, transport)
+	}
+	return name, nil
 }
 
-// stamped is what both serializers hold, over either's values.
+// stamped is the part of an envelope that is the same for both serializers. V is a PHP or a JSON value.
 type stamped[V queues.Node[V]] struct {
 	message V
 	// stamps gives the list of one class's stamps, and classes all those lists.
@@ -127,13 +132,16 @@ func (s *stamped[V]) report(row *queues.Row) {
 	for stamp := range s.stamps(errorStamp).Items() {
 		chain := []string{queues.TextOf(stamp, "exceptionClass") + ": " + queues.TextOf(stamp, "exceptionMessage")}
 		// An application often wraps the provider's own error, which is the one that patterns name.
-		for cause := stamp.Get("flattenException").Get("previous"); cause.Exists() && len(chain) < maxCauses; cause = cause.Get("previous") {
+		cause := stamp.Get("flattenException").Get("previous")
+		for cause.Exists() && len(chain) < maxCauses {
 			chain = append(chain, queues.TextOf(cause, "class")+": "+queues.TextOf(cause, "message"))
+			cause = cause.Get("previous")
 		}
 		row.Errors = append(row.Errors, queues.Causes(chain))
 	}
 	var last V
-	for last = range s.stamps(redeliveryStamp).Items() {
+	for stamp := range s.stamps(redeliveryStamp).Items() {
+		last = stamp
 		row.Tries++
 	}
 	if row.Place != dossier.InFailureQueue {

@@ -40,11 +40,7 @@ func openPHP(document *phpser.Document, body []byte, headers jsondoc.Value) (env
 		err = document.Parse(body, phpser.Slashed)
 	}
 	if err != nil {
-		var class string
-		if match := messageClass.FindSubmatch(body[max(bytes.LastIndex(body, []byte(`Envelope\0message\"`)), 0):]); match != nil {
-			class = strings.ReplaceAll(string(match[1]), `\\`, `\`)
-		}
-		return nil, class, err
+		return nil, classOfDamaged(body), err
 	}
 	root := document.Root()
 	e.byClass = root.Get("stamps")
@@ -57,6 +53,16 @@ func openPHP(document *phpser.Document, body []byte, headers jsondoc.Value) (env
 		return nil, "", errors.New("the body is not a Messenger envelope")
 	}
 	return e, class, nil
+}
+
+// classOfDamaged finds the message's class in an envelope that does not parse, or gives "".
+func classOfDamaged(body []byte) string {
+	start := max(bytes.LastIndex(body, []byte(`Envelope\0message\"`)), 0)
+	match := messageClass.FindSubmatch(body[start:])
+	if match == nil {
+		return ""
+	}
+	return strings.ReplaceAll(string(match[1]), `\\`, `\`)
 }
 
 // Command is nil: only PHP can read the message.
@@ -89,13 +95,24 @@ func phpDate(value phpser.Value) time.Time {
 	wall := queues.TextOf(value, "date")
 	name := queues.TextOf(value, "timezone")
 	var zone *time.Location
-	if cached, ok := zones.Load(name); ok {
-		zone = cached.(*time.Location)
-	} else if strings.HasPrefix(name, "+") || strings.HasPrefix(name, "-") {
+	if strings.HasPrefix(name, "+") || strings.HasPrefix(name, "-") {
 		wall += name
-	} else if zone, _ = time.LoadLocation(name); zone != nil {
-		zones.Store(name, zone)
+	} else {
+		zone = zoneNamed(name)
 	}
-	_, late, _ := sqldb.ParseTime(wall, zone)
-	return late
+	_, latest, _ := sqldb.ParseTime(wall, zone)
+	return latest
+}
+
+// zoneNamed gives nil for a name that is no zone.
+func zoneNamed(name string) *time.Location {
+	if cached, ok := zones.Load(name); ok {
+		return cached.(*time.Location)
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil
+	}
+	zones.Store(name, zone)
+	return zone
 }

@@ -50,7 +50,8 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 	for transport, name := range q.Transports {
 		if name == "" || slices.Contains(q.Failed, name) {
 			return nil, nil, options.At("transports", transport).Errorf(
-				`transport %s needs the queue_name that its workers read, which is "default" unless its DSN says otherwise`, transport)
+				`transport %s needs the queue_name that its workers read, `+
+					`which is "default" unless its DSN says otherwise`, transport)
 		}
 	}
 	names := make([]string, len(q.Failed))
@@ -64,16 +65,21 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 	reader := &sqlqueue.Reader{DB: db, Label: q.Table, Failed: q.failed, NewDecoder: q.newDecoder}
 	if q.LiveTable != q.Table {
 		q.live = source(q.LiveTable, options, "live_table", sqlqueue.Live)
-		q.live.Prefix, reader.Live = sqlqueue.LivePrefix, q.live
+		q.live.Prefix = sqlqueue.LivePrefix
+		reader.Live = q.live
 	}
 	return reader, q, nil
 }
 
+// source describes a Doctrine transport's table. undelivered is the place of a row that no worker holds.
 func source(table string, options config.Block, key, undelivered string) *sqlqueue.Source {
 	return &sqlqueue.Source{
-		Table: table, ID: "id", Needs: []string{"body", "headers", "queue_name", "created_at", "available_at"},
+		Table: table,
+		ID:    "id",
+		Needs: []string{"body", "headers", "queue_name", "created_at", "available_at"},
 		Where: "delivered_at IS NULL OR delivered_at <> '" + handledAt + "'",
 		Place: "CASE WHEN delivered_at IS NULL THEN " + undelivered + " ELSE " + sqlqueue.Held + " END",
-		At:    options.At(key), Fix: `set "` + key + `" to the Doctrine transport's table_name, and let this role read it`,
+		At:    options.At(key),
+		Fix:   `set "` + key + `" to the Doctrine transport's table_name, and let this role read it`,
 	}
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
-// edited are the columns that a hand-back changes. available_at stays: only PHP knows its zone for sure.
-var edited = []string{"body", "headers", "queue_name"}
+// handBackColumns are the columns that a hand-back changes. available_at stays: only PHP knows its zone for sure.
+var handBackColumns = []string{"body", "headers", "queue_name"}
 
-// documents remember the stack trace that the next message is likely to repeat.
+// documents are reused, because each remembers the stack trace that the next message is likely to repeat.
 var documents = sync.Pool{New: func() any { return new(phpser.Document) }}
 
 // Close deletes a failed message. In a MySQL table that workers poll, it marks the row as handled and
@@ -55,13 +55,11 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 	if err := q.failed.Guard(ctx, tx, failed, sqlqueue.Failed); err != nil {
 		return err
 	}
-	if q.live == q.failed {
-		err = q.failed.Update(ctx, tx, live, edited...)
-	} else if err = q.failed.Delete(ctx, tx, failed); err == nil {
-		err = q.live.Insert(ctx, tx, sqlqueue.Pick(live, q.live.Needs...))
-	}
-	if err != nil || tx.Dialect() != sqldb.Postgres {
+	if err := q.moveToLive(ctx, tx, failed, live); err != nil {
 		return err
+	}
+	if tx.Dialect() != sqldb.Postgres {
+		return nil
 	}
 	// An idle worker looks at the table only once a minute, and not every table has Symfony's trigger.
 	_, err = tx.Exec(ctx, "SELECT pg_notify(@table, @queue)",
@@ -69,21 +67,42 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 	return err
 }
 
+// moveToLive replaces a locked failed row by its hand-back. In a shared table, the row keeps its id.
+func (q *queue) moveToLive(ctx context.Context, tx sqldb.Tx, failed, live queues.Original) error {
+	if q.live == q.failed {
+		return q.failed.Update(ctx, tx, live, handBackColumns...)
+	}
+	if err := q.failed.Delete(ctx, tx, failed); err != nil {
+		return err
+	}
+	return q.live.Insert(ctx, tx, sqlqueue.Pick(live, q.live.Needs...))
+}
+
+// moveToFailed is the reverse of moveToLive.
+func (q *queue) moveToFailed(ctx context.Context, tx sqldb.Tx, failed, live queues.Original) error {
+	if q.live == q.failed {
+		return q.failed.Update(ctx, tx, failed, handBackColumns...)
+	}
+	if err := q.live.Delete(ctx, tx, live); err != nil {
+		return err
+	}
+	_, err := q.Restore(ctx, tx, failed)
+	return err
+}
+
 // TakeBack undoes Requeue. A worker's retry is a new row with more stamps, so it never passes for the hand-back.
 func (q *queue) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.Original) (bool, error) {
 	expected, _ := q.handBack(failed)
-	if expected == nil || !sqlqueue.Same(expected, live, q.live.Needs...) || (q.live == q.failed && !sqlqueue.Same(failed, live, "id")) {
+	if expected == nil || !sqlqueue.Same(expected, live, q.live.Needs...) {
+		return false, nil
+	}
+	if q.live == q.failed && !sqlqueue.Same(failed, live, "id") {
 		return false, nil
 	}
 	if waiting, err := q.live.Waiting(ctx, tx, live); !waiting {
 		return false, err
 	}
-	var err error
-	if q.live == q.failed {
-		err = q.failed.Update(ctx, tx, failed, edited...)
-	} else if err = q.live.Delete(ctx, tx, live); err == nil {
-		_, err = q.Restore(ctx, tx, failed)
-	}
+	err := q.moveToFailed(ctx, tx, failed, live)
 	return err == nil, err
 }
 

@@ -66,16 +66,25 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 	}
 	mapped := o.Columns
 	o.Columns = Columns{
-		ID: cmp.Or(mapped.ID, "id"), Payload: cmp.Or(mapped.Payload, "payload"), Error: cmp.Or(mapped.Error, "error"),
-		FailedAt: cmp.Or(mapped.FailedAt, "failed_at"), Type: cmp.Or(mapped.Type, "type"),
+		ID:       cmp.Or(mapped.ID, "id"),
+		Payload:  cmp.Or(mapped.Payload, "payload"),
+		Error:    cmp.Or(mapped.Error, "error"),
+		FailedAt: cmp.Or(mapped.FailedAt, "failed_at"),
+		Type:     cmp.Or(mapped.Type, "type"),
 	}
+	// The error and the type must exist only when the configuration names their columns.
+	needs := []string{o.Columns.Payload, o.Columns.FailedAt, mapped.Error, mapped.Type}
+	needs = slices.DeleteFunc(needs, func(name string) bool { return name == "" })
 	q.failed = &sqlqueue.Source{
 		Table: o.Table, Where: o.Where, Query: o.Query, Lock: o.Lock, ID: o.Columns.ID, Place: sqlqueue.Failed,
-		Needs: slices.DeleteFunc([]string{o.Columns.Payload, o.Columns.FailedAt, mapped.Error, mapped.Type}, func(name string) bool { return name == "" }),
-		Check: q.checkColumns, At: options.At("table"), Fix: `check "table", "where" and "columns", and that this role may read the table`,
+		Needs: needs,
+		Check: q.checkColumns,
+		At:    options.At("table"),
+		Fix:   `check "table", "where" and "columns", and that this role may read the table`,
 	}
 	if o.Query != "" {
-		q.failed.At, q.failed.Fix = options.At("query"), `"query" must select id, payload and failed_at, and may select error and type`
+		q.failed.At = options.At("query")
+		q.failed.Fix = `"query" must select id, payload and failed_at, and may select error and type`
 	}
 	if o.Live != "" {
 		q.live = &sqlqueue.Source{
@@ -130,7 +139,8 @@ func (q *queue) checkColumns(columns []sqldb.Column) error {
 		for _, statement := range statements[key] {
 			names := q.dialect.Arguments(statement)
 			if len(names) == 0 && changesRows.MatchString(statement) {
-				return q.block.At(key).Errorf("a statement under %q has no argument, so it would not be about one message; use @id", key)
+				return q.block.At(key).Errorf("a statement under %q has no argument, "+
+					"so it would not be about one message; use @id", key)
 			}
 			for _, name := range names {
 				if !slices.Contains(known, name) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/sqlqueue"
@@ -28,7 +27,8 @@ func (q *queue) arguments(failed queues.Original) sqldb.Args {
 	for _, cell := range failed {
 		args[cell.Name] = sqldb.Raw(cell.Value, cell.Binary)
 	}
-	for key, column := range map[string]string{"id": c.ID, "payload": c.Payload, "error": c.Error, "failed_at": c.FailedAt, "type": c.Type} {
+	byKey := map[string]string{"id": c.ID, "payload": c.Payload, "error": c.Error, "failed_at": c.FailedAt, "type": c.Type}
+	for key, column := range byKey {
 		args[key] = sqlqueue.Arg(failed, column)
 	}
 	return args
@@ -42,7 +42,8 @@ func run(ctx context.Context, tx sqldb.Tx, key string, statements []string, args
 		if err != nil {
 			return fmt.Errorf("a statement under %q failed: %w", key, err)
 		}
-		if key == "requeue" && count == 0 && ((i == 0 && changesRows.MatchString(statement)) || insertsRows.MatchString(statement)) {
+		mustMatch := insertsRows.MatchString(statement) || (i == 0 && changesRows.MatchString(statement))
+		if key == "requeue" && count == 0 && mustMatch {
 			return fmt.Errorf("statement %d under %q matched no row; check its condition", i+1, key)
 		}
 	}
@@ -81,10 +82,20 @@ func (q *queue) remove(ctx context.Context, tx sqldb.Tx, key string, statements 
 		return err
 	}
 	// Statements that only copy the message elsewhere leave its row for us to delete.
-	if q.options.Table != "" && !slices.ContainsFunc(statements, func(s string) bool { return !insertsRows.MatchString(s) }) {
+	if q.options.Table != "" && onlyInserts(statements) {
 		return q.failed.Delete(ctx, tx, failed)
 	}
-	return q.block.At(key).Errorf(`the message still shows as failed after %q; add a statement that removes it, or narrow "where" or "query"`, key)
+	return q.block.At(key).Errorf(`the message still shows as failed after %q; `+
+		`add a statement that removes it, or narrow "where" or "query"`, key)
+}
+
+func onlyInserts(statements []string) bool {
+	for _, statement := range statements {
+		if !insertsRows.MatchString(statement) {
+			return false
+		}
+	}
+	return true
 }
 
 // TakeBack runs "take_back", whose first statement decides whether a worker has had the message.
@@ -98,7 +109,8 @@ func (q *queue) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.O
 	}
 	args := q.arguments(failed)
 	args[liveID] = sqlqueue.Arg(live, "id")
-	if count, err := tx.Exec(ctx, statements[0], args); err != nil || count == 0 {
+	count, err := tx.Exec(ctx, statements[0], args)
+	if err != nil || count == 0 {
 		return false, err
 	}
 	if err := run(ctx, tx, "take_back", statements[1:], args); err != nil {
@@ -131,5 +143,6 @@ func (q *queue) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original
 			return current, err
 		}
 	}
-	return nil, q.block.Errorf(`the queue needs "restore": the statements that make a message show as failed again. It is safe in the archive meanwhile`)
+	return nil, q.block.Errorf(`the queue needs "restore": the statements that make a message show as failed again. ` +
+		`It is safe in the archive meanwhile`)
 }
