@@ -16,7 +16,8 @@ const (
 )
 
 // spans are the periods, in seconds, that one bar can stand for. Longer ones double.
-var spans = []int64{1, 5, 15, 30, 60, 2 * 60, 5 * 60, 10 * 60, 30 * 60, 3600, 3 * 3600, 6 * 3600, 12 * 3600, day, 2 * day, 7 * day}
+var spans = []int64{1, 5, 15, 30, 60, 2 * 60, 5 * 60, 10 * 60, 30 * 60, 3600, 3 * 3600, 6 * 3600, 12 * 3600, day,
+	2 * day, 7 * day}
 
 // failure is one dossier in the chart: when it failed, in Unix seconds, and its series.
 type failure struct {
@@ -97,7 +98,8 @@ func plot(failures []failure, series []string) *chart {
 		for s, count := range stack[:len(series)] {
 			if count > 0 {
 				y -= unit * float64(count)
-				c.Bars = append(c.Bars, bar{x + 1, y, width - 2, unit * float64(count), series[s], Moment(at) + ": " + Number(count) + " " + series[s]})
+				c.Bars = append(c.Bars, bar{x + 1, y, width - 2, unit * float64(count), series[s],
+					Moment(at) + ": " + Number(count) + " " + series[s]})
 			}
 		}
 	}

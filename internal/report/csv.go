@@ -15,14 +15,15 @@ import (
 
 var (
 	formula = regexp.MustCompile(`^[\pZ"]*[=+\-@＝＋－＠]`)
-	// lossy is an id that a spreadsheet would take for a number, and then show without its zeros or its last digits.
-	lossy = regexp.MustCompile(`^(0\d+|\d{12,}|\d+[eE]\d+)$`)
+	// readsAsNumber is an id that a spreadsheet would take for a number, and then show without its zeros or its last
+	// digits.
+	readsAsNumber = regexp.MustCompile(`^(0\d+|\d{12,}|\d+[eE]\d+)$`)
 )
 
 // cell keeps someone else's text as text in a spreadsheet, with an apostrophe where it would not be.
 func cell(text string) string {
 	text = Safe(text)
-	if lossy.MatchString(text) {
+	if readsAsNumber.MatchString(text) {
 		return "'" + text
 	}
 	// A spreadsheet set up for much of Europe starts a new cell at each semicolon.
@@ -71,8 +72,10 @@ func DossiersCSV(w io.Writer, cases []*preview.Case) error {
 	for _, c := range cases {
 		d := Dossier(c)
 		err := rows.Write([]string{cell(d.Flow), cell(d.Scope), cell(d.Name()), cell(d.Reference), d.Amount, d.Currency,
-			string(d.Class), string(d.Code), strconv.FormatBool(d.Waiting), strconv.FormatBool(d.Open), string(d.State), string(d.Evidence),
-			cell(d.ExternalID), cell(effectIDs(c.Answer.Effects)), cell(d.CorrelationID), timeCell(d.FirstTry), timeCell(d.LastTry),
+			string(d.Class), string(d.Code), strconv.FormatBool(d.Waiting), strconv.FormatBool(d.Open), string(d.State),
+			string(d.Evidence),
+			cell(d.ExternalID), cell(effectIDs(c.Answer.Effects)), cell(d.CorrelationID), timeCell(d.FirstTry),
+			timeCell(d.LastTry),
 			strconv.Itoa(d.Replays), cell(strings.Join(d.Messages, " ")), cell(d.Error), cell(d.Explanation)})
 		if err != nil {
 			return err
@@ -105,9 +108,12 @@ func EntriesCSV(w io.Writer, each func(visit func(audit.Entry) error) error) (co
 		if e.Decision != nil {
 			ruling = e.Decision.Ruling
 		}
-		row := []string{strconv.FormatInt(e.Seq, 10), timeCell(e.Time), string(e.Event), e.Run.String(), e.Command, e.Author, e.Role, e.Host,
-			e.Reason, e.Flow, e.Scope, e.Name(), e.Reference, e.CorrelationID, string(e.Action), string(ruling), string(e.Class), string(e.Code),
-			string(e.Outcome), e.Detail, string(before.State), string(after.State), string(before.Evidence), string(after.Evidence),
+		row := []string{strconv.FormatInt(e.Seq, 10), timeCell(e.Time), string(e.Event), e.Run.String(), e.Command,
+			e.Author, e.Role, e.Host,
+			e.Reason, e.Flow, e.Scope, e.Name(), e.Reference, e.CorrelationID, string(e.Action), string(ruling),
+			string(e.Class), string(e.Code),
+			string(e.Outcome), e.Detail, string(before.State), string(after.State), string(before.Evidence),
+			string(after.Evidence),
 			effectIDs(effects), e.Hash}
 		// Any operator can write to the journal, so none of its fields is trusted.
 		for i := range row {

@@ -9,11 +9,13 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 )
 
-// Digest is what a preview keeps of the cases that pass through it.
+// Digest sums up the cases of a preview as they stream by, so that they need not all be held.
 type Digest struct {
-	groups           preview.GroupTally
-	errors           preview.ErrorTally
-	Count, Open      int
+	groups      preview.GroupTally
+	errors      preview.ErrorTally
+	Count, Open int
+	// doubled had their effect twice. exposed have an effect and a failed message, which a blind retry would send;
+	// forgotten counts those of them whose key the provider no longer knows.
 	doubled, exposed dossier.Totals
 	forgotten        int
 	// Sample holds the first cases of each kind, which are all that a list or a suggestion can name.
@@ -27,9 +29,10 @@ type kind struct {
 	open, waiting bool
 }
 
-// newDigest can later list so many cases.
+// newDigest returns a digest that keeps enough cases for a list of this length.
 func newDigest(listed int) *Digest {
-	return &Digest{groups: preview.GroupTally{}, errors: preview.ErrorTally{}, sampled: map[kind]int{}, perKind: max(listed, suggestedLimit)}
+	return &Digest{groups: preview.GroupTally{}, errors: preview.ErrorTally{}, sampled: map[kind]int{},
+		perKind: max(listed, suggestedLimit)}
 }
 
 func (d *Digest) add(c *preview.Case) {
@@ -44,11 +47,13 @@ func (d *Digest) add(c *preview.Case) {
 	}
 	if len(c.Failed) > 0 && len(classify.Effects(&c.Dossier)) > 0 {
 		d.exposed.Add(c.Amount)
-		if lifetime := c.Flow.Policy.KeyLifetime; c.Intention != nil && lifetime > 0 && c.At.Sub(c.FirstTry) > lifetime {
+		lifetime := c.Flow.Policy.KeyLifetime
+		if c.Intention != nil && lifetime > 0 && c.At.Sub(c.FirstTry) > lifetime {
 			d.forgotten++
 		}
 	}
-	if k := (kind{c.Verdict.Code, c.Open, c.Verdict.Waiting()}); d.sampled[k] < d.perKind {
+	k := kind{code: c.Verdict.Code, open: c.Open, waiting: c.Verdict.Waiting()}
+	if d.sampled[k] < d.perKind {
 		d.sampled[k]++
 		d.Sample = append(d.Sample, c)
 	}

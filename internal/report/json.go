@@ -23,7 +23,8 @@ type subject struct {
 }
 
 func subjectOf(lineType string, c *preview.Case) subject {
-	return subject{Type: lineType, ID: c.ID, Reference: c.Reference, Amount: c.Amount.Decimal(), Currency: c.Amount.Currency}
+	return subject{Type: lineType, ID: c.ID, Reference: c.Reference, Amount: c.Amount.Decimal(),
+		Currency: c.Amount.Currency}
 }
 
 // DossierLine is a dossier in JSON.
@@ -61,20 +62,42 @@ type effectLine struct {
 	CreatedAt time.Time        `json:"created_at,omitzero"`
 }
 
+func effectLineOf(e dossier.Effect) effectLine {
+	return effectLine{
+		ID: e.ID, Evidence: e.Evidence, Status: e.Status,
+		Amount: e.Amount.Decimal(), Currency: e.Amount.Currency, CreatedAt: e.CreatedAt.UTC(),
+	}
+}
+
 // Dossier gives a case's JSON form.
 func Dossier(c *preview.Case) DossierLine {
 	v := c.Verdict
 	line := DossierLine{
-		subject: subjectOf("dossier", c), State: c.State(), Evidence: v.Evidence, Class: v.Class, Code: v.Code,
-		Waiting: v.Waiting(), RetryAt: v.RetryAt.UTC(), Open: c.Open, Explanation: v.Why, Next: Next(c),
-		CorrelationID: c.CorrelationID, Aggregate: c.Aggregate, Error: c.LastError(), FirstTry: c.FirstTry.UTC(), LastTry: c.LastTry.UTC(),
-		Replays: c.Past().Replays, WaitsOn: Names(c.WaitsOn()), Blocks: Names(c.Waiters(MaxWaiters)), Decision: c.Standing(),
+		subject:       subjectOf("dossier", c),
+		State:         c.State(),
+		Evidence:      v.Evidence,
+		Class:         v.Class,
+		Code:          v.Code,
+		Waiting:       v.Waiting(),
+		RetryAt:       v.RetryAt.UTC(),
+		Open:          c.Open,
+		Explanation:   v.Why,
+		Next:          Next(c),
+		CorrelationID: c.CorrelationID,
+		Aggregate:     c.Aggregate,
+		Error:         c.LastError(),
+		FirstTry:      c.FirstTry.UTC(),
+		LastTry:       c.LastTry.UTC(),
+		Replays:       c.Past().Replays,
+		WaitsOn:       Names(c.WaitsOn()),
+		Blocks:        Names(c.Waiters(MaxWaiters)),
+		Decision:      c.Standing(),
 	}
 	if c.Intention != nil {
 		line.ExternalID = c.Intention.ExternalID
 	}
 	for _, e := range c.Answer.Effects {
-		line.Effects = append(line.Effects, effectLine{e.ID, e.Evidence, e.Status, e.Amount.Decimal(), e.Amount.Currency, e.CreatedAt.UTC()})
+		line.Effects = append(line.Effects, effectLineOf(e))
 	}
 	for _, m := range c.Failed {
 		line.Messages = append(line.Messages, m.Row())
@@ -82,6 +105,7 @@ func Dossier(c *preview.Case) DossierLine {
 	return line
 }
 
+// Names lists the cases as tables name them.
 func Names(cases []*preview.Case) []string {
 	var list []string
 	for _, c := range cases {

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	becauseWhy     = ` --reason "…"`
+	reasonFlag     = ` --reason "…"`
 	suggestedLimit = 10
 )
 
@@ -25,7 +25,7 @@ func Next(c *preview.Case) string {
 	case c.Verdict.Class == dossier.Converged:
 		return "reprise reconcile" + flow + key
 	case c.Verdict.Class == dossier.Replayable:
-		return "reprise replay" + flow + key + becauseWhy
+		return "reprise replay" + flow + key + reasonFlag
 	case c.Verdict.Waiting():
 		return "reprise preview" + flow + key
 	}
@@ -53,14 +53,15 @@ func NextCommands(cases []*preview.Case, selection string) []string {
 		commands = append(commands, "reprise reconcile"+selection)
 	}
 	if replayable > 0 {
-		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, limit))+becauseWhy)
+		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, limit))+reasonFlag)
 	}
 	for _, person := range MostUrgent(people, 1) {
 		separator := ""
 		if strings.HasPrefix(person.Name(), "-") {
 			separator = "-- "
 		}
-		commands = append(commands, "reprise show "+separator+Quote(person.Name()), "reprise explain "+string(person.Verdict.Code))
+		commands = append(commands, "reprise show "+separator+Quote(person.Name()),
+			"reprise explain "+string(person.Verdict.Code))
 	}
 	return commands
 }

@@ -29,8 +29,9 @@ var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"safe": Safe, "clip": Clip, "number": Number, "moment": Moment, "sums": Sums, "gist": classify.Gist, "standing": standing,
-		"point": func(f float64) string { return strconv.FormatFloat(f, 'f', 1, 64) },
+		"safe": Safe, "clip": Clip, "number": Number, "moment": Moment, "sums": Sums, "gist": classify.Gist,
+		"shownClass": shownClass,
+		"point":      func(f float64) string { return strconv.FormatFloat(f, 'f', 1, 64) },
 	}).Parse(pageSource))
 })
 
@@ -38,7 +39,8 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 type Origin struct {
 	Command, Database, Author, Version string
 	At                                 time.Time
-	// Runs are the journal's, around the time of the page's subject. Unread says why there is none, if they could not be read.
+	// Runs are the journal's, around the time of the page's subject. Unread says why there is none, if they could not
+	// be read.
 	Runs   []audit.RunInfo
 	Unread string
 }
@@ -56,7 +58,7 @@ type page struct {
 	Outcomes    []card
 	Errors      []counted
 	Strays      []counted
-	Deeds       []deed
+	RunRows     []runRow
 	Rows        []pageRow
 	Unlisted    int
 }
@@ -74,8 +76,8 @@ type counted struct {
 	Text  string
 }
 
-// deed is a run, as "who did what" shows it.
-type deed struct {
+// runRow is a run, as "who did what" shows it.
+type runRow struct {
 	audit.RunInfo
 	Result, Open string
 	Current      bool
@@ -85,19 +87,21 @@ type pageRow struct{ Key, Reference, Amount, Tag, Code, Why string }
 
 const waiting = "waiting"
 
-// standings are the classes as reports show them: what only needs time is counted apart.
-var standings = []string{string(dossier.Converged), string(dossier.Replayable), string(dossier.ToFix), string(dossier.ToArbitrate), waiting}
+// shownClasses are the classes as reports show them: what only needs time is counted apart.
+var shownClasses = []string{string(dossier.Converged), string(dossier.Replayable), string(dossier.ToFix),
+	string(dossier.ToArbitrate), waiting}
 
-var standingMeanings = []string{"done already", "safe to send again", "needs a correction", "needs a decision", "needs only time"}
+var shownClassMeanings = []string{"done already", "safe to send again", "needs a correction", "needs a decision",
+	"needs only time"}
 
-func standing(g audit.Group) string {
+func shownClass(g audit.Group) string {
 	if g.Waiting {
 		return waiting
 	}
 	return string(g.Class)
 }
 
-// sum adds groups up.
+// sum adds up the dossiers and the money of groups.
 func sum(groups []audit.Group) (count int, sums []string) {
 	totals := map[string]currency.Amount{}
 	decimals := map[string]string{}
@@ -114,10 +118,11 @@ func sum(groups []audit.Group) (count int, sums []string) {
 }
 
 func cards(groups []audit.Group) []card {
-	all := make([]card, len(standings))
-	for i, name := range standings {
-		all[i] = card{Name: name, Meaning: standingMeanings[i]}
-		all[i].Count, all[i].Sums = sum(slices.DeleteFunc(slices.Clone(groups), func(g audit.Group) bool { return standing(g) != name }))
+	all := make([]card, len(shownClasses))
+	for i, name := range shownClasses {
+		ofClass := slices.DeleteFunc(slices.Clone(groups), func(g audit.Group) bool { return shownClass(g) != name })
+		count, sums := sum(ofClass)
+		all[i] = card{Name: name, Meaning: shownClassMeanings[i], Count: count, Sums: sums}
 	}
 	return all
 }
@@ -129,14 +134,14 @@ func (p *page) write(w io.Writer, failures []failure, series []string, current a
 		if len(failures) > 0 && run.StartedAt.Unix() < failures[0].at && run.ID != current {
 			continue
 		}
-		d := deed{RunInfo: run, Result: run.Status, Current: run.ID == current}
+		d := runRow{RunInfo: run, Result: run.Status, Current: run.ID == current}
 		if r := run.Report; r != nil && len(r.Before) > 0 {
 			before, _ := sum(r.Before)
 			after, _ := sum(r.After)
 			d.Result = strings.TrimSuffix(OutcomeList(r.Outcomes)+"; "+cmp.Or(r.Stopped, run.Status), "; finished")
 			d.Open = Number(before) + " → " + Number(after)
 		}
-		p.Deeds = append(p.Deeds, d)
+		p.RunRows = append(p.RunRows, d)
 	}
 	return pageTemplate().Execute(w, p)
 }

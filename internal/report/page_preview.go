@@ -21,7 +21,8 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 		errors.Add(c)
 	}
 	groups := preview.Groups(p.Cases)
-	out := page{Origin: origin, Title: Total(preview.Total(p.Cases)), Cards: cards(groups), Groups: groups, ChartTitle: "Failures over time"}
+	out := page{Origin: origin, Title: Total(preview.Total(p.Cases)), Cards: cards(groups), Groups: groups,
+		ChartTitle: "Failures over time"}
 	var flows []string
 	for _, flow := range p.Flows {
 		about := "no provider"
@@ -48,20 +49,21 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	}
 	listed := MostUrgent(p.Cases, PageRows)
 	for _, c := range listed {
-		out.Rows = append(out.Rows, pageRow{Name(c.ID), c.Reference, Amount(c.Amount), standingOf(c), string(c.Verdict.Code), c.Verdict.Why})
+		out.Rows = append(out.Rows,
+			pageRow{Name(c.ID), c.Reference, Amount(c.Amount), shownClassOf(c), string(c.Verdict.Code), c.Verdict.Why})
 	}
 	out.Unlisted = len(p.Cases) - len(listed)
 	var failures []failure
 	for _, c := range p.Cases {
 		if at := failedAt(c); !at.IsZero() {
-			failures = append(failures, failure{at.Unix(), slices.Index(standings, standingOf(c))})
+			failures = append(failures, failure{at.Unix(), slices.Index(shownClasses, shownClassOf(c))})
 		}
 	}
-	return out.write(w, failures, standings, 0)
+	return out.write(w, failures, shownClasses, 0)
 }
 
-func standingOf(c *preview.Case) string {
-	return standing(audit.Group{Class: c.Verdict.Class, Waiting: c.Verdict.Waiting()})
+func shownClassOf(c *preview.Case) string {
+	return shownClass(audit.Group{Class: c.Verdict.Class, Waiting: c.Verdict.Waiting()})
 }
 
 // failedAt is zero for a dossier that shows no sign of ever having failed.

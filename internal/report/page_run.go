@@ -13,12 +13,14 @@ const unsettled = "unsettled"
 
 // RunPage writes a run's report as one HTML page that needs nothing else.
 func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin Origin) error {
-	out := page{Origin: origin, Title: "Run " + run.ID.String() + ": " + run.Command, ChartTitle: "When this run's dossiers had failed",
-		Lead: "By " + run.Author + ", as role " + run.Role + " on " + run.Host + ", at " + Moment(run.StartedAt) + "."}
+	out := page{Origin: origin, Title: "Run " + run.ID.String() + ": " + run.Command,
+		ChartTitle: "When this run's dossiers had failed",
+		Lead:       "By " + run.Author + ", as role " + run.Role + " on " + run.Host + ", at " + Moment(run.StartedAt) + "."}
 	if run.Reason != "" {
 		out.Lead += " Reason: " + run.Reason
 	}
-	switch r := run.Report; {
+	r := run.Report
+	switch {
 	case r == nil && run.Status == "running":
 		out.Notices = []string{"This run is still going, so it has no before and after yet."}
 	case r == nil:
@@ -26,7 +28,7 @@ func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin O
 	case r.Stopped != "":
 		out.Notices = []string{"This run stopped early: " + r.Stopped + "."}
 	}
-	if r := run.Report; r != nil && len(r.Before) > 0 {
+	if r != nil && len(r.Before) > 0 {
 		out.Cards = cards(r.Before)
 		out.Comparisons = Compare(*r)
 		for i, left := range cards(r.After) {

@@ -25,10 +25,13 @@ func TestAPageStaysSmallWithAMillionDossiers(t *testing.T) {
 			attempts[i] = attempts[i%1000]
 			continue
 		}
-		d := dossier.Dossier{ID: dossier.ID{Flow: "payments", Key: fmt.Sprint("pay-", i)}, LastTry: time.Unix(1_700_000_000+int64(i)*977, 0)}
+		d := dossier.Dossier{ID: dossier.ID{Flow: "payments", Key: fmt.Sprint("pay-", i)},
+			LastTry: time.Unix(1_700_000_000+int64(i)*977, 0)}
 		d.Amount = dossier.Money{Minor: 1000, Currency: "EUR", Known: true}
-		cases[i] = &preview.Case{Dossier: d, Open: true, Verdict: dossier.Verdict{Class: dossier.Classes[i%4], Code: dossier.EffectAbsent}}
-		attempts[i] = &audit.Attempt{ID: d.ID, Outcome: dossier.Outcomes[i%5], Intent: audit.Intent{Params: d.Params, LastTry: d.LastTry}}
+		cases[i] = &preview.Case{Dossier: d, Open: true,
+			Verdict: dossier.Verdict{Class: dossier.Classes[i%4], Code: dossier.EffectAbsent}}
+		attempts[i] = &audit.Attempt{ID: d.ID, Outcome: dossier.Outcomes[i%5],
+			Intent: audit.Intent{Params: d.Params, LastTry: d.LastTry}}
 	}
 	var previewed, run bytes.Buffer
 	if err := PreviewPage(&previewed, Preview{Result: &preview.Result{Cases: cases}}, Origin{}); err != nil {
@@ -38,7 +41,8 @@ func TestAPageStaysSmallWithAMillionDossiers(t *testing.T) {
 		t.Fatal(err)
 	}
 	for total, page := range map[string]string{"2,500,000.00 EUR": previewed.String(), "2,000,000.00 EUR": run.String()} {
-		if len(page) > 150_000 || !strings.Contains(page, total) || !strings.Contains(page, "1,000,000 dossiers from") || !strings.Contains(page, "And 999,800 more") {
+		if len(page) > 150_000 || !strings.Contains(page, total) || !strings.Contains(page, "1,000,000 dossiers from") ||
+			!strings.Contains(page, "And 999,800 more") {
 			t.Errorf("want a small page that counts everything, with %s; got %d bytes:\n%s", total, len(page), page)
 		}
 	}
@@ -51,14 +55,15 @@ func TestTheChartStaysInItsFrame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var failures []failure
 		for _, at := range rapid.SliceOfN(rapid.Int64Range(-6e10, 2e11), 1, 300).Draw(t, "times") {
-			failures = append(failures, failure{at, len(failures) % len(standings)})
+			failures = append(failures, failure{at, len(failures) % len(shownClasses)})
 		}
-		c := plot(failures, standings)
-		if len(c.Bars) == 0 || len(c.Bars) > maxBars*len(standings) || len(c.Labels) > 9 {
+		c := plot(failures, shownClasses)
+		if len(c.Bars) == 0 || len(c.Bars) > maxBars*len(shownClasses) || len(c.Labels) > 9 {
 			t.Fatalf("%d bars and %d labels", len(c.Bars), len(c.Labels))
 		}
 		for _, b := range c.Bars {
-			if b.X < plotLeft || b.X+b.Width > plotLeft+plotWidth || b.Y < plotTop-0.01 || b.Y+b.Height > plotTop+plotHeight+0.01 || b.Width <= 0 {
+			if b.X < plotLeft || b.X+b.Width > plotLeft+plotWidth || b.Y < plotTop-0.01 ||
+				b.Y+b.Height > plotTop+plotHeight+0.01 || b.Width <= 0 {
 				t.Fatalf("%+v is out of the frame", b)
 			}
 		}
@@ -70,7 +75,8 @@ func TestOneOldFailureDoesNotFlattenTheOutage(t *testing.T) {
 	for i := range int64(200) {
 		failures = append(failures, failure{at: 200*day + 12*i})
 	}
-	if got := plot(failures, standings).Caption; !strings.Contains(got, "200 dossiers") || !strings.HasSuffix(got, "one bar per minute. Not drawn: 1 far outside this period.") {
+	if got := plot(failures, shownClasses).Caption; !strings.Contains(got, "200 dossiers") ||
+		!strings.HasSuffix(got, "one bar per minute. Not drawn: 1 far outside this period.") {
 		t.Error(got)
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 const commonErrors = 3
 
-// Preview is a judged selection. Its cases come through List, and need not be in Result.
+// Preview is a judged selection. Its cases come through Add or AddJSON, and need not be in Result.
 type Preview struct {
 	*preview.Result
 	View *preview.View
@@ -58,6 +58,7 @@ func MostUrgent(cases []*preview.Case, limit int) []*preview.Case {
 	return listed[:min(limit, len(listed))]
 }
 
+// PreviewJSON closes the lines of a preview.
 func PreviewJSON(w io.Writer, p Preview) {
 	all := p.digest(nil, 0)
 	groups := all.groups.Groups()

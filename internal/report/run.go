@@ -104,14 +104,19 @@ type attemptLine struct {
 }
 
 func attemptOf(lineType string, r change.Result) attemptLine {
-	return attemptLine{subject: subjectOf(lineType, r.Before), Action: r.Action, Outcome: r.Outcome, Detail: r.Detail, Sent: r.Sent,
-		Class: r.Before.Verdict.Class, Code: r.Before.Verdict.Code, State: r.After.State()}
+	return attemptLine{
+		subject: subjectOf(lineType, r.Before), Action: r.Action, Outcome: r.Outcome, Detail: r.Detail, Sent: r.Sent,
+		Class: r.Before.Verdict.Class, Code: r.Before.Verdict.Code, State: r.After.State(),
+	}
 }
 
 func storedAttemptOf(a *audit.Attempt) attemptLine {
 	params := a.Intent.Params
-	line := attemptLine{subject: subject{"attempt", a.ID, params.Reference, params.Amount.Decimal(), params.Amount.Currency},
-		Action: a.Intent.Action, Outcome: a.Outcome, Detail: a.Result.Detail, Sent: a.Result.Tried, Class: a.Intent.Before.Class, Code: a.Intent.Before.Code}
+	line := attemptLine{
+		subject: subject{"attempt", a.ID, params.Reference, params.Amount.Decimal(), params.Amount.Currency},
+		Action:  a.Intent.Action, Outcome: a.Outcome, Detail: a.Result.Detail, Sent: a.Result.Tried,
+		Class: a.Intent.Before.Class, Code: a.Intent.Before.Code,
+	}
 	if a.Result.After != nil {
 		line.State = a.Result.After.State
 	}

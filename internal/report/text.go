@@ -18,7 +18,8 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 )
 
-// Safe makes someone else's text inert in a terminal: controls, and characters that reorder or hide text, are spelled out.
+// Safe makes someone else's text inert in a terminal: controls, and characters that reorder or hide text, are
+// spelled out.
 func Safe(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
@@ -116,9 +117,11 @@ func HaltNotice(halt *audit.Halt) string {
 
 // HaltedBy is what follows the words "sending is halted".
 func HaltedBy(halt *audit.Halt) string {
-	return fmt.Sprintf("by %s, as of %s (%s); \"reprise unhalt\" allows it again", halt.Author, Moment(halt.At), halt.Reason)
+	return fmt.Sprintf("by %s, as of %s (%s); \"reprise unhalt\" allows it again", halt.Author, Moment(halt.At),
+		halt.Reason)
 }
 
+// OutcomeList writes "8 succeeded, 2 failed".
 func OutcomeList(outcomes map[dossier.Outcome]int) string {
 	var parts []string
 	for _, outcome := range dossier.Outcomes {

@@ -8,7 +8,8 @@ import (
 
 func TestSafeSpellsOutWhatATerminalWouldObey(t *testing.T) {
 	for text, want := range map[string]string{
-		"a\x1b[2Jb": `a\x1b[2Jb`, "a\nb\r": `a\nb\r`, "\u009b1m": `\u009b1m`, "pay\u202e1": `pay\u202e1`, "réussi 支払い": "réussi 支払い",
+		"a\x1b[2Jb": `a\x1b[2Jb`, "a\nb\r": `a\nb\r`, "\u009b1m": `\u009b1m`, "pay\u202e1": `pay\u202e1`,
+		"réussi 支払い": "réussi 支払い",
 	} {
 		if got := Safe(text); got != want {
 			t.Errorf("Safe(%q) = %q, want %q", text, got, want)

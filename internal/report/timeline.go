@@ -19,6 +19,7 @@ type Event struct {
 	Text string `json:"text"`
 }
 
+// Timeline puts all that is known to have happened to a dossier in order.
 func Timeline(s *preview.Detail) []Event {
 	events := []Event{}
 	add := func(at time.Time, kind, format string, args ...any) {
@@ -69,7 +70,8 @@ func Timeline(s *preview.Detail) []Event {
 func describeAttempt(a *audit.Attempt) (kind, text string) {
 	d := a.Intent.Decision
 	if d == nil || a.Outcome != dossier.OutcomeSucceeded {
-		return "run", fmt.Sprintf("%s %s: %s", a.Intent.Action, cmp.Or(a.Outcome, "unsettled"), cmp.Or(a.Result.Detail, a.Intent.String()))
+		return "run", fmt.Sprintf("%s %s: %s", a.Intent.Action, cmp.Or(a.Outcome, "unsettled"),
+			cmp.Or(a.Result.Detail, a.Intent.String()))
 	}
 	switch {
 	case d.Replaces != "":

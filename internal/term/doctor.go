@@ -10,7 +10,12 @@ import (
 	"github.com/reprise/reprise/internal/setup/doctor"
 )
 
-var levelColours = map[doctor.Level]lipgloss.Color{doctor.OK: "2", doctor.Warning: "3", doctor.Failure: "1", doctor.Skipped: "8"}
+var levelColours = map[doctor.Level]lipgloss.Color{
+	doctor.OK:      "2",
+	doctor.Warning: "3",
+	doctor.Failure: "1",
+	doctor.Skipped: "8",
+}
 
 // Checkup prints doctor's findings as they come, and counts them.
 type Checkup struct {
@@ -21,7 +26,8 @@ type Checkup struct {
 
 // NewCheckup starts with every count at zero.
 func NewCheckup(o *Out) *Checkup {
-	return &Checkup{Out: o, Counts: map[doctor.Level]int{doctor.OK: 0, doctor.Warning: 0, doctor.Failure: 0, doctor.Skipped: 0}}
+	return &Checkup{Out: o,
+		Counts: map[doctor.Level]int{doctor.OK: 0, doctor.Warning: 0, doctor.Failure: 0, doctor.Skipped: 0}}
 }
 
 // Finding prints one finding, under its subject.
@@ -60,7 +66,8 @@ func (c *Checkup) Summary() {
 		report.CheckupJSON(c.Out.Stdout, c.Counts)
 		return
 	}
-	tally := report.Count(c.Counts[doctor.Failure], "failure") + ", " + report.Count(c.Counts[doctor.Warning], "warning") + "."
+	tally := report.Count(c.Counts[doctor.Failure], "failure") + ", " +
+		report.Count(c.Counts[doctor.Warning], "warning") + "."
 	if c.Counts[doctor.Failure] > 0 {
 		c.Out.Printf("\n%s Mend the failures before you trust a verdict.\n", tally)
 		c.Out.Commands("reprise doctor")

@@ -20,9 +20,11 @@ func (o *Out) AskSetting(ctx context.Context, q draft.Question) (string, error) 
 		for i, option := range q.Options {
 			options[i] = huh.NewOption(report.Safe(option), option)
 		}
-		field = huh.NewSelect[string]().Title(report.Safe(q.Title)).Description(report.Safe(q.Help)).Options(options...).Value(&answer)
+		field = huh.NewSelect[string]().Title(report.Safe(q.Title)).Description(report.Safe(q.Help)).
+			Options(options...).Value(&answer)
 	} else {
-		field = huh.NewInput().Title(report.Safe(q.Title)).Description(report.Safe(q.Help + " Leave it empty to fill it in later.")).
+		help := q.Help + " Leave it empty to fill it in later."
+		field = huh.NewInput().Title(report.Safe(q.Title)).Description(report.Safe(help)).
 			Placeholder(q.Example).Value(&answer).Validate(func(text string) error {
 			text = strings.TrimSpace(text)
 			if text == "" || q.Check == nil {
@@ -52,7 +54,8 @@ func (o *Out) Drafted(path string, seen []string, d draft.Draft) {
 		o.Printf(" It has %s to fill in:\n\n", report.Count(len(d.Gaps), "gap"))
 	}
 	for _, gap := range d.Gaps {
-		o.Printf("%s\n", fold(report.Safe(gap.Help), fmt.Sprintf("  line %-3d %-11s ", gap.Line, gap.Key), strings.Repeat(" ", 23)))
+		o.Printf("%s\n", fold(report.Safe(gap.Help), fmt.Sprintf("  line %-3d %-11s ", gap.Line, gap.Key),
+			strings.Repeat(" ", 23)))
 	}
 	var next []string
 	for _, name := range d.Unset {

@@ -21,10 +21,11 @@ func (o *Out) Entries(entries []audit.Entry) {
 	o.Printf("%s · %s\n", Bold("journal"), report.Count(len(entries), "line"))
 	var rows [][]string
 	for _, e := range entries {
-		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), report.Moment(e.Time), e.Run.String(), report.Safe(e.Author), report.Name(e.ID), What(e)})
+		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), report.Moment(e.Time), e.Run.String(),
+			report.Safe(e.Author), report.Name(e.ID), What(e)})
 	}
 	if len(rows) > 0 {
-		o.fitted([]string{">SEQ", "TIME", ">RUN", "AUTHOR", "KEY", "WHAT"}, rows)
+		o.tableWithProse([]string{">SEQ", "TIME", ">RUN", "AUTHOR", "KEY", "WHAT"}, rows)
 	}
 }
 
@@ -55,7 +56,8 @@ func (o *Out) Verification(v audit.Verification) {
 	case v.Fault != "":
 		o.Printf("The journal is damaged: %s.\n", report.Safe(v.Fault))
 	default:
-		o.Printf("The journal is intact: %s in the chain, %s in the archive.\n", report.Count(int(v.Entries), "line"), report.Count(int(v.Archived), "message"))
+		o.Printf("The journal is intact: %s in the chain, %s in the archive.\n", report.Count(int(v.Entries), "line"),
+			report.Count(int(v.Archived), "message"))
 		o.Printf("head %s\n", orDash(v.Head))
 	}
 }
@@ -69,12 +71,12 @@ func (o *Out) Runs(runs []audit.RunInfo, halt *audit.Halt) {
 	counts := report.CountRuns(runs)
 	var rows [][]string
 	for _, run := range runs {
-		rows = append(rows, []string{run.ID.String(), report.Moment(run.StartedAt), report.Safe(run.Command), report.Safe(run.Author), run.Status,
-			report.Number(run.Attempts), report.Number(run.Unsettled), run.Reason})
+		rows = append(rows, []string{run.ID.String(), report.Moment(run.StartedAt), report.Safe(run.Command),
+			report.Safe(run.Author), run.Status, report.Number(run.Attempts), report.Number(run.Unsettled), run.Reason})
 	}
 	o.Printf("%s · %d running · %s\n", Bold("runs"), counts.Running, report.Count(counts.Unsettled, "unsettled attempt"))
 	if len(rows) > 0 {
-		o.fitted([]string{">RUN", "STARTED", "COMMAND", "AUTHOR", "STATUS", ">TRIED", ">OPEN", "REASON"}, rows)
+		o.tableWithProse([]string{">RUN", "STARTED", "COMMAND", "AUTHOR", "STATUS", ">TRIED", ">OPEN", "REASON"}, rows)
 	}
 	if counts.Orphans > 0 {
 		o.Paragraph("The next command that changes something settles what dead runs left open, and sends nothing to do so.")
@@ -97,15 +99,20 @@ func (o *Out) Run(run audit.RunInfo, attempts []*audit.Attempt) {
 		report.RunJSON(o.Stdout, run, attempts)
 		return
 	}
-	o.Printf("%s · %s · %s · %s\n", Bold("run "+run.ID.String()), report.Safe(run.Command), run.Status, report.OutcomeList(outcomes))
-	rows := [][]string{{"by", report.Safe(run.Author + ", as role " + run.Role + " on " + run.Host)}, {"reason", orDash(run.Reason)}, {"started", report.Moment(run.StartedAt)}}
+	o.Printf("%s · %s · %s · %s\n", Bold("run "+run.ID.String()), report.Safe(run.Command), run.Status,
+		report.OutcomeList(outcomes))
+	rows := [][]string{
+		{"by", report.Safe(run.Author + ", as role " + run.Role + " on " + run.Host)},
+		{"reason", orDash(run.Reason)},
+		{"started", report.Moment(run.StartedAt)},
+	}
 	if run.FinishedAt != nil {
 		rows = append(rows, []string{"ended", report.Moment(*run.FinishedAt) + " " + report.Safe(run.Report.Stopped)})
 	}
 	o.Table([]string{"", ""}, rows)
 	listed := 0
 	for _, a := range attempts {
-		if a.Outcome != dossier.OutcomeSucceeded && listed < 10*maxNoted {
+		if a.Outcome != dossier.OutcomeSucceeded && listed < 10*maxListed {
 			listed++
 			if listed == 1 {
 				o.Printf("\n")
@@ -115,7 +122,8 @@ func (o *Out) Run(run audit.RunInfo, attempts []*audit.Attempt) {
 	}
 	if run.Report != nil && len(run.Report.Before) > 0 {
 		o.beforeAfter(*run.Report)
-		o.Paragraph("At its end, " + strings.NewReplacer("remains", "remained", "remain", "remained").Replace(report.Remaining(run.Report.After)))
+		pastTense := strings.NewReplacer("remains", "remained", "remain", "remained")
+		o.Paragraph("At its end, " + pastTense.Replace(report.Remaining(run.Report.After)))
 	}
 	o.Commands("reprise audit list --run " + run.ID.String())
 }

@@ -92,7 +92,8 @@ func classCell(g audit.Group) string {
 func (o *Out) groups(groups []audit.Group) {
 	var rows [][]string
 	for _, g := range groups {
-		rows = append(rows, []string{classCell(g), string(g.Code), report.Number(g.Count), strings.Join(report.Sums(g.Amounts), "\n"), classify.Gist(g.Code)})
+		rows = append(rows, []string{classCell(g), string(g.Code), report.Number(g.Count),
+			strings.Join(report.Sums(g.Amounts), "\n"), classify.Gist(g.Code)})
 	}
 	o.Table([]string{"CLASS", "CODE", ">DOSSIERS", ">AMOUNT", ""}, rows)
 }
@@ -109,11 +110,10 @@ func (o *Out) dossiers(d *report.Digest, limit int) {
 	}
 	var rows [][]string
 	for _, c := range listed {
-		row := []string{report.Name(c.ID), orDash(c.Reference), orDash(report.Amount(c.Amount)), localState(c), evidenceOf(c), string(c.Verdict.Code)}
-		if waiters := report.Names(c.Waiters(3)); ordered && len(waiters) == 3 {
-			row = append(row, report.Safe(strings.Join(waiters[:2], ", "))+" and more")
-		} else if ordered {
-			row = append(row, report.Safe(strings.Join(waiters, ", ")))
+		row := []string{report.Name(c.ID), orDash(c.Reference), orDash(report.Amount(c.Amount)), localState(c),
+			evidenceOf(c), string(c.Verdict.Code)}
+		if ordered {
+			row = append(row, waitersCell(c))
 		}
 		rows = append(rows, row)
 	}
@@ -123,10 +123,20 @@ func (o *Out) dossiers(d *report.Digest, limit int) {
 	}
 	// A broken record is mended from its reason, which no column holds.
 	for _, c := range listed {
-		if code := c.Verdict.Code; code == dossier.Undecodable || code == dossier.InvalidRecord || code == dossier.DuplicateEffect {
+		code := c.Verdict.Code
+		if code == dossier.Undecodable || code == dossier.InvalidRecord || code == dossier.DuplicateEffect {
 			o.Printf("%s\n", Faint(fold(report.Name(c.ID)+": "+report.Safe(c.Verdict.Why), "  ", "    ")))
 		}
 	}
+}
+
+// waitersCell names up to two of the dossiers that wait on this one.
+func waitersCell(c *preview.Case) string {
+	waiters := report.Names(c.Waiters(3))
+	if len(waiters) > 2 {
+		return report.Safe(strings.Join(waiters[:2], ", ")) + " and more"
+	}
+	return report.Safe(strings.Join(waiters, ", "))
 }
 
 // evidenceOf does not blame the provider for a broken record that it was never asked about.

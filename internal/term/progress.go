@@ -12,22 +12,24 @@ import (
 	"github.com/reprise/reprise/internal/report"
 )
 
-// maxNoted bounds the results that a table report spells out. The journal has them all.
-const maxNoted = 20
+// maxListed bounds the results that a table report spells out. The journal has them all.
+const maxListed = 20
 
 // Progress follows a run: a JSON line per attempt, or a bar on a terminal and a list of what went wrong.
 type Progress struct {
 	out      *Out
 	bars     *mpb.Progress
 	bar      *mpb.Bar
-	noted    []change.Result
+	listed   []change.Result
 	unlisted int
 }
 
 // Progress starts following total attempts.
 func (o *Out) Progress(label string, total int) *Progress {
 	p := &Progress{out: o}
-	if total > 0 && xterm.IsTerminal(int(os.Stderr.Fd())) && (!o.JSON || !xterm.IsTerminal(int(os.Stdout.Fd()))) {
+	// A bar would draw over lines of JSON that go to the same terminal.
+	jsonOnTerminal := o.JSON && xterm.IsTerminal(int(os.Stdout.Fd()))
+	if total > 0 && xterm.IsTerminal(int(os.Stderr.Fd())) && !jsonOnTerminal {
 		p.bars = mpb.New(mpb.WithOutput(o.Stderr), mpb.WithWidth(50))
 		o.bars.Store(p.bars)
 		p.bar = p.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),
@@ -45,13 +47,13 @@ func (p *Progress) Add(result change.Result) {
 	case p.out.JSON:
 		report.AttemptJSON(p.out.Stdout, result)
 	case result.Outcome == dossier.OutcomeSucceeded:
-	case len(p.noted) < maxNoted:
-		p.noted = append(p.noted, result)
+	case len(p.listed) < maxListed:
+		p.listed = append(p.listed, result)
 	default:
 		// A failure is never pushed out by what was merely skipped.
-		for i := range p.noted {
-			if p.noted[i].Outcome == dossier.OutcomeSkipped && result.Outcome != dossier.OutcomeSkipped {
-				p.noted[i] = result
+		for i := range p.listed {
+			if p.listed[i].Outcome == dossier.OutcomeSkipped && result.Outcome != dossier.OutcomeSkipped {
+				p.listed[i] = result
 				break
 			}
 		}
@@ -76,5 +78,6 @@ func (o *Out) Recovered(results []change.Result) {
 	for _, result := range results {
 		outcomes[result.Outcome]++
 	}
-	o.Warn("Settled " + report.Count(len(results), "attempt") + " left open by a run that died: " + report.OutcomeList(outcomes) + ".")
+	o.Warn("Settled " + report.Count(len(results), "attempt") + " left open by a run that died: " +
+		report.OutcomeList(outcomes) + ".")
 }

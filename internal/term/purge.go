@@ -46,8 +46,9 @@ func (o *Out) Purge(chores []*purge.Chore, run audit.RunID, dryRun bool) {
 		if !c.Before.IsZero() {
 			which = "before " + report.Moment(c.Before)
 		}
-		rows = append(rows, []string{report.Safe(c.Flow), c.Kind.Words(), which, report.Number(c.Count), report.Number(c.Spared)})
-		spared = spared + c.Spared
+		rows = append(rows, []string{report.Safe(c.Flow), c.Kind.Words(), which, report.Number(c.Count),
+			report.Number(c.Spared)})
+		spared += c.Spared
 	}
 	o.Table([]string{"FLOW", "WHAT", "WHICH", heading, ">SPARED"}, rows)
 	if spared > 0 {

@@ -24,10 +24,10 @@ func (p *Progress) Report(command string, r change.Report, selection string) {
 	} else {
 		o.Printf("%s · run %s · %s\n", Bold(command), r.Run, report.OutcomeList(r.Outcomes))
 	}
-	if len(p.noted) > 0 {
+	if len(p.listed) > 0 {
 		o.Printf("\n")
 	}
-	for _, result := range p.noted {
+	for _, result := range p.listed {
 		o.Outcome(result.Before.ID, result.Outcome, result.Detail)
 	}
 	if p.unlisted > 0 {
@@ -42,7 +42,8 @@ func (p *Progress) Report(command string, r change.Report, selection string) {
 		o.Paragraph(r.Remaining[i].Verdict.Why)
 	}
 	o.Paragraph(report.Remaining(r.After))
-	if r.Stop != nil || (r.Outcomes[dossier.OutcomeFailed]+r.Outcomes[dossier.OutcomeUnknown] > 0 && r.Run != 0) {
+	wentWrong := r.Run != 0 && r.Outcomes[dossier.OutcomeFailed]+r.Outcomes[dossier.OutcomeUnknown] > 0
+	if r.Stop != nil || wentWrong {
 		if r.Run != 0 {
 			o.Commands("reprise runs "+r.Run.String(), "reprise preview"+selection)
 		}
@@ -62,8 +63,11 @@ func (o *Out) beforeAfter(r audit.Report) {
 	for _, pair := range report.Compare(r) {
 		was := pair.Before
 		is := pair.After
-		rows = append(rows, []string{report.Safe(was.Flow), classCell(was), report.Safe(string(was.Code)), report.Number(was.Count),
-			strings.Join(report.Sums(was.Amounts), "\n"), report.Number(is.Count), strings.Join(report.Sums(is.Amounts), "\n")})
+		rows = append(rows, []string{
+			report.Safe(was.Flow), classCell(was), report.Safe(string(was.Code)),
+			report.Number(was.Count), strings.Join(report.Sums(was.Amounts), "\n"),
+			report.Number(is.Count), strings.Join(report.Sums(is.Amounts), "\n"),
+		})
 	}
 	if len(rows) > 0 {
 		o.Table([]string{"FLOW", "CLASS", "CODE", ">BEFORE", ">", ">AFTER", ">"}, rows)
@@ -95,7 +99,7 @@ func (o *Out) DryRun(command string, changes []change.Change, left []change.Resu
 	if len(left) > 0 {
 		o.Printf("\n")
 	}
-	for _, result := range left[:min(len(left), maxNoted)] {
+	for _, result := range left[:min(len(left), maxListed)] {
 		o.Outcome(result.Before.ID, result.Outcome, result.Detail)
 	}
 	o.Paragraph("Nothing was changed.")

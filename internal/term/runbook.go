@@ -18,8 +18,8 @@ import (
 	"github.com/reprise/reprise/internal/report"
 )
 
-// glue stands for a space at which a line must not be folded, so that a command can be copied whole.
-const glue = "\x00"
+// unbreakableSpace stands for a space at which a line must not be folded, so that a command can be copied whole.
+const unbreakableSpace = "\x00"
 
 // Runbooks lists the pages: incidents, codes, then alerts.
 func (o *Out) Runbooks(pages []runbooks.Page) {
@@ -61,6 +61,7 @@ func (o *Out) Runbook(page runbooks.Page) {
 	}
 }
 
+// runbook draws one page of Markdown. related gathers the other runbooks that it links to.
 type runbook struct {
 	out     *Out
 	source  []byte
@@ -69,7 +70,7 @@ type runbook struct {
 
 // blocks prints a node's children. first leads the first line, and rest the others.
 func (r *runbook) blocks(parent ast.Node, first, rest string) {
-	for node := parent.FirstChild(); node != nil; node, first = node.NextSibling(), rest {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Heading:
 			if node.Level == 1 {
@@ -82,20 +83,27 @@ func (r *runbook) blocks(parent ast.Node, first, rest string) {
 				r.out.Printf("%s  %s\n", rest, command(strings.TrimRight(line, "\r\n")))
 			}
 		case *ast.List:
-			for n, item := node.Start, node.FirstChild(); item != nil; n, item = n+1, item.NextSibling() {
-				marker := "- "
-				if node.IsOrdered() {
-					marker = fmt.Sprint(n, ". ")
-				}
-				r.blocks(item, rest+marker, rest+strings.Repeat(" ", len(marker)))
-			}
+			r.list(node, rest)
 		case *table.Table:
 			r.table(node)
 		case *ast.Blockquote:
 			r.blocks(node, first, rest)
 		default:
-			r.out.Printf("%s\n", strings.ReplaceAll(fold(r.inline(node), first, rest), glue, " "))
+			r.out.Printf("%s\n", strings.ReplaceAll(fold(r.inline(node), first, rest), unbreakableSpace, " "))
 		}
+		first = rest
+	}
+}
+
+func (r *runbook) list(list *ast.List, indent string) {
+	number := list.Start
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		marker := "- "
+		if list.IsOrdered() {
+			marker = fmt.Sprint(number, ". ")
+		}
+		r.blocks(item, indent+marker, indent+strings.Repeat(" ", len(marker)))
+		number++
 	}
 }
 
@@ -104,7 +112,7 @@ func (r *runbook) table(node ast.Node) {
 	for row := node.FirstChild(); row != nil; row = row.NextSibling() {
 		var cells []string
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			cells = append(cells, strings.ReplaceAll(r.inline(cell), glue, " "))
+			cells = append(cells, strings.ReplaceAll(r.inline(cell), unbreakableSpace, " "))
 		}
 		rows = append(rows, cells)
 	}
@@ -121,7 +129,7 @@ func (r *runbook) inline(parent ast.Node) string {
 				line.WriteString(" ")
 			}
 		case *ast.CodeSpan:
-			line.WriteString("`" + strings.Join(strings.Fields(r.inline(node)), glue) + "`")
+			line.WriteString("`" + strings.Join(strings.Fields(r.inline(node)), unbreakableSpace) + "`")
 		case *ast.AutoLink:
 			line.Write(node.URL(r.source))
 		case *ast.Link:
@@ -136,7 +144,8 @@ func (r *runbook) inline(parent ast.Node) string {
 // link says where a link leads, unless that is another runbook, which it notes for the end.
 func (r *runbook) link(target string) string {
 	file, _, _ := strings.Cut(target, "#")
-	switch name := strings.TrimSuffix(file, ".md"); {
+	name := strings.TrimSuffix(file, ".md")
+	switch {
 	case strings.Contains(target, "://"):
 		return " (" + target + ")"
 	case strings.Contains(file, "/"):

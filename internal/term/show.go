@@ -148,7 +148,8 @@ func (o *Out) Matches(cases []*preview.Case) {
 		if o.JSON {
 			report.Line(o.Stdout, report.Dossier(c))
 		} else if len(rows) < 100 {
-			rows = append(rows, []string{report.Safe(c.ID.Flow), orDash(c.Scope), report.Safe(c.Name()), orDash(c.Reference), orDash(report.Amount(c.Amount)), string(c.Verdict.Code)})
+			rows = append(rows, []string{report.Safe(c.ID.Flow), orDash(c.Scope), report.Safe(c.Name()), orDash(c.Reference),
+				orDash(report.Amount(c.Amount)), string(c.Verdict.Code)})
 		}
 	}
 	if !o.JSON {

@@ -14,7 +14,7 @@ import (
 
 const notAvailable = "n/a"
 
-// Status prints the indicators, then the alerts, which so end next to the prompt.
+// Status prints the indicators, then the alerts, so that those end up next to the prompt.
 func (o *Out) Status(r status.Report, halt *audit.Halt) {
 	if o.JSON {
 		report.StatusJSON(o.Stdout, r, halt)
@@ -58,12 +58,14 @@ func (o *Out) statusFlow(f *status.Flow) {
 	}
 	var rows [][]string
 	for _, failures := range f.Failures {
-		if retries := notAvailable; failures.Messages > 0 {
-			if failures.Retries != nil {
-				retries = report.Number(*failures.Retries)
-			}
-			rows = append(rows, []string{string(failures.Cause), report.Number(failures.Messages), retries})
+		if failures.Messages == 0 {
+			continue
 		}
+		retries := notAvailable
+		if failures.Retries != nil {
+			retries = report.Number(*failures.Retries)
+		}
+		rows = append(rows, []string{string(failures.Cause), report.Number(failures.Messages), retries})
 	}
 	if len(rows) > 0 {
 		o.Table([]string{"CAUSE", ">FAILED MESSAGES", ">RETRIES"}, rows)
@@ -111,10 +113,12 @@ func (o *Out) indicators(f *status.Flow) {
 func (o *Out) statusEvents(e *status.Events) {
 	var rows [][]string
 	for _, s := range e.Sources {
-		rows = append(rows, []string{"webhooks from " + report.Safe(s.Name), report.Number(int(s.Stored)), report.Number(int(s.Duplicates)), report.Number(int(s.Breaches))})
+		rows = append(rows, []string{"webhooks from " + report.Safe(s.Name), report.Number(int(s.Stored)),
+			report.Number(int(s.Duplicates)), report.Number(int(s.Breaches))})
 	}
 	if e.Inbox != nil && e.Inbox.Messages > 0 {
-		rows = append(rows, []string{"inbox", report.Number(int(e.Inbox.Messages)), report.Number(int(e.Inbox.Duplicates)), Faint(notAvailable)})
+		rows = append(rows, []string{"inbox", report.Number(int(e.Inbox.Messages)), report.Number(int(e.Inbox.Duplicates)),
+			Faint(notAvailable)})
 	}
 	if len(rows) == 0 && e.Err == nil {
 		return
@@ -159,7 +163,8 @@ func (o *Out) statusAlerts(r status.Report) {
 	}
 	var commands []string
 	for _, a := range firing {
-		o.Printf("\n  %s · %s · owner %s\n%s\n", Bold(a.Name), report.Safe(a.Subject()), report.Safe(a.Owner), fold(report.Safe(a.Detail)+" See "+a.Runbook, "    ", "    "))
+		o.Printf("\n  %s · %s · owner %s\n", Bold(a.Name), report.Safe(a.Subject()), report.Safe(a.Owner))
+		o.Printf("%s\n", fold(report.Safe(a.Detail)+" See "+a.Runbook, "    ", "    "))
 		if command := "reprise explain " + a.Name; !slices.Contains(commands, command) {
 			commands = append(commands, command)
 		}

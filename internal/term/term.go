@@ -90,7 +90,8 @@ func (o *Out) Table(header []string, rows [][]string) {
 	table := tablewriter.NewTable(&drawn,
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{Borders: tw.BorderNone,
 			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}})),
-		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAutoWrap(tw.WrapNone),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithAlignment(aligns), tablewriter.WithPadding(tw.PaddingDefault))
 	if strings.Join(header, "") != "" {
 		table.Header(titles)
@@ -103,8 +104,8 @@ func (o *Out) Table(header []string, rows [][]string) {
 	}
 }
 
-// fitted is a Table whose last column is raw prose, which gets the room that the others leave.
-func (o *Out) fitted(header []string, rows [][]string) {
+// tableWithProse is a Table whose last column is raw prose, which gets the room that the others leave.
+func (o *Out) tableWithProse(header []string, rows [][]string) {
 	last := len(header) - 1
 	room := pageWidth - 2
 	for column, title := range header[:last] {
@@ -122,8 +123,14 @@ func (o *Out) fitted(header []string, rows [][]string) {
 
 // Colour helps, and never carries meaning alone. The library leaves it out off a terminal and under NO_COLOR.
 var colours = map[string]lipgloss.Color{
-	string(dossier.Converged): "2", string(dossier.Replayable): "6", string(dossier.ToFix): "3", string(dossier.ToArbitrate): "1",
-	string(dossier.OutcomeSucceeded): "2", string(dossier.OutcomePending): "6", string(dossier.OutcomeFailed): "1", string(dossier.OutcomeUnknown): "3",
+	string(dossier.Converged):        "2",
+	string(dossier.Replayable):       "6",
+	string(dossier.ToFix):            "3",
+	string(dossier.ToArbitrate):      "1",
+	string(dossier.OutcomeSucceeded): "2",
+	string(dossier.OutcomePending):   "6",
+	string(dossier.OutcomeFailed):    "1",
+	string(dossier.OutcomeUnknown):   "3",
 }
 
 func coloured[T ~string](word T) string {

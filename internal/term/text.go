@@ -11,7 +11,7 @@ import (
 // pageWidth is the width that prose is folded to.
 const pageWidth = 100
 
-// fold breaks lines at spaces only, so that an id is never cut.
+// fold breaks lines at spaces only, so that an id is never cut. first leads the first line, and rest the others.
 func fold(text, first, rest string) string {
 	var folded strings.Builder
 	line := first
@@ -25,7 +25,7 @@ func fold(text, first, rest string) string {
 		if !empty {
 			line += " "
 		}
-		line = line + word
+		line += word
 		empty = false
 	}
 	return folded.String() + line

@@ -12,7 +12,8 @@ import (
 
 // webhook prints a stored webhook with the decision that it led to.
 func (o *Out) webhook(w kit.StoredWebhook) {
-	o.Printf("\n  %s\n", Faint("WEBHOOK "+report.Safe(w.EventID)+" from "+report.Safe(w.Source)+", "+report.Moment(w.ReceivedAt)))
+	o.Printf("\n  %s\n",
+		Faint("WEBHOOK "+report.Safe(w.EventID)+" from "+report.Safe(w.Source)+", "+report.Moment(w.ReceivedAt)))
 	line := func(label, text string) {
 		if text != "" {
 			o.Printf("%s\n", fold(report.Safe(text), fmt.Sprintf("  %-10s", label), strings.Repeat(" ", 12)))
@@ -28,7 +29,8 @@ func (o *Out) webhook(w kit.StoredWebhook) {
 	line("mapping", w.MappingVersion)
 	line("sha256", w.BodyHash)
 	if w.Repeats+w.Conflicts > 0 {
-		line("since", report.Count(int(w.Repeats), "duplicate")+", and "+report.Number(int(w.Conflicts))+" with other content")
+		duplicates := report.Count(int(w.Repeats), "duplicate")
+		line("since", duplicates+", and "+report.Number(int(w.Conflicts))+" with other content")
 	}
 	if w.Body != "" {
 		o.Printf("  %-10s%s\n", "body", report.Safe(w.Body))
