@@ -1,4 +1,4 @@
-.PHONY: help build test ci docs faults bench snapshot
+.PHONY: help build short test stacks ci docs faults bench snapshot
 
 help: ## List the targets
 	@sed -n 's/:.*## /\t/p' Makefile | grep -v sed | expand -t 10
@@ -6,8 +6,14 @@ help: ## List the targets
 build: ## Build ./reprise
 	go build -o reprise ./cmd/reprise
 
-test: ## Run the tests
+short: ## Run the tests that need no server
+	go test -short ./...
+
+test: ## Run the tests, but for those that need PHP, a broker or much time
 	go test ./...
+
+stacks: ## Run every test
+	go test -tags stacks -timeout 40m ./...
 
 ci: ## Install what the tests need, then check format, types, lint and tests
 	.ci/run
@@ -16,7 +22,7 @@ docs: ## Regenerate docs/cli.md
 	go run ./cmd/reprise docs --markdown docs/cli.md
 
 faults: ## Run the fault suite with 1,000 seeded scenarios
-	go test ./test/faults -count 1 -v -timeout 2h -scenarios 1000
+	go test -tags stacks ./test/faults -count 1 -v -timeout 2h -scenarios 1000
 
 bench: ## Run reprise beside the frameworks' own commands
 	go run ./test/bench

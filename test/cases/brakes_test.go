@@ -20,7 +20,7 @@ func TestLimitAndMaxAmountBoundTheBatch(t *testing.T) {
 	expect(i, "sends within 29.99 EUR", i.sends(16), 12)
 	i.change("replay", "--max-amount", "30.00 EUR").Expect(0)
 	expect(i, "sends within 30.00 EUR", i.sends(16), 15)
-	i.change("replay", "--max-amount", "500.00 USD").Expect(0, 2)
+	i.change("replay", "--max-amount", "500.00 USD").Expect(0)
 	i.change("replay", "--limit", "1001").Expect(2).Says("max_limit")
 	expect(i, "sends in a currency with no ceiling, or past max_limit", i.sends(16), 15)
 }
@@ -148,7 +148,7 @@ func TestASecondSignalExitsAtOnceAndTheNextRunRecovers(t *testing.T) {
 func TestWhenWaitEndsTheMessageIsTakenBack(t *testing.T) {
 	i := stageWith(t, shop.Options{}, shop.Settings{})
 	i.Failed(1, 3)
-	i.change("replay", "--wait", "300ms").Expect(3, 4).Says("worker")
+	i.change("replay", "--wait", "300ms").Expect(4).Says("worker")
 	i.expectFailed("pay-1", "pay-2", "pay-3")
 }
 
@@ -160,5 +160,5 @@ func TestRunsShowsWhatAKilledRunLeftUnsettled(t *testing.T) {
 	replay.Wait()
 	i.cli.Must("runs").Says("unsettled")
 	i.cli.Must("runs", "1").Says("pay-1")
-	i.cli.Run("runs", "99").Expect(1, 2).Says("99")
+	i.cli.Run("runs", "99").Expect(1).Says("99")
 }

@@ -76,7 +76,7 @@ func (i *incident) change(args ...string) clitest.Result {
 // expectCodes checks the code of every open dossier.
 func (i *incident) expectCodes(want map[string]string) {
 	i.T.Helper()
-	result := i.cli.Run("preview", "--json").Expect(0, 3)
+	result := i.cli.Must("preview", "--json")
 	if got := result.ByKey("dossier", "code"); !maps.Equal(got, want) {
 		i.T.Errorf("want the codes %v from %s", want, result)
 	}

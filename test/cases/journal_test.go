@@ -26,7 +26,7 @@ func TestRollbackRestoresEveryByte(t *testing.T) {
 	expect(i, "a run of its own", undone.Summary().Text("run") != run, true)
 	i.cli.Must("audit", "verify")
 
-	i.change("rollback", run).Expect(0, 3)
+	i.change("rollback", run).Expect(3)
 	i.change("rollback", undone.Summary().Text("run")).Expect(3).Says("itself a rollback")
 	expect(i, "tables after two more rollbacks", i.tables(), before)
 }

@@ -50,7 +50,7 @@ func TestChangesAskForMigrateFirst(t *testing.T) {
 	i.oneOfEach()
 	before := i.tables()
 	for _, command := range []string{"reconcile", "replay"} {
-		i.change(command).Expect(1, 2).Says("reprise migrate")
+		i.change(command).Expect(1).Says("reprise migrate")
 	}
 	expect(i, "tables", i.tables(), before)
 }

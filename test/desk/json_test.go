@@ -29,6 +29,8 @@ func TestTheJSONPageNamesEveryLineAndField(t *testing.T) {
 		t.Fatalf("the page has no row for %s", name)
 		return nil
 	}
+	// The payments are dated an hour after their intentions, which doctor takes for a wrong time zone.
+	exitCodes := map[string]int{"doctor": 5}
 	for _, command := range []string{
 		"init: --schema", "init: --config new.yaml --database " + d.URL, "doctor:",
 		"migrate:", "explain: blocked", "preview: --out plan.json", "approve: plan.json -y --reason r", "status:", "replay: --dry-run",
@@ -37,8 +39,8 @@ func TestTheJSONPageNamesEveryLineAndField(t *testing.T) {
 		"audit list:", "audit export:", "audit verify:",
 	} {
 		name, args, _ := strings.Cut(command, ":")
-		result := d.Run(strings.Fields(strings.Replace(name, "RUN", "3", 1)+args+" --json")...).Expect(0, 3, 5)
-		result.Summary()
+		result := d.Run(strings.Fields(strings.Replace(name, "RUN", "3", 1) + args + " --json")...)
+		result.Expect(exitCodes[name]).Summary()
 		for line := range strings.Lines(result.Stdout) {
 			kind := gjson.Get(line, "type").String()
 			documented := row(summaries, name)

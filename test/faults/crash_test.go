@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,7 +27,16 @@ var (
 )
 
 func TestEveryCrashPointIsTried(t *testing.T) {
-	files, _ := filepath.Glob("../../internal/*/*.go")
+	var files []string
+	err := filepath.WalkDir("../../internal", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".go" {
+			files = append(files, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 	found := 0
 	for _, file := range files {
 		source, err := os.ReadFile(file)
@@ -35,7 +45,9 @@ func TestEveryCrashPointIsTried(t *testing.T) {
 		}
 		for _, match := range regexp.MustCompile(`crashPoint\("(.+?)"\)`).FindAllSubmatch(source, -1) {
 			found++
-			if name := string(match[1]); !slices.ContainsFunc(allPoints, func(point string) bool { return strings.HasPrefix(point+":", name+":") }) {
+			name := string(match[1])
+			isThisPoint := func(point string) bool { return strings.HasPrefix(point+":", name+":") }
+			if !slices.ContainsFunc(allPoints, isThisPoint) {
 				t.Errorf("%s has the crash point %s, which no scenario tries", file, name)
 			}
 		}
@@ -45,9 +57,9 @@ func TestEveryCrashPointIsTried(t *testing.T) {
 	}
 }
 
-func TestKills(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestKills(t *testing.T) { onQuickStacks(t, kills) }
+
+func kills(s *suite) {
 	for _, on := range allStacks {
 		points := replayPoints
 		if !slices.Contains(bothWays, on) {
@@ -94,14 +106,14 @@ func TestKills(t *testing.T) {
 		p := tr.pause(impatient(), "after-act", "REPRISE_CRASH_AT="+restorePoint)
 		tr.AwaitIdle()
 		if result := tr.resume(p); result.Signal != syscall.SIGKILL {
-			tr.T.Fatalf("%s was never reached by %s", restorePoint, result)
+			tr.T.Fatalf("%s was never reached by %s", restorePoint, result.Brief())
 		}
 	})
 }
 
-func TestKillsDuringRecovery(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestKillsDuringRecovery(t *testing.T) { onQuickStacks(t, killsDuringRecovery) }
+
+func killsDuringRecovery(s *suite) {
 	for _, on := range bothWays {
 		for _, point := range append([]string{"after-amend", "before-commit", "after-commit"}, recoveryPoints...) {
 			s.run(point, on, func(tr *trial) {

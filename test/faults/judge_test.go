@@ -45,7 +45,7 @@ func (tr *trial) conclude() (v verdict) {
 	for pass := 1; pass <= 2; pass++ {
 		for _, args := range [][]string{reconcile(), replay()} {
 			if result := tr.run(args); result.Code != 0 {
-				v.add(unfinishedWork, "with every fault over, %s", result)
+				v.add(unfinishedWork, "with every fault over, %s", result.Brief())
 			}
 			tr.AwaitIdle()
 		}
@@ -65,7 +65,7 @@ func (tr *trial) conclude() (v verdict) {
 	}
 	for _, p := range tr.operators {
 		if result := p.Wait(); result.Code == 2 || panicked.MatchString(result.Stderr) {
-			v.add(brokenCommand, "%s", result)
+			v.add(brokenCommand, "%s", result.Brief())
 		}
 	}
 	tr.judgeRecords(&v)

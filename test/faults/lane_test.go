@@ -41,7 +41,9 @@ func TestMain(m *testing.M) {
 			l.server.Stop()
 		}
 	}
-	fmt.Println(totals.String())
+	if totals.scenarios > 0 {
+		fmt.Println(totals.String())
+	}
 	os.Exit(code)
 }
 
@@ -49,17 +51,30 @@ func TestMain(m *testing.M) {
 type suite struct {
 	t       *testing.T
 	running sync.WaitGroup
+	// takes says whether the scenarios on a stack belong to this tier of tests.
+	takes func(stack) bool
+}
+
+// onQuickStacks runs the scenarios that belong in every "go test". The build tag "stacks" adds the others.
+func onQuickStacks(t *testing.T, scenarios func(*suite)) {
+	s := newSuite(t)
+	defer s.wait()
+	s.takes = stack.isQuick
+	scenarios(s)
 }
 
 func newSuite(t *testing.T) *suite {
 	clitest.Binary(t, buildFlags(t, *mutate)...)
-	return &suite{t: t}
+	return &suite{t: t, takes: func(stack) bool { return true }}
 }
 
 func (s *suite) wait() { s.running.Wait() }
 
 // run stages a shop on a stack, lets play do its worst, then recovers and judges.
 func (s *suite) run(name string, on stack, play func(*trial)) {
+	if !s.takes(on) {
+		return
+	}
 	s.inLane(on.String()+"/"+name, func(t *testing.T, l *lane) {
 		tr := newTrial(t, l, on, *mutate)
 		play(tr)

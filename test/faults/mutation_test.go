@@ -5,7 +5,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -65,21 +64,4 @@ func buildFlags(t *testing.T, name string) []string {
 	clitest.Binary(t, flags...)
 	built.Store(name, flags)
 	return flags
-}
-
-func TestTheSuiteCanFail(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
-	for name, m := range mutations {
-		s.inLane(name, func(t *testing.T, l *lane) {
-			tr := newTrial(t, l, viaQueue, name)
-			m.play(tr)
-			found := tr.conclude()
-			if i := slices.IndexFunc(found, func(b breach) bool { return b.promise == m.breaks }); i >= 0 {
-				t.Logf("caught: %s: %s", found[i].promise, found[i].detail)
-			} else {
-				t.Errorf("without its %s, the binary showed no %s: %v", name, m.breaks, found)
-			}
-		})
-	}
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
-func TestOperatorsAtOnce(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestOperatorsAtOnce(t *testing.T) { onQuickStacks(t, operatorsAtOnce) }
+
+func operatorsAtOnce(s *suite) {
 	for _, on := range allStacks {
 		counts := []int{3}
 		if slices.Contains(bothWays, on) {
@@ -41,9 +41,9 @@ func allAtOnce(tr *trial, replays int) {
 	}
 }
 
-func TestAPausedOperator(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestAPausedOperator(t *testing.T) { onQuickStacks(t, pausedOperator) }
+
+func pausedOperator(s *suite) {
 	for _, on := range bothWays {
 		s.run("is overtaken", on, overtaken)
 		s.run("meets a payment made meanwhile", on, paidMeanwhile)

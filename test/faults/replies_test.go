@@ -8,9 +8,9 @@ import (
 	"github.com/reprise/reprise/internal/demo/simulator"
 )
 
-func TestLostReplies(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestLostReplies(t *testing.T) { onQuickStacks(t, lostReplies) }
+
+func lostReplies(s *suite) {
 	s.run("from the application", viaHTTP, func(tr *trial) {
 		tr.seedUsual()
 		tr.Shop.SetFault(shop.LoseReply)
@@ -36,15 +36,15 @@ func TestLostReplies(t *testing.T) {
 }
 
 // Each of a command's commits in turn goes through, and its connection drops before the reply.
-func TestLostRepliesToCommit(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestLostRepliesToCommit(t *testing.T) { onQuickStacks(t, lostRepliesToCommit) }
+
+func lostRepliesToCommit(s *suite) {
 	// A replay of one dossier commits the run, the claim, the mark, the send, the amendment, the convergence, the result and the report.
 	const replayCommits, reconcileCommits = 8, 5
 	lose := func(tr *trial, args []string, nth int) {
 		env, through := tr.losingCommit(nth)
 		if result := tr.run(args, env); through.lost.Load() == 0 {
-			tr.T.Errorf("there were fewer than %d commits in %s", nth, result)
+			tr.T.Errorf("there were fewer than %d commits in %s", nth, result.Brief())
 		}
 	}
 	for _, on := range bothWays {
@@ -69,9 +69,9 @@ func TestLostRepliesToCommit(t *testing.T) {
 	})
 }
 
-func TestDatabaseRestarts(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestDatabaseRestarts(t *testing.T) { onQuickStacks(t, databaseRestarts) }
+
+func databaseRestarts(s *suite) {
 	for _, on := range bothWays {
 		s.run("while the shop charges", on, func(tr *trial) {
 			tr.seedUsual()

@@ -36,6 +36,8 @@ var (
 	allStacks = append(append([]stack{}, bothWays...), otherStacks...)
 )
 
+func (s stack) isQuick() bool { return s == viaQueue || s == protectedByKey }
+
 func (s stack) String() string {
 	words := []string{s.queue, s.provider, "via", s.via}
 	if s.mariaDB {

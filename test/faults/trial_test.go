@@ -68,7 +68,7 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 	t.Cleanup(func() {
 		for _, p := range tr.operators {
 			if t.Failed() && p.Ended() {
-				t.Log(p.Wait())
+				t.Log(p.Wait().Brief())
 			}
 		}
 	})
@@ -154,7 +154,7 @@ func (tr *trial) run(args []string, env ...string) clitest.Result {
 func (tr *trial) crash(args []string, point string) {
 	tr.T.Helper()
 	if result := tr.run(args, "REPRISE_CRASH_AT="+point); result.Signal != syscall.SIGKILL {
-		tr.T.Fatalf("%s was never reached by %s", point, result)
+		tr.T.Fatalf("%s was never reached by %s", point, result.Brief())
 	}
 	tr.awaitDeaths()
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
-func TestWorkers(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestWorkers(t *testing.T) { onQuickStacks(t, troubledWorkers) }
+
+func troubledWorkers(s *suite) {
 	for _, on := range allStacks {
 		s.run("delete the message", on, func(tr *trial) {
 			tr.seed(absent, absentTwice)
@@ -40,7 +40,7 @@ func TestWorkers(t *testing.T) {
 // workersDown lets the customers pay while no worker runs: a message left in the live queue would charge them again.
 func workersDown(tr *trial) {
 	tr.seed(absent, absentTwice)
-	tr.run(impatient()).Expect(3, 4)
+	tr.run(impatient()).Expect(3)
 	tr.paysElsewhere(1)
 	tr.paysElsewhere(2)
 }
@@ -53,7 +53,7 @@ func workersSlow(tr *trial) {
 	tr.Shop.StartWorker()
 	first := tr.pause(impatient(), "after-act")
 	tr.awaitStalled(1)
-	tr.resume(first).Expect(3, 4)
+	tr.resume(first).Expect(3)
 	tr.awaitDeaths()
 	tr.run(reconcile())
 	tr.run(impatient())
@@ -82,13 +82,13 @@ func (tr *trial) chargedOutOfSight(age time.Duration) shop.Order {
 	return o
 }
 
-func TestKeys(t *testing.T) {
-	s := newSuite(t)
-	defer s.wait()
+func TestKeys(t *testing.T) { onQuickStacks(t, expiringKeys) }
+
+func expiringKeys(s *suite) {
 	s.run("protect a replay", protectedByKey, func(tr *trial) {
 		tr.chargedOutOfSight(time.Hour)
 		if result := tr.run(replay()).Expect(0); tr.Sim.Writes("CMD-1") != 2 {
-			tr.T.Errorf("want a second request under the same key from %s", result)
+			tr.T.Errorf("want a second request under the same key from %s", result.Brief())
 		}
 	})
 	s.run("expire between preview and send", protectedByKey, func(tr *trial) {

@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/reprise/reprise/internal/pgembed"
+	"github.com/reprise/reprise/internal/testkit"
 	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
@@ -90,6 +91,7 @@ func TestKilledAtRandomLosesNothingAndTheInboxAppliesEachOnce(t *testing.T) {
 }
 
 func TestServeOutlivesItsDatabase(t *testing.T) {
+	testkit.NeedsServer(t)
 	server, err := pgembed.Start(t.Context(), "fsync=off")
 	if err != nil {
 		t.Fatal(err)

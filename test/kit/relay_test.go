@@ -158,7 +158,7 @@ func TestFailedDeliveryIsADossierThatHoldsBackItsAggregate(t *testing.T) {
 	w.serve()
 	w.cli.Must("replay", "--key", "a1", "--yes", "--reason", "the secret is mended")
 	w.cli.Must("replay", "--flow", "webhooks", "--yes", "--reason", "the secret is mended")
-	w.cli.Run("replay", "--key", "b1", "--yes", "--reason", "still refused").Expect(3, 4)
+	w.cli.Run("replay", "--key", "b1", "--yes", "--reason", "still refused").Expect(4)
 	w.await("a1 delivered, a2 delivered, b1 failed, b2 pending, c1 delivered, carrier:1 delivered", states)
 
 	w.cli.Must("arbitrate", "b1", "--decision", "abandon", "--yes", "--reason", "nobody wants it")

@@ -5,7 +5,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,21 +15,6 @@ import (
 
 const examples = "../../examples/"
 
-var goShop string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "reprise-example-")
-	if err != nil {
-		panic(err)
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	goShop = filepath.Join(dir, "shop")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", goShop, examples+"go").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v: %s", err, out))
-	}
-	m.Run()
-}
-
 // shop is one of the examples, with the examples' schema and configuration, and a provider that
 // recognises no key: whatever reaches it twice is charged twice.
 type shop struct {
@@ -40,18 +24,7 @@ type shop struct {
 	kill              func()
 }
 
-// eachShop runs a test on both examples. It leaves starting the shop to the test.
-func eachShop(t *testing.T, test func(*shop)) {
-	for _, language := range []string{"go", "php"} {
-		t.Run(language, func(t *testing.T) {
-			if language == "php" && exec.Command("php", "-r", `exit(extension_loaded("pdo_pgsql") ? 0 : 1);`).Run() != nil {
-				t.Skip("needs the packages php-cli and php-pgsql")
-			}
-			test(newShop(t, language))
-		})
-	}
-}
-
+// newShop leaves starting the shop to the test.
 func newShop(t *testing.T, language string) *shop {
 	read := func(name string) string {
 		text, err := os.ReadFile(examples + name)
@@ -76,7 +49,7 @@ func newShop(t *testing.T, language string) *shop {
 
 func (s *shop) start(env ...string) {
 	s.Helper()
-	cmd := exec.Command(goShop)
+	cmd := exec.Command(clitest.Program(s, "examples/go"))
 	if s.language == "php" {
 		cmd = exec.Command("php", "-q", "-d", "error_log=/dev/stderr", "-S", s.address, examples+"php/index.php")
 		db := s.db.Config().ConnConfig

@@ -1,3 +1,5 @@
+//go:build stacks
+
 package setup
 
 import (

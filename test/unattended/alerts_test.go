@@ -55,7 +55,10 @@ func (e *endpoint) saying(text string) []string {
 	return slices.DeleteFunc(slices.Clone(e.texts), func(got string) bool { return !strings.Contains(got, text) })
 }
 
-func TestEachAlertFiresOnceAndClears(t *testing.T) {
+func TestEachAlertFiresOnceAndClears(t *testing.T) { fireEachAlert(t) }
+
+// fireEachAlert returns, for each alert, a scrape taken while it fired.
+func fireEachAlert(t *testing.T) map[string]string {
 	t.Parallel()
 	slack := newEndpoint(t)
 	receiver := newEndpoint(t)
@@ -147,7 +150,7 @@ func TestEachAlertFiresOnceAndClears(t *testing.T) {
 		t.Errorf("%d of %d alerts were tested, with the posts %q", len(scrapes), len(status.AlertNames), slack.saying(""))
 	}
 	t.Run("metrics", func(t *testing.T) { checkMetrics(t, w, scrapes) })
-	t.Run("promtool", func(t *testing.T) { checkRules(t, scrapes) })
+	return scrapes
 }
 
 func TestRefusedPostIsTriedAgainAndHidesItsURL(t *testing.T) {

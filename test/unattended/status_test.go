@@ -127,7 +127,7 @@ func TestReplayPassesOnTheTrace(t *testing.T) {
 	application := newEndpoint(t)
 	w := newWorld(t, strings.Replace(credits, "}}", "}, replay: {via: http, url: '"+application.url+"'}}", 1))
 	w.reserve("a", "unknown", "2 hours", ", correlation_id => 'request-7', traceparent => '"+trace+"'")
-	w.operator.Run("replay", "--flow", "credits", "--yes", "--reason", "test", "--wait", "1ms").Expect(3, 4)
+	w.operator.Run("replay", "--flow", "credits", "--yes", "--reason", "test", "--wait", "1ms").Expect(4)
 	application.mu.Lock()
 	defer application.mu.Unlock()
 	if got := application.headers; got.Get("X-Correlation-Id") != "request-7" || got.Get("Traceparent") != trace {

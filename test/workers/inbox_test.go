@@ -1,3 +1,5 @@
+//go:build stacks
+
 package workers
 
 import (
@@ -72,7 +74,7 @@ func TestAnExistingInboxIsALocalFlow(t *testing.T) {
 
 	expect(t, "the preview", fmt.Sprint(cli.Must("preview", "--json").ByKey("dossier", "code")),
 		"map[evt_done:already-succeeded evt_failed:effect-absent evt_fresh:in-flight evt_other:parameter-collision evt_stuck:effect-absent]")
-	cli.Run("replay", "--reason", "deadlocks", "--yes").Expect(1, 2).Says("reprise migrate")
+	cli.Run("replay", "--reason", "deadlocks", "--yes").Expect(1).Says("reprise migrate")
 	files, _ := os.ReadDir(cli.Dir)
 	expect(t, "files before migrate", len(files), 1)
 

@@ -1,3 +1,5 @@
+//go:build stacks
+
 package workers
 
 import (
@@ -18,7 +20,7 @@ func TestAReplayedSymfonyMessageThatFailsAgainIsKept(t *testing.T) {
 		cli := migrated(app, viaQueue)
 		app.Work()
 		for round := 1; round <= 2; round++ {
-			replay(cli).Expect(3, 4).Says("back in the failure queue")
+			replay(cli).Expect(4).Says("back in the failure queue")
 			expect(t, "calls, with full retries each time", app.Provider.Writes(Reference(1)), 4+4*round)
 			expect(t, "failed messages", app.Failed(), 1)
 			expect(t, "open dossiers", tally(cli.Must("preview", "--json"), "dossier", "code"), "map[effect-absent:1]")
@@ -50,7 +52,7 @@ func TestAMessageThatACommandDeletesIsRestored(t *testing.T) {
 			before := dbtest.Value(t, app.DB, snapshot)
 			cli := clitest.New(t, config).With(app.Env...)
 			cli.Must("migrate")
-			replay(cli, "--wait", "3s").Expect(3, 4).Says("restored from the archive")
+			replay(cli, "--wait", "3s").Expect(4).Says("restored from the archive")
 			expect(t, "the restored row", dbtest.Value(t, app.DB, snapshot), before)
 
 			cli.Configure(strings.Replace(config, command, viaQueue, 1))
@@ -74,7 +76,7 @@ func TestAMessageThatNoWorkerTakesIsTakenBack(t *testing.T) {
 			app.Outage(1, 0)
 			app.Provider.SetWrites(simulator.Succeed)
 			cli := migrated(app, viaQueue)
-			replay(cli, "--wait", "1s").Expect(3, 4).Says("taken back")
+			replay(cli, "--wait", "1s").Expect(4).Says("taken back")
 			expect(t, "failed and live messages", [2]int{app.Failed(), app.Live()}, [2]int{1, 0})
 			app.Work()
 			replay(cli).Expect(0)

@@ -55,7 +55,9 @@ type Process struct {
 func (c CLI) Start(args ...string) *Process {
 	c.T.Helper()
 	p := &Process{t: c.T, cmd: c.Command(args...), done: make(chan struct{})}
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = strings.NewReader(c.Stdin), &p.stdout, &p.stderr
+	p.cmd.Stdin = strings.NewReader(c.Stdin)
+	p.cmd.Stdout = &p.stdout
+	p.cmd.Stderr = &p.stderr
 	p.cmd.WaitDelay = 10 * time.Second // for a child that outlives it and keeps the pipes
 	if err := p.cmd.Start(); err != nil {
 		c.T.Fatal(err)
@@ -67,6 +69,10 @@ func (c CLI) Start(args ...string) *Process {
 	c.T.Cleanup(func() {
 		p.Signal(os.Kill)
 		<-p.done
+		// The exit code would not tell of a race in a process that was killed.
+		if stderr := p.stderr.String(); strings.Contains(stderr, "WARNING: DATA RACE") {
+			c.T.Errorf("%q has a data race:\n%s", args, stderr)
+		}
 	})
 	return p
 }
@@ -110,7 +116,9 @@ func (p *Process) Wait() Result {
 		<-p.done
 		p.t.Fatalf("%q did not end within %s:\n%s", p.cmd.Args[1:], Patience, p.Output())
 	}
-	result := Result{t: p.t, Args: p.cmd.Args[1:], Stdout: p.stdout.String(), Stderr: p.stderr.String(), Code: p.cmd.ProcessState.ExitCode()}
+	result := Result{
+		t: p.t, Args: p.cmd.Args[1:], Stdout: p.stdout.String(), Stderr: p.stderr.String(), Code: p.cmd.ProcessState.ExitCode(),
+	}
 	if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.Signal = status.Signal()
 	}

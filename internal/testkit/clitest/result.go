@@ -2,7 +2,6 @@ package clitest
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,11 +22,33 @@ func (r Result) String() string {
 	return fmt.Sprintf("reprise %s: exit %d\n%s%s", strings.Join(r.Args, " "), r.Code, r.Stdout, r.Stderr)
 }
 
-// Expect ends the test unless the exit code is one of codes.
-func (r Result) Expect(codes ...int) Result {
+// Brief is the command, how it ended and why: stderr, and each attempt that did not succeed.
+// Output that is not JSON comes whole.
+func (r Result) Brief() string {
+	ending := fmt.Sprint("exit ", r.Code)
+	if r.Signal != 0 {
+		ending = r.Signal.String()
+	}
+	brief := fmt.Sprintf("reprise %s: %s\n%s", strings.Join(r.Args, " "), ending, r.Stderr)
+	for text := range strings.Lines(r.Stdout) {
+		line := Line{gjson.Parse(text)}
+		switch {
+		case !gjson.Valid(text), line.Text("level") == "failure":
+			brief += text
+		case line.Text("type") == "attempt" && line.Text("outcome") != "succeeded":
+			brief += fmt.Sprintf("%s %s: %s\n", line.Text("key"), line.Text("outcome"), line.Text("detail"))
+		case line.Text("evidence") == "unreachable":
+			brief += fmt.Sprintf("%s: %s\n", line.Text("key"), line.Text("explanation"))
+		}
+	}
+	return strings.TrimSpace(brief)
+}
+
+// Expect ends the test unless the exit code is this one.
+func (r Result) Expect(code int) Result {
 	r.t.Helper()
-	if !slices.Contains(codes, r.Code) {
-		r.t.Fatalf("want exit %v from %s", codes, r)
+	if r.Code != code {
+		r.t.Fatalf("want exit %d from %s", code, r.Brief())
 	}
 	return r
 }

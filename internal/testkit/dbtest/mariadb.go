@@ -17,6 +17,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/reprise/reprise/internal/testkit"
 )
 
 // mariaDBWatchdog runs the server until its standard input closes, which happens when the tests end in any way.
@@ -46,6 +48,7 @@ func OnEachServer(t *testing.T, test func(t *testing.T, url string)) {
 // MariaDB returns the URL of an empty MariaDB database, whose server's zone is UTC.
 func MariaDB(t testing.TB) string {
 	t.Helper()
+	testkit.NeedsServer(t)
 	if mariaDBServer() == "" {
 		t.Skip("MariaDB is not installed; install the package mariadb-server")
 	}
