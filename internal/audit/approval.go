@@ -15,7 +15,8 @@ type Approval struct {
 // Approve countersigns the plan that has this digest, as the session's role.
 func (r *Run) Approve(ctx context.Context, digest, description string) error {
 	return r.journal.write(ctx, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `INSERT INTO reprise.approvals (plan, run) VALUES ($1, $2)`, digest, int32(r.ID)); err != nil {
+		_, err := tx.Exec(ctx, `INSERT INTO reprise.approvals (plan, run) VALUES ($1, $2)`, digest, int32(r.ID))
+		if err != nil {
 			return err
 		}
 		return r.append(ctx, tx, Entry{Event: Approved, Detail: "plan " + digest + ": " + description})
@@ -24,7 +25,8 @@ func (r *Run) Approve(ctx context.Context, digest, description string) error {
 
 // Approvals lists who has countersigned a plan.
 func (r *Reader) Approvals(ctx context.Context, digest string) ([]Approval, error) {
-	rows, _ := r.pool.Query(ctx, `SELECT a.role, r.author FROM reprise.approvals a JOIN reprise.runs r ON r.id = a.run
+	rows, _ := r.pool.Query(ctx, `
+		SELECT a.role, r.author FROM reprise.approvals a JOIN reprise.runs r ON r.id = a.run
 		WHERE a.plan = $1 ORDER BY a.run`, digest)
 	approvals, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Approval])
 	return approvals, r.Explain(err)

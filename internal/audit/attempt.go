@@ -1,10 +1,7 @@
 package audit
 
 import (
-	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/reprise/reprise/internal/dossier"
 )
@@ -91,13 +88,24 @@ type Attempt struct {
 	Unfinished     bool
 }
 
+// entry describes the attempt as it now stands, for the chain.
 func (a *Attempt) entry(event Event) Entry {
 	e := Entry{
-		Event: event, ID: a.ID, Attempt: a.Number, Action: a.Intent.Action, Decision: a.Intent.Decision,
-		Reference: a.Intent.Params.Reference, CorrelationID: a.Intent.Params.CorrelationID,
-		Amount: a.Intent.Params.Amount.Decimal(), Currency: a.Intent.Params.Amount.Currency,
-		Class: a.Intent.Before.Class, Code: a.Intent.Before.Code, Before: &a.Intent.Before,
-		Outcome: a.Outcome, Detail: a.Result.Detail, After: a.Result.After,
+		Event:         event,
+		ID:            a.ID,
+		Attempt:       a.Number,
+		Action:        a.Intent.Action,
+		Decision:      a.Intent.Decision,
+		Reference:     a.Intent.Params.Reference,
+		CorrelationID: a.Intent.Params.CorrelationID,
+		Amount:        a.Intent.Params.Amount.Decimal(),
+		Currency:      a.Intent.Params.Amount.Currency,
+		Class:         a.Intent.Before.Class,
+		Code:          a.Intent.Before.Code,
+		Before:        &a.Intent.Before,
+		Outcome:       a.Outcome,
+		Detail:        a.Result.Detail,
+		After:         a.Result.After,
 	}
 	if event == Claimed || event == Amended {
 		e.Detail = a.Intent.String()
@@ -106,48 +114,4 @@ func (a *Attempt) entry(event Event) Entry {
 		}
 	}
 	return e
-}
-
-// attempts reads the attempts that meet a condition, oldest first. intent is the SQL of as much of it as is needed.
-func (r *Reader) attempts(ctx context.Context, intent, condition string, args pgx.NamedArgs, visit func(*Attempt)) error {
-	rows, _ := r.pool.Query(ctx, `
-		SELECT a.id, a.run, a.holder, a.flow, a.scope, a.key, a.row_name, `+intent+`, coalesce(a.outcome, ''),
-		       coalesce(a.result, '{}'), r.author, r.reason, a.claimed_at, a.sent_at, a.settled_at, a.unfinished
-		FROM reprise.attempts a JOIN reprise.runs r ON r.id = a.run WHERE `+condition+` ORDER BY a.id`, args)
-	defer rows.Close()
-	for rows.Next() {
-		a := &Attempt{}
-		err := rows.Scan(&a.Number, (*int32)(&a.Run), (*int32)(&a.Holder), &a.Flow, &a.Scope, &a.Key, &a.Row, &a.Intent, &a.Outcome,
-			&a.Result, &a.Author, &a.Reason, &a.ClaimedAt, &a.SentAt, &a.SettledAt, &a.Unfinished)
-		if err != nil {
-			return err
-		}
-		visit(a)
-	}
-	return r.Explain(rows.Err())
-}
-
-func (r *Reader) collect(ctx context.Context, condition string, args pgx.NamedArgs) ([]*Attempt, error) {
-	if err := r.Ready(ctx); err != nil {
-		return nil, err
-	}
-	var all []*Attempt
-	err := r.attempts(ctx, "a.intent", condition, args, func(a *Attempt) { all = append(all, a) })
-	return all, err
-}
-
-// AttemptsOf lists a run's attempts.
-func (r *Reader) AttemptsOf(ctx context.Context, run RunID) ([]*Attempt, error) {
-	return r.collect(ctx, `a.run = @run`, pgx.NamedArgs{"run": int32(run)})
-}
-
-// AttemptsOn lists the attempts on one dossier.
-func (r *Reader) AttemptsOn(ctx context.Context, id dossier.ID) ([]*Attempt, error) {
-	return r.collect(ctx, `(a.key, a.flow, a.scope, a.row_name) = (@key, @flow, @scope, @row)`,
-		pgx.NamedArgs{"key": id.Key, "flow": id.Flow, "scope": id.Scope, "row": id.Row})
-}
-
-// Unsettled lists every open attempt.
-func (r *Reader) Unsettled(ctx context.Context) ([]*Attempt, error) {
-	return r.collect(ctx, `a.outcome IS NULL`, nil)
 }

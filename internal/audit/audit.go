@@ -1,4 +1,3 @@
-// Package audit is the journal: hash-chained entries, claims on dossiers, and the archive of messages.
 package audit
 
 import (

@@ -9,9 +9,6 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 )
 
-// Originals holds the bytes of messages by their Hash.
-type Originals map[string][]byte
-
 // Claim opens the attempts, archives their messages and announces their changes, in one
 // transaction. An attempt whose dossier another run holds keeps the Number 0.
 func (r *Run) Claim(ctx context.Context, attempts []*Attempt, originals Originals) error {
@@ -19,7 +16,8 @@ func (r *Run) Claim(ctx context.Context, attempts []*Attempt, originals Original
 	var intents []*Intent
 	byID := make(map[dossier.ID]*Attempt, len(attempts))
 	for _, a := range attempts {
-		a.Run, byID[a.ID] = r.ID, a
+		a.Run = r.ID
+		byID[a.ID] = a
 		flows = append(flows, a.Flow)
 		scopes = append(scopes, a.Scope)
 		keys = append(keys, a.Key)
@@ -91,22 +89,6 @@ func (r *Run) announce(ctx context.Context, tx pgx.Tx, entries []Entry, original
 		return err
 	}
 	return r.append(ctx, tx, entries...)
-}
-
-// archive adds the messages that are not there yet. Nothing else adds any while tx holds the chain's lock.
-func archive(ctx context.Context, tx pgx.Tx, hashes []string, originals Originals) error {
-	if len(hashes) == 0 {
-		return nil
-	}
-	rows, _ := tx.Query(ctx, `SELECT DISTINCT wanted FROM unnest($1::text[]) wanted
-		WHERE (SELECT 1 FROM reprise.archive WHERE hash = wanted) IS NULL`, hashes)
-	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
-		return err
-	}
-	_, err = tx.CopyFrom(ctx, pgx.Identifier{"reprise", "archive"}, []string{"hash", "bytes"},
-		pgx.CopyFromSlice(len(missing), func(i int) ([]any, error) { return []any{missing[i], originals[missing[i]]}, nil }))
-	return err
 }
 
 // MarkSent records that sends are about to happen. In the same statement it reads the halt and

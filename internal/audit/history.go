@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
-// Histories folds the attempts on these keys of a flow. Before migrate, there are none. The open
+// Histories adds up the attempts on these keys of a flow. Before migrate, there are none. The open
 // attempts of the run called own are left out: they are the caller's.
 func (r *Reader) Histories(ctx context.Context, flow string, keys []string, own RunID) (map[dossier.ID]*dossier.History, error) {
 	if err := r.Ready(ctx); err != nil {
@@ -22,7 +21,12 @@ func (r *Reader) Histories(ctx context.Context, flow string, keys []string, own 
 	}
 	histories := map[dossier.ID]*dossier.History{}
 	for chunk := range slices.Chunk(keys, sqldb.ListSize) {
-		err := r.attempts(ctx, foldedIntent, `a.key = ANY(@keys) AND a.flow = @flow`, pgx.NamedArgs{"keys": chunk, "flow": flow}, func(a *Attempt) {
+		query := attemptQuery{
+			condition: `a.key = ANY(@keys) AND a.flow = @flow`,
+			args:      pgx.NamedArgs{"keys": chunk, "flow": flow},
+			intent:    foldedIntent,
+		}
+		err := r.attempts(ctx, query, func(a *Attempt) {
 			if histories[a.ID] == nil {
 				histories[a.ID] = &dossier.History{}
 			}
@@ -35,6 +39,7 @@ func (r *Reader) Histories(ctx context.Context, flow string, keys []string, own 
 	return histories, r.forgetPurged(ctx, histories)
 }
 
+// unlessNotMigrated lets a looking command take a journal that does not exist yet for an empty one.
 func unlessNotMigrated(err error) error {
 	if errors.Is(err, ErrNotMigrated) {
 		return nil
@@ -43,72 +48,109 @@ func unlessNotMigrated(err error) error {
 }
 
 // foldedIntent leaves out the bulk of what fold does not read.
-const foldedIntent = `CASE WHEN a.outcome IS NULL THEN a.intent - '{before,messages,sent}'::text[] ELSE a.intent - 'messages' END`
+const foldedIntent = `CASE WHEN a.outcome IS NULL THEN a.intent - '{before,messages,sent}'::text[]
+	ELSE a.intent - 'messages' END`
 
+// fold adds one attempt to a history. Attempts must come oldest first.
 func fold(h *dossier.History, a *Attempt, own RunID) {
 	h.Params = a.Intent.Params
 	h.FirstTry = a.Intent.FirstTry
 	h.LastTry = a.Intent.LastTry
 	if a.Outcome == "" {
-		if a.Holder != own {
-			h.HeldBy = fmt.Sprintf("run %s of %s", a.Run, a.Author)
-		}
-		if a.SentAt != nil {
-			h.LastSend = a.SentAt.UTC()
-		}
+		foldOpen(h, a, own)
 		return
 	}
 	if after := a.Result.After; after != nil && len(after.Effects) > 0 {
 		h.ExternalID = after.Effects[0].ID
 	}
 	if a.Result.Tried {
-		// The command may have been at work until the attempt was settled.
-		h.LastSend = a.SettledAt.UTC()
-		h.Replays++
-		h.Unfinished = a.Unfinished
-		h.EndedUnknown = h.EndedUnknown || a.Outcome == dossier.OutcomeUnknown
-		h.Indeterminate = h.Indeterminate || a.Result.Indeterminate
-		if sent := a.Intent.Sent; sent != nil {
-			h.Archived = &dossier.Message{Queue: sent.Queue, ID: sent.ID, HasCommand: sent.HasCommand, CannotRequeue: sent.CannotRequeue}
-			h.ArchiveHash = sent.Hash
-		}
+		foldTry(h, a)
 	}
-	if after := a.Result.After; after != nil && after.State == dossier.Succeeded && a.Intent.State == dossier.Succeeded &&
-		a.Intent.Before.State != dossier.Succeeded && a.Intent.Close {
+	if a.recordedSuccess() {
 		h.ConvergedAt = a.SettledAt.UTC()
 	}
-	if a.Outcome == dossier.OutcomeSucceeded && a.Intent.Action == Undo {
+	if a.Outcome != dossier.OutcomeSucceeded {
+		return
+	}
+	switch {
+	case a.Intent.Action == Undo:
 		h.SupersededAt = time.Time{}
-	} else if a.Outcome == dossier.OutcomeSucceeded && a.Intent.Action == Converge && a.Intent.Before.Code == dossier.Superseded {
+	case a.Intent.Action == Converge && a.Intent.Before.Code == dossier.Superseded:
 		h.SupersededAt = a.SettledAt.UTC()
 	}
-	if decision := a.Intent.Decision; decision != nil && a.Outcome == dossier.OutcomeSucceeded && decision.Ruling != dossier.RulingNote {
-		decision.Author = a.Author
-		decision.Reason = a.Reason
-		decision.At = a.SettledAt.UTC()
-		decision.Facts = a.Result.Facts
-		h.Decision = decision
+	if a.Intent.Decision != nil && a.Intent.Decision.Ruling != dossier.RulingNote {
+		foldDecision(h, a)
 	}
+}
+
+// foldOpen adds an attempt that has no outcome yet.
+func foldOpen(h *dossier.History, a *Attempt, own RunID) {
+	if a.Holder != own {
+		h.HeldBy = fmt.Sprintf("run %s of %s", a.Run, a.Author)
+	}
+	if a.SentAt != nil {
+		h.LastSend = a.SentAt.UTC()
+	}
+}
+
+// foldTry adds an attempt whose command the application may have received.
+func foldTry(h *dossier.History, a *Attempt) {
+	// The command may have been at work until the attempt was settled.
+	h.LastSend = a.SettledAt.UTC()
+	h.Replays++
+	h.Unfinished = a.Unfinished
+	h.EndedUnknown = h.EndedUnknown || a.Outcome == dossier.OutcomeUnknown
+	h.Indeterminate = h.Indeterminate || a.Result.Indeterminate
+	if sent := a.Intent.Sent; sent != nil {
+		h.Archived = &dossier.Message{
+			Queue:         sent.Queue,
+			ID:            sent.ID,
+			HasCommand:    sent.HasCommand,
+			CannotRequeue: sent.CannotRequeue,
+		}
+		h.ArchiveHash = sent.Hash
+	}
+}
+
+// foldDecision adds a person's decision, which is bound to the facts that the attempt left.
+func foldDecision(h *dossier.History, a *Attempt) {
+	decision := a.Intent.Decision
+	decision.Author = a.Author
+	decision.Reason = a.Reason
+	decision.At = a.SettledAt.UTC()
+	decision.Facts = a.Result.Facts
+	h.Decision = decision
+}
+
+// recordedSuccess reports whether the attempt moved the intention to succeeded, and closed its messages.
+func (a *Attempt) recordedSuccess() bool {
+	meantTo := a.Intent.Close && a.Intent.State == dossier.Succeeded && a.Intent.Before.State != dossier.Succeeded
+	return meantTo && a.Result.After != nil && a.Result.After.State == dossier.Succeeded
 }
 
 // forgetPurged drops the archived messages whose bytes are gone.
 func (r *Reader) forgetPurged(ctx context.Context, histories map[dossier.ID]*dossier.History) error {
-	kept := map[string]bool{}
+	var wanted []string
 	for _, h := range histories {
 		if h.Archived != nil {
-			kept[h.ArchiveHash] = false
+			wanted = append(wanted, h.ArchiveHash)
 		}
 	}
-	if len(kept) == 0 {
+	if len(wanted) == 0 {
 		return nil
 	}
-	rows, _ := r.pool.Query(ctx, `SELECT hash FROM reprise.archive WHERE hash = ANY($1)`, slices.Collect(maps.Keys(kept)))
+	present := map[string]bool{}
 	var hash string
-	if _, err := pgx.ForEachRow(rows, []any{&hash}, func() error { kept[hash] = true; return nil }); err != nil {
+	rows, _ := r.pool.Query(ctx, `SELECT hash FROM reprise.archive WHERE hash = ANY($1)`, wanted)
+	_, err := pgx.ForEachRow(rows, []any{&hash}, func() error {
+		present[hash] = true
+		return nil
+	})
+	if err != nil {
 		return r.Explain(err)
 	}
 	for _, h := range histories {
-		if !kept[h.ArchiveHash] {
+		if !present[h.ArchiveHash] {
 			h.Archived = nil
 			h.ArchiveHash = ""
 		}
@@ -127,29 +169,13 @@ func (r *Reader) Find(ctx context.Context, flow, name string) ([]dossier.ID, err
 	return r.ids(ctx, flow, name, `$2 IN ('', key, row_name, reference, external_id, correlation_id)`)
 }
 
+// ids lists the dossiers of the attempts that meet a condition, in which $2 is name.
 func (r *Reader) ids(ctx context.Context, flow, name, condition string) ([]dossier.ID, error) {
 	if err := r.Ready(ctx); err != nil {
 		return nil, unlessNotMigrated(err)
 	}
-	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow, scope, key, row_name FROM reprise.attempts WHERE flow = $1 AND `+condition, flow, name)
+	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow, scope, key, row_name FROM reprise.attempts
+		WHERE flow = $1 AND `+condition, flow, name)
 	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[dossier.ID])
 	return ids, r.Explain(err)
-}
-
-// ErrPurged means that the archive no longer holds a message.
-var ErrPurged = errors.New("the message is no longer in the archive")
-
-// Original reads a message's bytes from the archive, and checks them.
-func (r *Reader) Original(ctx context.Context, hash string) ([]byte, error) {
-	var data []byte
-	err := r.pool.QueryRow(ctx, `SELECT bytes FROM reprise.archive WHERE hash = $1`, hash).Scan(&data)
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		return nil, ErrPurged
-	case err != nil:
-		return nil, r.Explain(err)
-	case Hash(data) != hash:
-		return nil, errors.New(`the archived message is damaged; run "reprise audit verify"`)
-	}
-	return data, nil
 }

@@ -67,7 +67,8 @@ func (r *Reader) Ready(ctx context.Context) error {
 	}
 	// The catalogue is open to every role, so a missing schema is told from a missing privilege.
 	var exists bool
-	err := r.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'reprise' AND tablename = 'migrations')`).Scan(&exists)
+	err := r.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables
+		WHERE schemaname = 'reprise' AND tablename = 'migrations')`).Scan(&exists)
 	var version int
 	if err == nil && exists {
 		err = r.pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM reprise.migrations`).Scan(&version)
@@ -109,7 +110,8 @@ var ErrNoAccess = errors.New("this role may not use the journal")
 // Explain adds the fix to an error from the journal's database.
 func (r *Reader) Explain(err error) error {
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok && server.Code == "42501" {
-		return fmt.Errorf("%w (%s); to look, it needs: GRANT USAGE ON SCHEMA reprise TO <role>; GRANT SELECT ON ALL TABLES IN SCHEMA reprise TO <role>; "+
+		return fmt.Errorf("%w (%s); to look, it needs: GRANT USAGE ON SCHEMA reprise TO <role>; "+
+			"GRANT SELECT ON ALL TABLES IN SCHEMA reprise TO <role>; "+
 			"to change things, also INSERT and UPDATE", ErrNoAccess, server.Message)
 	}
 	return sqldb.Explain(r.pool, err)

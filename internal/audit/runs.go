@@ -24,13 +24,19 @@ type RunInfo struct {
 }
 
 // liveRuns lists the runs whose lock is held.
-var liveRuns = fmt.Sprintf(`(SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = %d AND objsubid = 2
+var liveRuns = fmt.Sprintf(`(SELECT objid::bigint FROM pg_locks
+	WHERE locktype = 'advisory' AND granted AND classid = %d AND objsubid = 2
 	AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))`, lockSpace)
 
 // Runs lists the latest runs, and every run that is alive or has unsettled attempts, oldest first.
 func (r *Reader) Runs(ctx context.Context, latest int) ([]RunInfo, error) {
 	return r.runs(ctx, `id IN (SELECT id FROM reprise.runs ORDER BY id DESC LIMIT $1) OR id IN `+liveRuns+
 		` OR id IN (SELECT run FROM reprise.attempts WHERE outcome IS NULL)`, latest)
+}
+
+// RunsAround lists a run with the 25 before it and the 25 after, oldest first.
+func (r *Reader) RunsAround(ctx context.Context, id RunID) ([]RunInfo, error) {
+	return r.runs(ctx, `id BETWEEN $1::bigint - 25 AND $1::bigint + 25`, int(id))
 }
 
 // Run reads one run.
@@ -45,6 +51,7 @@ func (r *Reader) Run(ctx context.Context, id RunID) (RunInfo, error) {
 	return found[0], nil
 }
 
+// runs reads the runs that meet a condition, in which $1 is number.
 func (r *Reader) runs(ctx context.Context, condition string, number int) ([]RunInfo, error) {
 	if err := r.Ready(ctx); err != nil {
 		return nil, err

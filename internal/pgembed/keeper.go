@@ -11,9 +11,11 @@ import (
 	"syscall"
 )
 
-// keeper runs a shared server. It answers, on descriptor 4, each line that a newcomer writes to its
-// input, and stops the server at the end of that input. It repeats the signal, which a server
-// that is still starting would miss.
+// keeper is the shell script that runs a shared server, and outlives the process that started it.
+//
+// Its input is a FIFO that every user of the server keeps open. A newcomer writes a line there, and the keeper
+// answers on descriptor 4, which tells the newcomer that the server is not about to stop. When the last user has
+// gone, the input ends and the keeper stops the server. It repeats the signal, which a starting server would miss.
 const keeper = `exec 5<&0
 "$@" </dev/null 4>&- 5<&- &
 server=$!
@@ -41,7 +43,8 @@ func (s *Shared) create(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = data.Close() }()
-	initdb := exec.CommandContext(ctx, filepath.Join(bin, "initdb"), "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--data-checksums")
+	initdb := exec.CommandContext(ctx, filepath.Join(bin, "initdb"), "-U", "postgres", "-A", "trust",
+		"-E", "UTF8", "--locale=C", "--data-checksums")
 	if err := giveCluster(initdb, data); err != nil {
 		return err
 	}

@@ -75,8 +75,9 @@ func (s *Server) start(ctx context.Context, bin string, settings []string) error
 		args = append(args, "-c", setting)
 	}
 	s.watchdog = exec.Command("/bin/sh", args...)
+	s.watchdog.Dir = s.dir
 	// A session of its own keeps the terminal's Ctrl-C from reaching the server.
-	s.watchdog.Dir, s.watchdog.SysProcAttr = s.dir, &syscall.SysProcAttr{Credential: owner, Setsid: true}
+	s.watchdog.SysProcAttr = &syscall.SysProcAttr{Credential: owner, Setsid: true}
 	s.control, err = s.watchdog.StdinPipe()
 	if err != nil {
 		return err

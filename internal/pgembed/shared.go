@@ -133,7 +133,8 @@ func (s *Shared) join(ctx context.Context) error {
 
 // URL connects as the superuser, through Dial. Only the folder's owner, and root, can reach the socket.
 func (s *Shared) URL() string {
-	return "postgres://postgres@/postgres?port=5432&sslmode=disable&host=" + strings.ReplaceAll(url.QueryEscape(s.path(dataName)), "+", "%20")
+	host := strings.ReplaceAll(url.QueryEscape(s.path(dataName)), "+", "%20")
+	return "postgres://postgres@/postgres?port=5432&sslmode=disable&host=" + host
 }
 
 // Dial reaches the socket; on Linux, even in a folder whose path is too long for a socket's address.

@@ -48,8 +48,27 @@ func List(items []string) Arg { return Arg{list: true, items: items} }
 
 // Each pattern matches what may hide an "@" (strings, quoted names, comments, operators) or an argument.
 var tokens = map[Dialect]*regexp.Regexp{
-	Postgres: regexp.MustCompile(`(?s)\b[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$(?:[A-Za-z_]\w*)?\$.*?\$(?:[A-Za-z_]\w*)?\$|<@|@@|@[A-Za-z_]\w*`),
-	MySQL:    regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|(?:--\s|#)[^\n]*|/\*.*?\*/|@@\w*|@[A-Za-z_]\w*`),
+	Postgres: anyOf(
+		`\b[eE]'(?:[^'\\]|\\.|'')*'`, // a string with backslash escapes
+		`'[^']*'`,
+		`"[^"]*"`,
+		`--[^\n]*`,
+		`/\*.*?\*/`,
+		`\$(?:[A-Za-z_]\w*)?\$.*?\$(?:[A-Za-z_]\w*)?\$`, // a dollar-quoted string
+		`<@|@@`,
+		`@[A-Za-z_]\w*`),
+	MySQL: anyOf(
+		`'(?:[^'\\]|\\.)*'`,
+		`"(?:[^"\\]|\\.)*"`,
+		"`[^`]*`",
+		`(?:--\s|#)[^\n]*`,
+		`/\*.*?\*/`,
+		`@@\w*`, // a server variable
+		`@[A-Za-z_]\w*`),
+}
+
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile("(?s)" + strings.Join(patterns, "|"))
 }
 
 // splitCache holds parts by splitKey. Statements come from the code and the configuration, so it stays small.

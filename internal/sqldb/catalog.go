@@ -50,6 +50,16 @@ func CheckEngine(ctx context.Context, q Querier, table string) error {
 	return err
 }
 
+// CheckEngines is CheckEngine for each table that a statement writes.
+func CheckEngines(ctx context.Context, q Querier, statement string) error {
+	for _, table := range writtenTables(statement) {
+		if err := CheckEngine(ctx, q, table); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 const (
 	mySQLWord = "(?:`[^`]+`|[\\pL\\pN_$]+)"
 	mySQLName = mySQLWord + `(?:\.` + mySQLWord + `)?`

@@ -1,0 +1,64 @@
+package audit
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// attemptQuery selects attempts. In its SQL, "a" is the attempt and "r" its run.
+type attemptQuery struct {
+	condition string
+	args      pgx.NamedArgs
+	// intent is the SQL for the part of the intent that the caller needs.
+	intent string
+}
+
+// attempts reads the attempts that a query selects, oldest first.
+func (r *Reader) attempts(ctx context.Context, query attemptQuery, visit func(*Attempt)) error {
+	rows, _ := r.pool.Query(ctx, `
+		SELECT a.id, a.run, a.holder, a.flow, a.scope, a.key, a.row_name, `+query.intent+`, coalesce(a.outcome, ''),
+		       coalesce(a.result, '{}'), r.author, r.reason, a.claimed_at, a.sent_at, a.settled_at, a.unfinished
+		FROM reprise.attempts a JOIN reprise.runs r ON r.id = a.run
+		WHERE `+query.condition+` ORDER BY a.id`, query.args)
+	defer rows.Close()
+	for rows.Next() {
+		a := &Attempt{}
+		err := rows.Scan(&a.Number, (*int32)(&a.Run), (*int32)(&a.Holder), &a.Flow, &a.Scope, &a.Key, &a.Row, &a.Intent,
+			&a.Outcome, &a.Result, &a.Author, &a.Reason, &a.ClaimedAt, &a.SentAt, &a.SettledAt, &a.Unfinished)
+		if err != nil {
+			return err
+		}
+		visit(a)
+	}
+	return r.Explain(rows.Err())
+}
+
+// collect reads whole attempts.
+func (r *Reader) collect(ctx context.Context, condition string, args pgx.NamedArgs) ([]*Attempt, error) {
+	if err := r.Ready(ctx); err != nil {
+		return nil, err
+	}
+	var all []*Attempt
+	query := attemptQuery{condition: condition, args: args, intent: "a.intent"}
+	err := r.attempts(ctx, query, func(a *Attempt) { all = append(all, a) })
+	return all, err
+}
+
+// AttemptsOf lists a run's attempts.
+func (r *Reader) AttemptsOf(ctx context.Context, run RunID) ([]*Attempt, error) {
+	return r.collect(ctx, `a.run = @run`, pgx.NamedArgs{"run": int32(run)})
+}
+
+// AttemptsOn lists the attempts on one dossier.
+func (r *Reader) AttemptsOn(ctx context.Context, id dossier.ID) ([]*Attempt, error) {
+	return r.collect(ctx, `(a.key, a.flow, a.scope, a.row_name) = (@key, @flow, @scope, @row)`,
+		pgx.NamedArgs{"key": id.Key, "flow": id.Flow, "scope": id.Scope, "row": id.Row})
+}
+
+// Unsettled lists every open attempt.
+func (r *Reader) Unsettled(ctx context.Context) ([]*Attempt, error) {
+	return r.collect(ctx, `a.outcome IS NULL`, nil)
+}
