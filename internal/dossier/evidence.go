@@ -28,14 +28,30 @@ type Effect struct {
 	CreatedAt time.Time `json:"created_at,omitzero"`
 	// Final marks a refusal that can no longer turn into a success.
 	Final bool `json:"final,omitempty"`
+	// Unfunded marks a pending object that holds no money, and waits for the customer or the application.
+	Unfunded bool `json:"unfunded,omitempty"`
+	// Customer is the provider's id of who pays.
+	Customer string `json:"customer,omitempty"`
+	// Parent is the provider's id of the payment that a refund gives back. ParentAlias is a second id of that
+	// payment: Stripe names both the PaymentIntent and its charge.
+	Parent      string `json:"parent,omitempty"`
+	ParentAlias string `json:"parent_alias,omitempty"`
+	// ByKey marks an object that the provider says was made with the dossier's idempotency key.
+	// It is the dossier's effect, whatever reference it carries.
+	ByKey bool `json:"by_key,omitempty"`
+	// Placement is what the provider's "only" and "except" make of the object.
+	Placement Placement `json:"-"`
 }
+
+// HoldsMoney reports whether the object took or holds money. One that was not understood may.
+func (e Effect) HoldsMoney() bool { return e.Evidence != Refused && !e.Unfunded }
 
 // Period is a span of time, both ends included.
 type Period struct{ From, To time.Time }
 
 // Coverage is how much a look-up can be trusted. Answers may share one.
 type Coverage struct {
-	// At is when the look-up started.
+	// At is the start of the oldest request that the answer rests on, leaving aside what can no longer change.
 	At time.Time
 	// Period was covered completely: an effect created in it would be in the answer.
 	// For a provider that lags, it ends before At. It is zero when absence cannot be proven.
@@ -54,6 +70,10 @@ type Answer struct {
 	Coverage *Coverage
 	// UnknownID means that the provider does not know the stored external id.
 	UnknownID bool
+	// LookAlikes lists, oldest first, objects that may be the dossier's effect although nothing proves it.
+	// MoreLookAlikes says that there are more than MaxLookAlikes.
+	LookAlikes     []LookAlike `json:",omitempty"`
+	MoreLookAlikes bool        `json:",omitempty"`
 }
 
 // Reached reports whether the provider gave an answer that was understood.

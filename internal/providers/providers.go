@@ -4,6 +4,7 @@ package providers
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/internal/clock"
@@ -23,13 +24,56 @@ type Question struct {
 	// QuietPeriod is how long after LastTry a request may still land. Providers that scan look at
 	// least 15 minutes past it, so only a longer one matters.
 	QuietPeriod time.Duration
+	// FirstShown, if set, says that FirstTry is only a guess, and is the earliest date that a record shows.
+	// A provider that can search lists around the dates shown, and searches the time before.
+	FirstShown time.Time
+
+	// SeenIDs are further ids that the journal has seen or been told. Each is treated as ExternalID is.
+	SeenIDs []string
+	// Disowned lists the objects that a person has said are not this dossier's.
+	Disowned []string
+	// Amount, Customer and Parent are the expected ones, where they are mapped. They rule out look-alikes.
+	Amount           dossier.Money
+	Customer, Parent string
+	// Key is the idempotency key, if every try gives it to the provider.
+	Key string
 }
+
+// IDs yields the ids of the objects that the answer must hold. Disowned ones are left out.
+func (q Question) IDs(yield func(string) bool) {
+	if q.ExternalID != "" && !q.Disowns(q.ExternalID) && !yield(q.ExternalID) {
+		return
+	}
+	for _, id := range q.SeenIDs {
+		if id != q.ExternalID && !q.Disowns(id) && !yield(id) {
+			return
+		}
+	}
+}
+
+// Disowns reports whether a person has said that this object is not the dossier's.
+func (q Question) Disowns(id string) bool { return slices.Contains(q.Disowned, id) }
 
 // Questions builds each question when it is wanted, so that a million need not be held.
 // At is called by one goroutine at a time.
 type Questions struct {
 	Count int
 	At    func(i int) Question
+	// Owners may be nil: then no object is accounted for.
+	Owners Owners
+	// DatabaseSkew is how far the clock that dated the tries is ahead of ours.
+	DatabaseSkew time.Duration
+}
+
+// Owners tells which objects of an account the application's records account for, by their exact reference or by a
+// stored id. The result holds the ids of those that are. It is called by one goroutine at a time.
+type Owners func(ctx context.Context, account string, objects []*dossier.Effect) (map[string]Owner, error)
+
+// Owner is the record that accounts for an object.
+type Owner struct {
+	// GaveUpOn is the record's reference, if it ended in a final failure. An object that holds money all the
+	// same has paid that order, and stays a look-alike for the order's other keys.
+	GaveUpOn string
 }
 
 // All yields the questions in order.
@@ -43,7 +87,7 @@ type Answers func(i int) dossier.Answer
 
 // Ask is a look-up for callers that hold their questions.
 func Ask(ctx context.Context, session Session, questions ...Question) []dossier.Answer {
-	answerTo := session.LookUp(ctx, Questions{len(questions), func(i int) Question { return questions[i] }})
+	answerTo := session.LookUp(ctx, Questions{Count: len(questions), At: func(i int) Question { return questions[i] }})
 	answers := make([]dossier.Answer, len(questions))
 	for i := range answers {
 		answers[i] = answerTo(i)

@@ -1,0 +1,40 @@
+package dossier
+
+// LookAlike is an object at the provider that took or holds money, that no intention accounts for, and that may
+// be a dossier's effect. While there is one, the effect is not proven absent.
+type LookAlike struct {
+	// Effect is shared between the dossiers that the object resembles, and never changed.
+	*Effect
+	Resemblance Resemblance `json:"resemblance"`
+}
+
+// MaxLookAlikes bounds the look-alikes that one answer names.
+const MaxLookAlikes = 25
+
+// Resemblance says why an object is a look-alike.
+type Resemblance string
+
+// The kinds of look-alike.
+const (
+	// NearReference is an object whose reference is nearly the dossier's.
+	NearReference Resemblance = "near-reference"
+	// NoReference is an object that carries no reference, and was made around the dossier's tries.
+	NoReference Resemblance = "no-reference"
+	// NoMark is an object that has the exact reference, but lacks a value that the provider's "only" asks for.
+	NoMark Resemblance = "no-mark"
+	// InBatch is a statement's row that may book several effects at once.
+	InBatch Resemblance = "batch"
+)
+
+// Placement is what a provider's "only" and "except" make of an object.
+type Placement uint8
+
+// The placements.
+const (
+	// Kept can be an effect.
+	Kept Placement = iota
+	// Unmarked lacks a value that "only" asks for. Unless it is named by its id, it is at most a look-alike.
+	Unmarked
+	// LeftOut is someone else's. It is never an effect, and never a look-alike.
+	LeftOut
+)
