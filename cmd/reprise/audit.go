@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/report"
 )
 
 func (c *cli) auditCommand() *cobra.Command {
@@ -47,8 +45,8 @@ func (c *cli) filtered(ctx context.Context, f *journalFlags) (*audit.Reader, err
 		return nil, err
 	}
 	var errs [3]error
-	f.filter.Since, _, errs[0] = parseMoment("--since", f.since, c.app.Config)
-	_, f.filter.Until, errs[1] = parseMoment("--until", f.until, c.app.Config)
+	f.filter.Since, _, errs[0] = parseMoment("--since", f.since, c.ops.Config())
+	_, f.filter.Until, errs[1] = parseMoment("--until", f.until, c.ops.Config())
 	if f.run != "" {
 		f.filter.Run, errs[2] = audit.ParseRunID(f.run)
 	}
@@ -73,13 +71,13 @@ func (c *cli) writeEntries(ctx context.Context, f *journalFlags, path string) er
 	}
 	count := 0
 	err = writeFile(path, func(w io.Writer) (err error) {
-		count, err = term.EntriesCSV(w, func(visit func(audit.Entry) error) error { return journal.Entries(ctx, f.filter, visit) })
+		count, err = report.EntriesCSV(w, func(visit func(audit.Entry) error) error { return journal.Entries(ctx, f.filter, visit) })
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	c.out.Warn("Wrote " + term.Count(count, "line") + " of the journal to " + path + ".")
+	c.out.Warn("Wrote " + report.Count(count, "line") + " of the journal to " + path + ".")
 	if c.out.JSON {
 		c.out.EntrySummary(count)
 	}
@@ -111,7 +109,10 @@ func (c *cli) auditListCommand() *cobra.Command {
 				return c.printEntries(cmd.Context(), &f)
 			}
 			var entries []audit.Entry
-			err := c.entries(cmd.Context(), &f, func(e audit.Entry) error { entries = append(entries, e); return nil })
+			err := c.entries(cmd.Context(), &f, func(e audit.Entry) error {
+				entries = append(entries, e)
+				return nil
+			})
 			if err == nil {
 				c.out.Entries(entries)
 			}
@@ -147,8 +148,6 @@ func (c *cli) auditExportCommand() *cobra.Command {
 	return cmd
 }
 
-var hashPattern = regexp.MustCompile(`^([0-9a-f]{64})?$`)
-
 func (c *cli) auditVerifyCommand() *cobra.Command {
 	var head string
 	cmd := &cobra.Command{
@@ -161,15 +160,11 @@ Exits 5 when something is wrong.`,
 		Example: `  reprise audit verify
   reprise audit verify --head "$(cat head.txt)"`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			head = strings.ToLower(strings.TrimSpace(head))
-			if !hashPattern.MatchString(head) {
-				return usageError("--head takes the 64 hexadecimal digits that an earlier verify printed")
-			}
-			journal, err := c.journal()
+			operations, err := c.open()
 			if err != nil {
 				return err
 			}
-			verification, err := journal.Verify(cmd.Context(), head)
+			verification, err := operations.Verify(cmd.Context(), head)
 			if err != nil {
 				return err
 			}

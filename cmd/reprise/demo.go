@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -36,8 +34,7 @@ func (c *cli) demo(ctx context.Context, shell, yes bool) error {
 	if err != nil {
 		return err
 	}
-	// A reader that goes away, as "| head" does, must not cut the tidying short.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	surviveClosedPipe()
 	incident, err := demo.Stage(ctx, program)
 	if err != nil {
 		return cmp.Or(ctx.Err(), err)

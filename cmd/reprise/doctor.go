@@ -3,8 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/setup/doctor"
 	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/wire"
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
@@ -19,10 +21,15 @@ Exits 5 when a check fails. A warning does not change the exit code.`,
 		Example: `  reprise doctor
   reprise doctor --json`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			app, err := c.open()
+			cfg, err := config.Load(c.configPath())
 			if err != nil {
 				return err
 			}
+			app, err := wire.Open(cfg, wire.Options{})
+			if err != nil {
+				return err
+			}
+			defer app.Close()
 			checkup := term.NewCheckup(c.out)
 			if err := doctor.Run(cmd.Context(), app, checkup.Finding); err != nil {
 				return err

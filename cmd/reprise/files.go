@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/report"
 )
 
 // checkFiles refuses, before the provider is asked anything, files that could not or must not be written.
@@ -55,10 +55,10 @@ func writeFile(path string, write func(io.Writer) error) error {
 }
 
 // origin signs a page. A page is still worth having before migrate, or with a role that may not read the journal.
-func (c *cli) origin(runs []audit.RunInfo, err error) (term.Origin, error) {
-	origin := term.Origin{Command: "reprise", Database: c.app.Sources.Database, Author: author(""), Version: currentVersion(), At: time.Now(), Runs: runs}
+func (c *cli) origin(runs []audit.RunInfo, err error) (report.Origin, error) {
+	origin := report.Origin{Command: "reprise", Database: c.ops.Sources().Database, Author: author(""), Version: currentVersion(), At: time.Now(), Runs: runs}
 	for _, arg := range os.Args[1:] {
-		origin.Command += " " + term.Quote(arg)
+		origin.Command += " " + report.Quote(arg)
 	}
 	switch {
 	case errors.Is(err, audit.ErrNoAccess):

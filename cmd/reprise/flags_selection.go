@@ -13,8 +13,8 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/term"
 )
 
 // selectionFlags choose dossiers. Keys and scopes are not split at commas, which they may hold.
@@ -125,18 +125,16 @@ func parseMoment(flag, text string, cfg *config.Config) (early, late time.Time, 
 
 // repeat spells the flags again, for the commands that a report suggests. Class and code are left
 // out: they change as work is done.
-func (f *selectionFlags) repeat(withFlows bool) string {
+func (f *selectionFlags) repeat() string {
 	var text strings.Builder
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {
-				text.WriteString(" " + flag + " " + term.Quote(value))
+				text.WriteString(" " + flag + " " + report.Quote(value))
 			}
 		}
 	}
-	if withFlows {
-		add("--flow", f.flows...)
-	}
+	add("--flow", f.flows...)
 	add("--scope", f.scopes...)
 	add("--key", f.keys...)
 	add("--error", f.errorPattern)
@@ -145,11 +143,18 @@ func (f *selectionFlags) repeat(withFlows bool) string {
 	return text.String()
 }
 
+// repeatWithoutFlows is repeat for a report that names each flow itself.
+func (f *selectionFlags) repeatWithoutFlows() string {
+	others := *f
+	others.flows = nil
+	return others.repeat()
+}
+
 // selection checks the flags against the configuration.
 func (c *cli) selection(f *selectionFlags) (preview.Selection, error) {
-	app, err := c.open()
+	operations, err := c.open()
 	if err != nil {
 		return preview.Selection{}, err
 	}
-	return f.parse(app.Config)
+	return f.parse(operations.Config())
 }

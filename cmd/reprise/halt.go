@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/ops"
+	"github.com/reprise/reprise/internal/report"
 )
 
 func (c *cli) haltCommand() *cobra.Command {
@@ -19,7 +20,7 @@ worker holds, and exit 4. The application's own workers go on. A brake asks no q
 		Example: `  reprise halt --reason "customers report double charges"`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags.yes = true
-			return c.setHalt(cmd.Context(), &flags, true)
+			return c.setHalt(cmd.Context(), &flags, (*ops.Ops).PrepareHalt)
 		},
 	}
 	flags.add(cmd)
@@ -33,46 +34,47 @@ func (c *cli) unhaltCommand() *cobra.Command {
 		Short:   "Allow sending again",
 		Long:    "Lift the halt. Replays that it stopped do not start again by themselves; the relay does.",
 		Example: `  reprise unhalt --reason "cause found and fixed"`,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return c.setHalt(cmd.Context(), &flags, false) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.setHalt(cmd.Context(), &flags, (*ops.Ops).PrepareUnhalt)
+		},
 	}
 	flags.add(cmd)
 	return cmd
 }
 
-func (c *cli) setHalt(ctx context.Context, flags *changeFlags, halted bool) error {
-	if err := flags.check(); err != nil {
-		return err
-	}
-	engine, err := c.writers(ctx)
+// haltPreparer is PrepareHalt or PrepareUnhalt.
+type haltPreparer func(*ops.Ops, context.Context, ops.Caller) (*ops.PreparedHalt, error)
+
+func (c *cli) setHalt(ctx context.Context, flags *changeFlags, prepare haltPreparer) error {
+	operations, caller, err := c.begin(flags)
 	if err != nil {
 		return err
 	}
+	prepared, err := prepare(operations, ctx, caller)
+	if err != nil {
+		return err
+	}
+	// Only unhalt gets as far as the question.
 	if err := c.confirm(ctx, flags, "Allow sending again, for every operator?"); err != nil {
 		return err
 	}
-	run, out, err := engine.Halt(ctx, flags.actor(), halted)
-	if err != nil {
-		return err
-	}
+	return prepared.Run(ctx, c.printHalt)
+}
+
+func (c *cli) printHalt(done ops.HaltReport) {
 	switch {
 	case c.out.JSON:
-		term.Line(c.out, struct {
+		report.Line(c.out.Stdout, struct {
 			Type        string      `json:"type"`
 			Run         audit.RunID `json:"run"`
 			Halted      bool        `json:"halted"`
 			WithWorkers int         `json:"with_workers"`
-		}{"summary", run, halted, out})
-	case halted:
-		c.out.Printf("Sending is halted for every operator (run %s). Already with the workers: %s.\n", run, term.Count(out, "message"))
+		}{"summary", done.Run, done.Halted, done.WithWorkers})
+	case done.Halted:
+		c.out.Printf("Sending is halted for every operator (run %s). Already with the workers: %s.\n",
+			done.Run, report.Count(done.WithWorkers, "message"))
 		c.out.Commands("reprise runs", `reprise unhalt --reason "…"`)
 	default:
-		c.out.Printf("Sending is allowed again (run %s).\n", run)
+		c.out.Printf("Sending is allowed again (run %s).\n", done.Run)
 	}
-	// Recovery comes second here: the brake must work while the application's database does not.
-	recovered, err := engine.Recover(ctx, author(flags.author))
-	c.out.Recovered(recovered)
-	if err != nil {
-		c.out.Warn("Attempts of runs that died could not be settled yet: " + oneLine(err.Error()))
-	}
-	return nil
 }

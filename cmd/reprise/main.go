@@ -13,7 +13,9 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/replay"
+	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/term"
 )
 
@@ -91,7 +93,7 @@ func (c *cli) fail(err error) int {
 	}
 	c.out.Warn("reprise: " + message)
 	if c.out.JSON && !c.summarised {
-		term.Line(c.out, struct {
+		report.Line(c.out.Stdout, struct {
 			Type  string `json:"type"`
 			Error string `json:"error"`
 			Exit  int    `json:"exit_code"`
@@ -103,11 +105,10 @@ func (c *cli) fail(err error) int {
 func exitCode(err error) int {
 	_, usage := errors.AsType[usageError](err)
 	_, misconfigured := errors.AsType[*config.Error](err)
-	_, refused := errors.AsType[replay.Refusal](err)
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, change.ErrInterrupted):
 		return exitInterrupted
-	case usage, misconfigured, refused:
+	case usage, misconfigured, ops.IsRefusal(err):
 		return exitUsage
 	case errors.Is(err, replay.ErrThreshold), errors.Is(err, audit.ErrHalted):
 		return exitStopped

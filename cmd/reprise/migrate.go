@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/daemon"
 	"github.com/reprise/reprise/internal/kit"
-	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/ops"
+	"github.com/reprise/reprise/internal/report"
 )
 
 func (c *cli) migrateCommand() *cobra.Command {
@@ -38,7 +38,7 @@ func (c *cli) printKit(withKit bool) error {
 	case !withKit:
 		return usageError("--print writes only the kit's SQL; add --kit")
 	case c.out.JSON:
-		term.Line(c.out, map[string]string{"type": "summary", "sql": kit.Script()})
+		report.Line(c.out.Stdout, map[string]string{"type": "summary", "sql": kit.Script()})
 	default:
 		c.out.Printf("%s", kit.Script())
 	}
@@ -54,43 +54,39 @@ type migrated struct {
 }
 
 func (c *cli) migrate(ctx context.Context, withKit bool) error {
-	app, err := c.open()
+	operations, err := c.open()
 	if err != nil {
 		return err
 	}
-	engine, err := app.Engine()
-	if err == nil {
-		err = app.CreateJournal(ctx)
-	}
+	ofJournal, err := operations.Migrate(ctx)
 	if err != nil {
 		return err
 	}
-	done := migrated{Type: "summary", Version: audit.SchemaVersion}
-	done.Applied, err = engine.Journal.Migrate(ctx)
-	if err != nil {
+	if err := daemon.Migrate(ctx, operations); err != nil {
 		return err
 	}
-	if daemon.HasJobs(app.Config) {
-		if err := daemon.MigrateRiver(ctx, app.JournalPool()); err != nil {
-			return err
-		}
-	}
+	done := migrated{Type: "summary", Applied: ofJournal.Applied, Version: ofJournal.Version}
+	var ofKit ops.Migration
 	if withKit {
-		from, err := kit.Migrate(ctx, app.Config.Database)
+		ofKit, err = operations.MigrateKit(ctx)
 		if err != nil {
 			return err
 		}
-		done.KitApplied = new(kit.Version - int(from))
-		done.KitVersion = kit.Version
+		done.KitApplied = &ofKit.Applied
+		done.KitVersion = ofKit.Version
 	}
 	if c.out.JSON {
-		term.Line(c.out, done)
+		report.Line(c.out.Stdout, done)
 		return nil
 	}
-	const line = "The %s in %s is at version %d; %s applied.\n"
-	c.out.Printf(line, "journal", term.Safe(engine.Journal.Name()), done.Version, term.Count(done.Applied, "migration"))
+	c.printMigration("journal", ofJournal)
 	if withKit {
-		c.out.Printf(line, "kit", term.Safe(app.Sources.Database), done.KitVersion, term.Count(*done.KitApplied, "migration"))
+		c.printMigration("kit", ofKit)
 	}
 	return nil
+}
+
+func (c *cli) printMigration(what string, m ops.Migration) {
+	c.out.Printf("The %s in %s is at version %d; %s applied.\n",
+		what, report.Safe(m.Database), m.Version, report.Count(m.Applied, "migration"))
 }

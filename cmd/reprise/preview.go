@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io"
 	"math"
 	"os"
@@ -11,11 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/replay"
-	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/report"
 )
 
 // previewGarbagePercent trades some of a spare core for a third less memory than Go's default of 100.
@@ -68,24 +65,12 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(previewGarbagePercent)
 	}
-	view, err := c.look()
-	if err != nil {
-		return err
-	}
-	selection, err := o.selection.parse(c.app.Config)
+	selection, err := c.selection(&o.selection)
 	if err != nil {
 		return err
 	}
 	selection.All = o.all
-	return c.withSoundFlows(ctx, view, selection, func(s preview.Selection) error { return c.withHidden(view, c.previewOf(ctx, o, view, s)) })
-}
-
-func (c *cli) previewOf(ctx context.Context, o previewOptions, view *preview.View, selection preview.Selection) (err error) {
-	page := term.Preview{View: view, Limit: o.limit, Selection: o.selection.repeat(false)}
-	page.Halt, err = view.Journal.Halted(ctx)
-	if err != nil && !errors.Is(err, audit.ErrNoAccess) {
-		return err
-	}
+	page := report.Preview{Limit: o.limit, Selection: o.selection.repeatWithoutFlows()}
 	if !o.limited {
 		o.limit = math.MaxInt
 	}
@@ -93,75 +78,73 @@ func (c *cli) previewOf(ctx context.Context, o previewOptions, view *preview.Vie
 		page.Limit = o.limit
 	}
 	var kept []*preview.Case
-	unreachable := false
-	page.Result, err = view.Each(ctx, selection, func(judged *preview.Case) {
+	var exit error
+	visit := func(judged *preview.Case) {
 		c.out.List(&page, judged)
-		unreachable = unreachable || judged.Unreachable()
+		if judged.Unreachable() {
+			exit = exitWith(exitTroubled)
+		}
 		if o.html != "" || o.csv != "" || o.plan != "" {
 			kept = append(kept, judged)
 		}
-	})
+	}
+	seen, err := c.ops.Preview(ctx, ops.PreviewRequest{Selection: selection, Visit: visit, Warn: c.out.Warn})
 	if err != nil {
 		return err
 	}
+	page.Result = seen.Result
+	page.View = seen.View
+	page.Halt = seen.Halt
 	page.Cases = kept
-	if err := view.AddKitStrays(ctx, c.app.Config, page.Result); err != nil {
-		return err
-	}
 	written, err := c.writePreview(ctx, o, page)
 	if err != nil {
 		return err
 	}
 	c.out.Preview(page)
 	c.out.Wrote(written...)
-	if unreachable {
-		return exitWith(exitTroubled)
-	}
-	return nil
+	return c.withGaps(seen.Gaps, exit)
 }
 
 // writePreview writes the files that were asked for, and says what each holds.
-func (c *cli) writePreview(ctx context.Context, o previewOptions, page term.Preview) (written []string, err error) {
+func (c *cli) writePreview(ctx context.Context, o previewOptions, page report.Preview) (written []string, err error) {
 	if o.html != "" {
-		origin, err := c.origin(page.View.Journal.Runs(ctx, term.PageRuns))
+		origin, err := c.origin(c.ops.Journal().Runs(ctx, report.PageRuns))
 		if err != nil {
 			return nil, err
 		}
-		if err := writeFile(o.html, func(w io.Writer) error { return term.PreviewPage(w, page, origin) }); err != nil {
+		if err := writeFile(o.html, func(w io.Writer) error { return report.PreviewPage(w, page, origin) }); err != nil {
 			return nil, err
 		}
 		written = append(written, "the report to "+o.html+".")
 	}
 	if o.csv != "" {
 		cases := page.Cases[:min(o.limit, len(page.Cases))]
-		if err := writeFile(o.csv, func(w io.Writer) error { return term.DossiersCSV(w, cases) }); err != nil {
+		if err := writeFile(o.csv, func(w io.Writer) error { return report.DossiersCSV(w, cases) }); err != nil {
 			return nil, err
 		}
-		written = append(written, term.Count(len(cases), "dossier")+" to "+o.csv+".")
+		written = append(written, report.Count(len(cases), "dossier")+" to "+o.csv+".")
 	}
 	if o.plan != "" {
-		plan, err := c.writePlan(ctx, o.plan, replay.Choose(page.Cases, replay.Bounds{Limit: o.limit}).Cases)
+		plan, err := c.writePlan(ctx, o.plan, page.Cases, o.limit)
 		return append(written, plan), err
 	}
 	return written, nil
 }
 
-func (c *cli) writePlan(ctx context.Context, path string, cases []*preview.Case) (written string, err error) {
-	sources := c.app.Sources
-	identity, err := sqldb.Identity(ctx, sources.DB)
+// writePlan writes a plan of at most limit dossiers, and says what it holds and what to do with it.
+func (c *cli) writePlan(ctx context.Context, path string, cases []*preview.Case, limit int) (string, error) {
+	plan, err := c.ops.MakePlan(ctx, author(""), cases, limit)
 	if err != nil {
 		return "", err
 	}
-	plan := replay.Plan{Database: sources.Database, Identity: identity, Author: author("")}
-	plan.Seal(cases)
-	next := "Next: reprise replay --plan " + term.Quote(path) + ` --reason "…"`
-	if allowed, _ := replay.CheckLimit(cases, len(cases), false); allowed < len(cases) {
-		next += " --limit " + strconv.Itoa(allowed)
-	}
-	if len(cases) == 0 {
+	next := "Next: reprise replay --plan " + report.Quote(path) + ` --reason "…"`
+	switch {
+	case len(plan.Dossiers) == 0:
 		next = "Nothing in this selection is replayable."
-	} else if why := replay.NeedsApproval(cases); why != "" {
-		next = "Next: reprise approve " + term.Quote(path) + ", by another database role: " + why
+	case plan.NeedsApproval != "":
+		next = "Next: reprise approve " + report.Quote(path) + ", by another database role: " + plan.NeedsApproval
+	case plan.Limit < len(plan.Dossiers):
+		next += " --limit " + strconv.Itoa(plan.Limit)
 	}
-	return "a plan of " + term.Total(preview.Total(cases)) + ". " + next, writeFile(path, plan.Write)
+	return "a plan of " + report.Total(plan.Total()) + ". " + next, writeFile(path, plan.Write)
 }

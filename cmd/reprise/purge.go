@@ -1,20 +1,22 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"time"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/purge"
+	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/term"
 )
 
 func (c *cli) purgeCommand() *cobra.Command {
-	var selection preview.Selection
-	flags := changeFlags{reasonOptional: true}
+	var request ops.PurgeRequest
+	var keys []string
+	var flags changeFlags
 	cmd := &cobra.Command{
 		Use: "purge", GroupID: groupChange, Args: cobra.NoArgs,
 		Short: "Erase what is past its retention, or one closed dossier's payloads",
@@ -27,60 +29,45 @@ Exits 2 for a retention that ends while a replay can still arrive, or for a --ke
 		Example: `  reprise purge --dry-run
   reprise purge --yes
   reprise purge --key pay-1042 --reason "erasure request 77"`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return c.purge(cmd.Context(), selection, &flags) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(keys) > 1 || slices.Contains(keys, "") {
+				return usageError("--key takes one key, which is not empty; run purge once for each")
+			}
+			request.Key = cmp.Or(keys...)
+			return c.purge(cmd.Context(), request, &flags)
+		},
 	}
-	cmd.Flags().StringSliceVar(&selection.Flows, "flow", nil, "only this `flow` (repeatable)")
-	cmd.Flags().StringArrayVar(&selection.Keys, "key", nil, "erase the payloads of the closed dossier with this `key`, whatever their age")
-	cmd.Flags().StringArrayVar(&selection.Scopes, "scope", nil, "with --key: the dossier's `scope`")
+	cmd.Flags().StringSliceVar(&request.Flows, "flow", nil, "only this `flow` (repeatable)")
+	cmd.Flags().StringArrayVar(&keys, "key", nil, "erase the payloads of the closed dossier with this `key`, whatever their age")
+	cmd.Flags().StringArrayVar(&request.Scopes, "scope", nil, "with --key: the dossier's `scope`")
 	flags.add(cmd)
 	flags.addDryRun(cmd)
 	return cmd
 }
 
-func (c *cli) purge(ctx context.Context, selection preview.Selection, flags *changeFlags) error {
-	switch {
-	case len(selection.Keys) > 1 || (len(selection.Keys) == 1 && selection.Keys[0] == ""):
-		return usageError("--key takes one key, which is not empty; run purge once for each")
-	case len(selection.Keys) == 0 && len(selection.Scopes) > 0:
-		return usageError("--scope goes with --key; retentions apply to whole flows")
-	}
-	if _, err := c.open(); err != nil {
-		return err
-	}
-	flows, err := c.flows(selection.Flows)
+func (c *cli) purge(ctx context.Context, request ops.PurgeRequest, flags *changeFlags) error {
+	operations, caller, err := c.begin(flags)
 	if err != nil {
 		return err
 	}
-	var chores []*purge.Chore
-	if len(selection.Keys) == 0 {
-		chores, err = purge.Expired(c.app.Config, flows, time.Now())
-		if err != nil {
-			return err
-		}
-	}
-	engine, view, err := c.begin(ctx, flags)
-	if err == nil && len(selection.Keys) > 0 {
-		chores, err = purge.One(ctx, c.app.Config, view, selection)
-	}
-	if refusal, ok := errors.AsType[purge.Refusal](err); ok {
-		return usageError(refusal)
-	} else if err != nil {
-		return err
-	}
-	total, err := purge.Count(ctx, view, chores)
+	request.Caller = caller
+	prepared, err := operations.PreparePurge(ctx, request)
 	if err != nil {
 		return err
 	}
+	erasures := prepared.Summary()
+	total := purge.Total(erasures)
 	if flags.dryRun || total == 0 {
-		c.out.Purge(chores, 0, flags.dryRun)
+		c.out.Purge(erasures, 0, flags.dryRun)
 		return nil
 	}
-	if err := c.confirm(ctx, flags, "Erase "+term.Count(total, "item")+" for good?", term.Chores(chores)...); err != nil {
+	question := "Erase " + report.Count(total, "item") + " for good?"
+	if err := c.confirm(ctx, flags, question, term.Erasures(erasures)...); err != nil {
 		return err
 	}
-	run, err := purge.Apply(ctx, engine, view, flags.actor(), chores)
+	run, err := prepared.Run(ctx)
 	if run != 0 {
-		c.out.Purge(chores, run, false)
+		c.out.Purge(prepared.Summary(), run, false)
 		c.summarised = true
 	}
 	return err

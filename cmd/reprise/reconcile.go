@@ -2,19 +2,15 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/change"
-	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/reconcile"
-	"github.com/reprise/reprise/internal/replicas"
+	"github.com/reprise/reprise/internal/ops"
 )
 
 func (c *cli) reconcileCommand() *cobra.Command {
 	var selection selectionFlags
-	flags := changeFlags{reasonOptional: true}
+	var flags changeFlags
 	cmd := &cobra.Command{
 		Use: "reconcile", GroupID: groupChange, Args: cobra.NoArgs,
 		Short: "Bring local records in line with the provider; sends nothing",
@@ -39,33 +35,13 @@ func (c *cli) reconcile(ctx context.Context, chosen *selectionFlags, flags *chan
 	if err != nil {
 		return err
 	}
-	engine, view, err := c.begin(ctx, flags)
+	operations, caller, err := c.begin(flags)
 	if err != nil {
 		return err
 	}
-	return c.withSoundFlows(ctx, view, selection, func(s preview.Selection) error {
-		return c.withHidden(view, c.reconcileOf(ctx, chosen, flags, engine, view, s))
-	})
-}
-
-func (c *cli) reconcileOf(ctx context.Context, chosen *selectionFlags, flags *changeFlags, engine *change.Engine, view *preview.View, selection preview.Selection) error {
-	result, err := view.Judge(ctx, selection)
+	prepared, err := operations.PrepareReconcile(ctx, ops.ReconcileRequest{Caller: caller, Selection: selection})
 	if err != nil {
 		return err
 	}
-	err = c.applyLocal(ctx, flags, localRun{engine: engine, view: view, selected: result.Cases,
-		work: reconcile.Choose(result.Cases, len(selection.Keys) > 0), verb: "Reconcile", selection: chosen.repeat(true)})
-	// From cron, a reconcile of whole flows stands in for their schedule.
-	whole := chosen.repeat(false) == "" && len(chosen.classes)+len(chosen.codes) == 0
-	if engine != nil && whole && (err == nil || errors.Is(err, exitWith(exitTroubled))) {
-		for _, flow := range result.Flows {
-			if flow.ReconcileEvery == 0 {
-				continue
-			}
-			if err := replicas.NewStore(engine.Journal).CompletePass(ctx, flow.Name); err != nil {
-				c.out.Warn("The pass could not be noted for the alerts: " + oneLine(err.Error()))
-			}
-		}
-	}
-	return err
+	return c.carryOut(ctx, flags, prepared, wording{verb: "Reconcile", note: nothingIsSent, selection: chosen.repeat()})
 }

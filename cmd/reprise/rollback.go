@@ -6,8 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/reconcile"
+	"github.com/reprise/reprise/internal/ops"
 )
 
 func (c *cli) rollbackCommand() *cobra.Command {
@@ -37,19 +36,13 @@ func (c *cli) rollback(ctx context.Context, number string, keys []string, flags 
 	if err != nil {
 		return usageError(err.Error())
 	}
-	engine, view, err := c.begin(ctx, flags)
+	operations, caller, err := c.begin(flags)
 	if err != nil {
 		return err
 	}
-	work, cases, err := reconcile.Rollback(ctx, view, id, keys)
+	prepared, err := operations.PrepareRollback(ctx, ops.RollbackRequest{Caller: caller, Run: id, Keys: keys})
 	if err != nil {
 		return err
 	}
-	for _, undone := range work.Cases() {
-		if undone.Verdict.Evidence == dossier.Produced {
-			c.out.Warn("Only local records are restored. A confirmed external effect stays, and needs a compensation, such as a refund, to be undone.")
-			break
-		}
-	}
-	return c.applyLocal(ctx, flags, localRun{engine: engine, view: view, selected: cases, work: work, verb: "Roll back"})
+	return c.carryOut(ctx, flags, prepared, wording{verb: "Roll back", note: nothingIsSent})
 }

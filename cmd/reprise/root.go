@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/config"
-	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/term"
 	"github.com/reprise/reprise/internal/wire"
@@ -17,7 +17,8 @@ import (
 // cli holds the flags that every command has.
 type cli struct {
 	out *term.Out
-	app *wire.App
+	// ops is nil until open.
+	ops *ops.Ops
 	// hooks, if set before open, watches each provider's requests.
 	hooks func(provider string) providers.Hooks
 	// started is set once the command line is accepted, and summarised once a JSON summary is printed.
@@ -90,31 +91,20 @@ func (c *cli) configPath() string {
 }
 
 // open reads the configuration and builds its objects, once.
-func (c *cli) open() (*wire.App, error) {
-	if c.app != nil {
-		return c.app, nil
+func (c *cli) open() (*ops.Ops, error) {
+	if c.ops != nil {
+		return c.ops, nil
 	}
 	cfg, err := config.Load(c.configPath())
 	if err != nil {
 		return nil, err
 	}
-	c.app, err = wire.Open(cfg, wire.Options{Hooks: c.hooks})
-	return c.app, err
-}
-
-// look gives a looking command its view, which holds no writer.
-func (c *cli) look() (*preview.View, error) {
-	app, err := c.open()
-	if err != nil {
-		return nil, err
-	}
-	view := app.Sources.View()
-	view.Warn = c.out.Warn
-	return view, nil
+	c.ops, err = ops.Open(cfg, wire.Options{Hooks: c.hooks})
+	return c.ops, err
 }
 
 func (c *cli) close() {
-	if c.app != nil {
-		c.app.Close()
+	if c.ops != nil {
+		c.ops.Close()
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/report"
 )
 
 func (c *cli) runsCommand() *cobra.Command {
@@ -21,9 +21,10 @@ func (c *cli) runsCommand() *cobra.Command {
   reprise runs 12
   reprise runs 12 --html run-12.html`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch err := c.checkFiles(cmd, "html"); {
-			case err != nil:
+			if err := c.checkFiles(cmd, "html"); err != nil {
 				return err
+			}
+			switch {
 			case len(args) == 1:
 				return c.showRun(cmd.Context(), args[0], html)
 			case html != "":
@@ -38,11 +39,11 @@ func (c *cli) runsCommand() *cobra.Command {
 }
 
 func (c *cli) journal() (*audit.Reader, error) {
-	app, err := c.open()
+	operations, err := c.open()
 	if err != nil {
 		return nil, err
 	}
-	return app.Sources.Journal, nil
+	return operations.Journal(), nil
 }
 
 func (c *cli) listRuns(ctx context.Context, limit int) error {
@@ -83,7 +84,7 @@ func (c *cli) showRun(ctx context.Context, number, html string) error {
 		if err != nil {
 			return err
 		}
-		if err := writeFile(html, func(w io.Writer) error { return term.RunPage(w, run, attempts, origin) }); err != nil {
+		if err := writeFile(html, func(w io.Writer) error { return report.RunPage(w, run, attempts, origin) }); err != nil {
 			return err
 		}
 		defer c.out.Wrote("the report to " + html + ".")

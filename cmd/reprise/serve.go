@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/daemon"
-	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/report"
 )
 
 func (c *cli) serveCommand() *cobra.Command {
@@ -41,11 +41,11 @@ func (c *cli) serve(ctx context.Context, address string) error {
 	}
 	providers := daemon.NewProviders()
 	c.hooks = providers.Hooks
-	app, err := c.open()
+	operations, err := c.open()
 	if err != nil {
 		return err
 	}
-	engine, err := app.Engine()
+	journal, err := operations.JournalPool()
 	if err != nil {
 		return err
 	}
@@ -59,10 +59,10 @@ func (c *cli) serve(ctx context.Context, address string) error {
 		handler = slog.NewJSONHandler(c.out.Stderr, nil)
 	}
 	err = daemon.Run(ctx, listener, daemon.Options{
-		Config: app.Config, Engine: engine, Journal: app.JournalPool(), Providers: providers, Author: author(""), Log: slog.New(handler),
+		Ops: operations, Journal: journal, Providers: providers, Author: author(""), Log: slog.New(handler),
 	})
 	if err == nil && c.out.JSON {
-		term.Line(c.out, map[string]string{"type": "summary"})
+		report.Line(c.out.Stdout, map[string]string{"type": "summary"})
 	}
 	return err
 }

@@ -2,13 +2,13 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/report"
 )
 
 func (c *cli) showCommand() *cobra.Command {
@@ -35,50 +35,27 @@ func (c *cli) show(ctx context.Context, id string, chosen *selectionFlags, paylo
 	if err != nil {
 		return err
 	}
-	view, err := c.look()
+	shown, err := c.ops.Show(ctx, ops.ShowRequest{ID: id, Selection: selection, Payload: payload, Warn: c.out.Warn})
 	if err != nil {
-		return err
-	}
-	return c.withSoundFlows(ctx, view, selection, func(s preview.Selection) error { return c.showOne(ctx, view, s, id, payload) })
-}
-
-func (c *cli) showOne(ctx context.Context, view *preview.View, selection preview.Selection, id string, payload bool) error {
-	found, err := c.findOne(ctx, view, selection, id)
-	if err != nil {
-		return err
-	}
-	story, err := view.Detail(ctx, found, payload)
-	if err != nil {
-		return err
+		return c.listMatches(err)
 	}
 	if c.out.JSON {
-		term.Line(c.out, term.StoryOf(story))
-		c.out.Counts([]*preview.Case{found})
+		report.Line(c.out.Stdout, report.StoryOf(shown.Detail))
+		c.out.Counts([]*preview.Case{shown.Case})
 	} else {
-		c.out.Story(story, payload)
-		c.out.NextFor(found)
+		c.out.Story(shown.Detail, payload)
+		c.out.NextFor(shown.Case)
 	}
-	if found.Unreachable() {
-		return exitWith(exitTroubled)
+	if shown.Case.Unreachable() {
+		return c.withGaps(shown.Gaps, exitWith(exitTroubled))
 	}
-	return nil
+	return c.withGaps(shown.Gaps, nil)
 }
 
-// findOne lists the matches of an ambiguous id, and refuses it.
-func (c *cli) findOne(ctx context.Context, view *preview.View, selection preview.Selection, id string) (*preview.Case, error) {
-	if id == "" || !dossier.Storable(id) {
-		return nil, usagef("an id is text of 1 to %d bytes", dossier.MaxNameBytes)
+// listMatches prints the dossiers that an ambiguous id names, and passes the error on.
+func (c *cli) listMatches(err error) error {
+	if ambiguous, ok := errors.AsType[*ops.AmbiguousError](err); ok {
+		c.out.Matches(ambiguous.Matches)
 	}
-	selection.ID = id
-	found, err := view.Find(ctx, selection)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(found) == 0:
-		return nil, fmt.Errorf(`no dossier has the key, reference, external id or correlation id %q; ids are exact, and "reprise preview --all --since 1d" lists recent ones`, id)
-	case len(found) > 1:
-		c.out.Matches(found)
-		return nil, usagef("%q matches %d dossiers; name one by its key, with --flow and --scope if need be", id, len(found))
-	}
-	return found[0], nil
+	return err
 }

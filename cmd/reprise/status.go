@@ -2,11 +2,10 @@ package main
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/status"
 )
 
@@ -34,40 +33,20 @@ Exits 5 while an alert fires, else 3 when something could not be read.`,
 func (c *cli) status(ctx context.Context, names []string, cached bool) error {
 	var meter status.Meter
 	c.hooks = meter.Hooks
-	view, err := c.look()
+	operations, err := c.open()
 	if err != nil {
 		return err
 	}
-	flows, err := c.flows(names)
+	reading, err := operations.Status(ctx, ops.StatusRequest{Flows: names, Cached: cached, Meter: &meter, Warn: c.out.Warn})
 	if err != nil {
 		return err
 	}
-	report := status.Reader{Config: c.app.Config, Sources: view.Sources, Cached: cached}.Report(ctx, view, flows)
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	errs := report.Errors()
-	if len(errs) > 0 && len(report.Firing()) == 0 && !slices.ContainsFunc(report.Flows, (*status.Flow).Read) && len(report.Events.Sources) == 0 {
-		return errs[0]
-	}
-	if !cached {
-		report.Providers = meter.Providers(flows)
-	}
-	halt, _ := view.Journal.Halted(ctx) // a journal that cannot be read has been reported
-	c.out.Status(report, halt)
+	c.out.Status(reading.Report, reading.Halt)
 	switch {
-	case len(report.Firing()) > 0:
+	case len(reading.Firing()) > 0:
 		return exitWith(exitCheckFailed)
-	case len(errs) > 0:
+	case len(reading.Errors()) > 0:
 		return exitWith(exitTroubled)
 	}
 	return nil
-}
-
-// flows gives the flows that --flow names, or all of them.
-func (c *cli) flows(names []string) ([]*preview.Flow, error) {
-	_, err := oneOf("flow", names, flowNames(c.app.Config))
-	return slices.DeleteFunc(slices.Clone(c.app.Sources.Flows), func(f *preview.Flow) bool {
-		return len(names) > 0 && !slices.Contains(names, f.Name)
-	}), err
 }

@@ -16,9 +16,11 @@ import (
 	"github.com/riverqueue/river"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/ops"
+	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/replicas"
 	"github.com/reprise/reprise/internal/sqldb"
 )
@@ -28,11 +30,10 @@ var parts = []func(*Daemon) error{addHealth, addReceiver, addRelay, addLookUps, 
 
 // Options is what a Daemon works with.
 type Options struct {
-	Config *config.Config
-	Engine *change.Engine
+	Ops *ops.Ops
 	// Journal is the journal's database, which also holds River's tables.
 	Journal *pgxpool.Pool
-	// Providers is the one whose hooks the engine's providers were given.
+	// Providers is the one whose hooks Ops was opened with.
 	Providers *Providers
 	// Author names the daemon in the journal.
 	Author string
@@ -42,7 +43,8 @@ type Options struct {
 // Daemon is one replica.
 type Daemon struct {
 	config    *config.Config
-	engine    *change.Engine
+	ops       *ops.Ops
+	sources   *preview.Sources
 	journal   *pgxpool.Pool
 	shared    replicas.Store
 	app       *pgxpool.Pool // the kit's tables; nil when the configuration does not use them
@@ -68,10 +70,11 @@ type Daemon struct {
 func Run(ctx context.Context, listener net.Listener, o Options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	d := &Daemon{
-		config: o.Config, engine: o.Engine, journal: o.Journal, providers: o.Providers, author: o.Author, log: o.Log, stop: ctx.Done(),
+		config: o.Ops.Config(), ops: o.Ops, sources: o.Ops.Sources(), journal: o.Journal,
+		providers: o.Providers, author: o.Author, log: o.Log, stop: ctx.Done(),
 		mux: http.NewServeMux(), workers: river.NewWorkers(), queues: map[string]river.QueueConfig{},
 	}
-	d.shared = replicas.NewStore(d.engine.Journal)
+	d.shared = replicas.NewStore(audit.NewJournal(d.sources.Journal))
 	d.providers.shared = d.shared
 	if kit.Used(d.config) {
 		var err error
@@ -117,7 +120,7 @@ func Run(ctx context.Context, listener net.Listener, o Options) error {
 func (d *Daemon) openKit(ctx context.Context) (*pgxpool.Pool, error) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	err := kit.Check(ctx, d.engine.DB.ReadOnly())
+	err := kit.Check(ctx, d.sources.DB)
 	if errors.Is(err, kit.ErrNotInstalled) || errors.Is(err, kit.ErrTooNew) || errors.Is(err, kit.ErrNotPostgres) {
 		return nil, err
 	}

@@ -25,12 +25,12 @@ func addHealth(d *Daemon) error {
 	d.checks = append(d.checks,
 		check{"database", func(ctx context.Context) error {
 			if d.app != nil {
-				return kit.Check(ctx, d.engine.DB.ReadOnly())
+				return kit.Check(ctx, d.sources.DB)
 			}
-			_, err := sqldb.Value(ctx, d.engine.DB.ReadOnly(), "SELECT 1", nil)
+			_, err := sqldb.Value(ctx, d.sources.DB, "SELECT 1", nil)
 			return err
 		}},
-		check{"journal", d.engine.Journal.Writable},
+		check{"journal", d.ops.CheckJournal},
 		check{"background work", func(context.Context) error {
 			if !d.working.Load() || d.stopping() {
 				return errors.New("it is not running")

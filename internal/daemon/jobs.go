@@ -14,6 +14,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
@@ -29,9 +30,22 @@ const (
 	dueTimeout  = 30 * time.Second
 )
 
-// HasJobs reports whether a configuration gives the daemon background work, and so needs RiverSchema.
-func HasJobs(c *config.Config) bool {
-	return c.Outbox != nil || len(c.Webhooks) > 0 || slices.ContainsFunc(c.Flows, func(f *config.Flow) bool { return f.ReconcileEvery > 0 })
+// hasJobs reports whether a configuration gives the daemon background work, and so needs RiverSchema.
+func hasJobs(c *config.Config) bool {
+	scheduled := slices.ContainsFunc(c.Flows, func(f *config.Flow) bool { return f.ReconcileEvery > 0 })
+	return scheduled || c.Outbox != nil || len(c.Webhooks) > 0
+}
+
+// Migrate creates or upgrades RiverSchema, if the configuration needs it.
+func Migrate(ctx context.Context, operations *ops.Ops) error {
+	if !hasJobs(operations.Config()) {
+		return nil
+	}
+	pool, err := operations.JournalPool()
+	if err != nil {
+		return err
+	}
+	return migrateRiver(ctx, pool)
 }
 
 // work registers the function for one kind of job, in a queue of its own, so that no kind starves another.
@@ -115,7 +129,7 @@ func (d *Daemon) runJobs(ctx context.Context) error {
 	}
 	started := false
 	d.repeat(ctx, time.Second, "background work cannot start yet", func() (bool, error) {
-		err := MigrateRiver(ctx, d.journal)
+		err := migrateRiver(ctx, d.journal)
 		if err == nil {
 			err = client.Start(ctx)
 		}
@@ -134,8 +148,8 @@ func (d *Daemon) runJobs(ctx context.Context) error {
 	return nil
 }
 
-// MigrateRiver creates or upgrades RiverSchema. When that is up to date, it needs no right to create.
-func MigrateRiver(ctx context.Context, pool *pgxpool.Pool) error {
+// migrateRiver creates or upgrades RiverSchema. When that is up to date, it needs no right to create.
+func migrateRiver(ctx context.Context, pool *pgxpool.Pool) error {
 	migrator, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Schema: RiverSchema, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err

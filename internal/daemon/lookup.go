@@ -102,7 +102,7 @@ func (d *Daemon) lookUp(ctx context.Context, flow string, whole bool) error {
 	}
 
 	var results []change.Result
-	report, err := d.reconcile(ctx, d.engine.Sources.Flow(flow), "prompted by a webhook",
+	report, err := d.reconcile(ctx, d.sources.Flow(flow), "prompted by a webhook",
 		func(c *preview.Case) bool { return whole || len(promptsFor(c)) > 0 }, func(r change.Result) { results = append(results, r) })
 	if err != nil {
 		return err

@@ -168,7 +168,7 @@ func (s *shift) route(lane kit.Lane) (flow string, endpoint *config.Endpoint) {
 }
 
 func (s *shift) halted(ctx context.Context) (bool, error) {
-	halt, err := s.engine.Journal.Halted(ctx)
+	halt, err := s.sources.Journal.Halted(ctx)
 	switch {
 	case err != nil:
 		return false, err

@@ -60,7 +60,7 @@ func (r *round) end(ctx context.Context) error {
 	}
 	for id, c := range r.seen {
 		// A local flow costs no request. Only a change that keeps failing rests, or it would fill the journal.
-		if c != nil && (r.flow.Provider != nil || len(reconcile.Choose([]*preview.Case{c}, false).Changes) > 0) {
+		if c != nil && (r.flow.Provider != nil || len(reconcile.Choose([]*preview.Case{c}, nil).Changes) > 0) {
 			updates[id] = nextLookUp(r.stored[id], c)
 		}
 	}

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -9,11 +8,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/reconcile"
 	"github.com/reprise/reprise/internal/replicas"
 )
 
@@ -32,13 +30,13 @@ func passLock(flow string) string { return "reconcile " + flow }
 // addSchedule reconciles each flow that has "reconcile_every". A pass is due until its end is recorded,
 // so one that dies with its replica starts again on another.
 func addSchedule(d *Daemon) error {
-	flows := slices.DeleteFunc(slices.Clone(d.engine.Sources.Flows), func(f *preview.Flow) bool { return f.ReconcileEvery == 0 })
+	flows := slices.DeleteFunc(slices.Clone(d.sources.Flows), func(f *preview.Flow) bool { return f.ReconcileEvery == 0 })
 	if len(flows) == 0 {
 		return nil
 	}
 	// A worker for each flow, and one to drop the jobs that other replicas added at the same moment.
 	work(d, len(flows)+1, func(ctx context.Context, job reconcileJob) error {
-		flow := d.engine.Sources.Flow(job.Flow)
+		flow := d.sources.Flow(job.Flow)
 		if !slices.Contains(flows, flow) {
 			return nil // another replica's configuration, as during a deployment
 		}
@@ -98,23 +96,21 @@ func (d *Daemon) reconcile(ctx context.Context, flow *preview.Flow, reason strin
 		case <-ctx.Done():
 		}
 	}()
-	if err := d.engine.Check(ctx); err != nil {
+	if err := d.ops.CheckJournal(ctx); err != nil {
 		return change.Report{}, err
 	}
-	recovered, err := d.engine.Recover(ctx, d.author, flow.Name)
-	if len(recovered) > 0 {
-		d.log.Warn("settled the attempts of a run that died", "flow", flow.Name, "attempts", len(recovered))
-	}
-	round, readErr := d.beginRound(ctx, flow)
-	err = cmp.Or(err, readErr)
+	round, err := d.beginRound(ctx, flow)
 	if err != nil {
 		return change.Report{}, err
 	}
 	if choose == nil {
 		choose = round.due
 	}
-	actor := audit.Actor{Command: "reconcile", Author: d.author, Reason: reason}
-	report, err := reconcile.Pass(ctx, d.engine, actor, round.selection(choose), func(r change.Result) {
+	caller := ops.Caller{Author: d.author, Reason: reason, Recovered: func(recovered []change.Result) {
+		d.log.Warn("settled the attempts of a run that died", "flow", flow.Name, "attempts", len(recovered))
+	}}
+	request := ops.ReconcileRequest{Caller: caller, Selection: round.selection(choose)}
+	report, err := d.ops.ReconcilePass(ctx, request, func(r change.Result) {
 		round.changed(r)
 		progress(r)
 	})
@@ -141,7 +137,7 @@ func (d *Daemon) logChange(r change.Result) {
 
 // look keeps the look-ups of a flow that has no schedule fresh, for its indicators. It changes no dossier.
 func (d *Daemon) look(ctx context.Context, flow *preview.Flow) error {
-	if err := d.engine.Journal.Writable(ctx); err != nil {
+	if err := d.ops.CheckJournal(ctx); err != nil {
 		return err
 	}
 	return exclusively(ctx, d.journal, passLock(flow.Name), func(*pgx.Conn) error {
@@ -149,7 +145,7 @@ func (d *Daemon) look(ctx context.Context, flow *preview.Flow) error {
 		if err != nil {
 			return err
 		}
-		if _, err := d.engine.Sources.View().Judge(ctx, round.selection(round.due)); err != nil {
+		if _, err := d.sources.View().Judge(ctx, round.selection(round.due)); err != nil {
 			return err
 		}
 		return round.end(ctx)

@@ -27,9 +27,9 @@ type snapshot struct {
 // addWatch reads the indicators of each flow apart, and posts the alerts. It is not on River, so that
 // it can tell when River's work has stopped.
 func addWatch(d *Daemon) error {
-	reader := status.Reader{Config: d.config, Sources: d.engine.Sources, Cached: true, Started: time.Now()}
+	reader := status.Reader{Config: d.config, Sources: d.sources, Cached: true, Started: time.Now()}
 	every := time.Duration(d.config.Alerts.CheckEvery)
-	flows := d.engine.Sources.Flows
+	flows := d.sources.Flows
 	latest := &snapshot{flows: make([]atomic.Pointer[status.Flow], len(flows))}
 	herald := newHerald(d)
 	for i, flow := range flows {
@@ -38,7 +38,7 @@ func addWatch(d *Daemon) error {
 			lookErr := look(ctx)
 			limited, cancel := context.WithTimeout(ctx, readingTimeout)
 			defer cancel()
-			reading := reader.Flow(limited, d.engine.Sources.View(), flow)
+			reading := reader.Flow(limited, d.sources.View(), flow)
 			latest.flows[i].Store(reading)
 			return reading.At, cmp.Or(reading.Err, lookErr, herald.announce(ctx, reading.At, reading.Alerts))
 		})

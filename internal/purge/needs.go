@@ -28,9 +28,9 @@ type name struct {
 // needs holds the names that unsettled dossiers rely on. A finished row with the same reference or
 // aggregate is part of their verdict: without it, shared-reference or superseded could turn replayable.
 type needs struct {
-	view  *preview.View
-	chore *Chore
-	names map[name]bool
+	view    *preview.View
+	erasure *Erasure
+	names   map[name]bool
 	// oldest is the first try of the flow's oldest unsettled dossier. Only the provider could say
 	// whether a later webhook that has nothing but its id is that dossier's.
 	oldest time.Time
@@ -42,7 +42,7 @@ func (n *needs) refresh(ctx context.Context) error {
 	if began.Before(n.until) {
 		return ctx.Err()
 	}
-	cases, err := n.view.Unsettled(ctx, n.chore.flow)
+	cases, err := n.view.Unsettled(ctx, n.erasure.flow)
 	if err != nil {
 		return err
 	}
@@ -51,11 +51,11 @@ func (n *needs) refresh(ctx context.Context) error {
 	n.oldest = began
 	for _, c := range cases {
 		// A decision can lapse, so retention waits. A person who names the dossier need not.
-		if c.ID == n.chore.ID && c.Ruling().Closes() && len(c.Live) == 0 {
+		if c.ID == n.erasure.ID && c.Ruling().Closes() && len(c.Live) == 0 {
 			continue
 		}
 		n.names[name{aggregateName, c.Aggregate}] = true
-		if c.Flow != n.chore.flow {
+		if c.Flow != n.erasure.flow {
 			continue
 		}
 		n.names[name{keyName, c.Name()}], n.names[name{referenceName, c.Reference}] = true, true
@@ -72,7 +72,7 @@ func (n *needs) refresh(ctx context.Context) error {
 func (n *needs) has(kind nameKind, text string) bool { return text != "" && n.names[name{kind, text}] }
 
 func (n *needs) row(r kit.Row) bool {
-	mayBeTheirs := !n.chore.Before.IsZero() && !r.Received.Before(n.oldest)
+	mayBeTheirs := !n.erasure.Before.IsZero() && !r.Received.Before(n.oldest)
 	return r.Undelivered || mayBeTheirs || n.has(keyName, r.Key) || n.has(referenceName, r.Reference) ||
 		n.has(externalName, r.ExternalID) || n.has(aggregateName, r.Aggregate)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 )
 
-// Kind is what a chore erases.
+// Kind is what an erasure erases.
 type Kind string
 
 // The kinds.
@@ -26,8 +26,8 @@ const (
 	ArchivedMessages  Kind = "archived_messages"
 )
 
-// Chore is one kind of erasure in one flow.
-type Chore struct {
+// Erasure is what is erased of one kind, in one flow.
+type Erasure struct {
 	// ID names only the flow, unless one dossier is purged.
 	dossier.ID
 	Kind Kind
@@ -40,16 +40,16 @@ type Chore struct {
 	rows kit.Purge // unused for ArchivedMessages
 }
 
-// Expired lists the chores that the flows' retentions call for. One retention that is too short refuses them all.
-func Expired(c *config.Config, flows []*preview.Flow, now time.Time) ([]*Chore, error) {
-	var chores []*Chore
+// Expired lists the erasures that the flows' retentions call for. One retention that is too short refuses them all.
+func Expired(c *config.Config, flows []*preview.Flow, now time.Time) ([]*Erasure, error) {
+	var erasures []*Erasure
 	for _, flow := range flows {
 		add := func(kind Kind, retention config.Retention, rows func(time.Time) kit.Purge) {
-			chore := &Chore{ID: dossier.ID{Flow: flow.Name}, Kind: kind, Before: now.Add(-time.Duration(retention)), flow: flow}
+			erasure := &Erasure{ID: dossier.ID{Flow: flow.Name}, Kind: kind, Before: now.Add(-time.Duration(retention)), flow: flow}
 			if rows != nil {
-				chore.rows = rows(chore.Before)
+				erasure.rows = rows(erasure.Before)
 			}
-			chores = append(chores, chore)
+			erasures = append(erasures, erasure)
 		}
 		if in := flow.Intentions; in != nil && in.Kit && expires(in.Retention) {
 			if err := check(c, flow, in.Retention, flow.Source.At("intentions", "retention")); err != nil {
@@ -68,7 +68,7 @@ func Expired(c *config.Config, flows []*preview.Flow, now time.Time) ([]*Chore, 
 		}
 		add(ArchivedMessages, flow.Retention, nil)
 	}
-	return chores, nil
+	return erasures, nil
 }
 
 func expires(r config.Retention) bool { return r != 0 && r != config.Forever }
@@ -102,8 +102,8 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-// One lists the chores that erase the payloads of the one dossier that the selection names, which must be closed.
-func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Selection) ([]*Chore, error) {
+// One lists the erasures that erase the payloads of the one dossier that the selection names, which must be closed.
+func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Selection) ([]*Erasure, error) {
 	s.All = true
 	result, err := view.Judge(ctx, s)
 	switch {
@@ -119,18 +119,18 @@ func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Se
 		return nil, Refusal(fmt.Sprintf("dossier %q is open (%s), and its payloads may still be needed; settle it first, or abandon it with \"reprise arbitrate\"",
 			one.Name(), one.Verdict.Code))
 	}
-	chores := []*Chore{{Kind: ArchivedMessages}}
+	erasures := []*Erasure{{Kind: ArchivedMessages}}
 	if in := one.Flow.Intentions; in != nil && in.Kit {
-		chores = append(chores, &Chore{Kind: IntentionPayloads, rows: kit.IntentionPayloads(one.ID)})
+		erasures = append(erasures, &Erasure{Kind: IntentionPayloads, rows: kit.IntentionPayloads(one.ID)})
 	}
 	if c.Outbox != nil && one.ID.Flow == config.OutboxFlow {
-		chores = append(chores, &Chore{Kind: EventPayloads, rows: kit.EventPayload(one.Key)})
+		erasures = append(erasures, &Erasure{Kind: EventPayloads, rows: kit.EventPayload(one.Key)})
 	} else if kit.Used(c) {
-		chores = append(chores, &Chore{Kind: WebhookBodies, rows: kit.WebhooksNaming(&one.Dossier)})
+		erasures = append(erasures, &Erasure{Kind: WebhookBodies, rows: kit.WebhooksNaming(&one.Dossier)})
 	}
-	for _, chore := range chores {
-		chore.ID = one.ID
-		chore.flow = one.Flow
+	for _, erasure := range erasures {
+		erasure.ID = one.ID
+		erasure.flow = one.Flow
 	}
-	return chores, nil
+	return erasures, nil
 }

@@ -18,28 +18,27 @@ import (
 // batchSize keeps each transaction, and so each lock that the application may meet, short.
 const batchSize = 1000
 
-// Count fills in what each chore would erase and spare, and returns the total to erase. It changes nothing.
-func Count(ctx context.Context, view *preview.View, chores []*Chore) (int, error) {
-	err := (&sweep{view: view}).all(ctx, chores)
-	return Total(chores), err
+// Count fills in what each erasure would erase and spare. It changes nothing.
+func Count(ctx context.Context, view *preview.View, erasures []*Erasure) error {
+	return (&batcher{view: view}).all(ctx, erasures)
 }
 
-// Total adds up the chores' counts.
-func Total(chores []*Chore) (total int) {
-	for _, chore := range chores {
-		total += chore.Count
+// Total adds up the erasures' counts.
+func Total(erasures []*Erasure) (total int) {
+	for _, erasure := range erasures {
+		total += erasure.Count
 	}
 	return total
 }
 
-// Apply erases in one run of the journal, and leaves in each chore what it did. Cancelling ctx stops it between two batches.
-func Apply(ctx context.Context, engine *change.Engine, view *preview.View, actor audit.Actor, chores []*Chore) (audit.RunID, error) {
+// Apply erases in one run of the journal, and leaves in each erasure what it did. Cancelling ctx stops it between two batches.
+func Apply(ctx context.Context, engine *change.Engine, view *preview.View, actor audit.Actor, erasures []*Erasure) (audit.RunID, error) {
 	run, err := engine.Journal.Start(ctx, actor)
 	if err != nil {
 		return 0, err
 	}
 	defer run.Close()
-	stop := (&sweep{view: view, run: run, db: engine.DB}).all(ctx, chores)
+	stop := (&batcher{view: view, run: run, db: engine.DB}).all(ctx, erasures)
 	report := audit.Report{Before: []audit.Group{}, After: []audit.Group{}, Outcomes: map[dossier.Outcome]int{}}
 	if stop != nil {
 		report.Stopped = dossier.CleanError(stop.Error())
@@ -50,33 +49,33 @@ func Apply(ctx context.Context, engine *change.Engine, view *preview.View, actor
 	return run.ID, stop
 }
 
-// sweep goes through chores in batches. Without a run, it only counts.
-type sweep struct {
+// batcher goes through erasures in batches. Without a run, it only counts.
+type batcher struct {
 	view *preview.View
 	run  *audit.Run
 	db   sqldb.DB
 }
 
-func (s *sweep) all(ctx context.Context, chores []*Chore) error {
-	for _, chore := range chores {
-		chore.Count = 0
-		chore.Spared = 0
+func (s *batcher) all(ctx context.Context, erasures []*Erasure) error {
+	for _, erasure := range erasures {
+		erasure.Count = 0
+		erasure.Spared = 0
 	}
-	for _, chore := range chores {
+	for _, erasure := range erasures {
 		do := s.rows
-		if chore.Kind == ArchivedMessages {
+		if erasure.Kind == ArchivedMessages {
 			do = s.archive
 		}
-		if err := do(ctx, chore, &needs{view: s.view, chore: chore}); err != nil {
+		if err := do(ctx, erasure, &needs{view: s.view, erasure: erasure}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sweep) rows(ctx context.Context, chore *Chore, needed *needs) error {
+func (s *batcher) rows(ctx context.Context, erasure *Erasure, needed *needs) error {
 	for last := (kit.Row{}); ; {
-		rows, err := chore.rows.Next(ctx, s.view.DB, last, batchSize)
+		rows, err := erasure.rows.Next(ctx, s.view.DB, last, batchSize)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -85,45 +84,45 @@ func (s *sweep) rows(ctx context.Context, chore *Chore, needed *needs) error {
 		}
 		listed := len(rows)
 		last = rows[listed-1]
-		rows, err = s.atRest(ctx, chore, slices.DeleteFunc(rows, needed.row))
+		rows, err = s.atRest(ctx, erasure, slices.DeleteFunc(rows, needed.row))
 		if err != nil {
 			return err
 		}
 		count := len(rows)
-		chore.Spared += listed - count
+		erasure.Spared += listed - count
 		if s.run != nil && count > 0 {
 			work := context.WithoutCancel(ctx)
-			if err := s.run.AnnouncePurge(work, chore.ID, chore.describe(count)); err != nil {
+			if err := s.run.AnnouncePurge(work, erasure.ID, erasure.describe(count)); err != nil {
 				return err
 			}
-			count, err = chore.rows.Erase(work, s.db, rows)
+			count, err = erasure.rows.Erase(work, s.db, rows)
 			if err != nil {
 				return err
 			}
 		}
-		chore.Count += count
+		erasure.Count += count
 	}
 }
 
 // atRest leaves out the intentions that reprise has changed within the retention. Its writes move none of a row's dates.
-func (s *sweep) atRest(ctx context.Context, chore *Chore, rows []kit.Row) ([]kit.Row, error) {
-	if chore.Kind != Intentions {
+func (s *batcher) atRest(ctx context.Context, erasure *Erasure, rows []kit.Row) ([]kit.Row, error) {
+	if erasure.Kind != Intentions {
 		return rows, nil
 	}
 	keys := make([]string, len(rows))
 	for i, row := range rows {
 		keys[i] = row.Key
 	}
-	changed, err := s.view.Journal.ChangedSince(ctx, chore.Flow, keys, chore.Before)
+	changed, err := s.view.Journal.ChangedSince(ctx, erasure.Flow, keys, erasure.Before)
 	return slices.DeleteFunc(rows, func(row kit.Row) bool { return slices.Contains(changed, row.Key) }), err
 }
 
-func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error {
+func (s *batcher) archive(ctx context.Context, erasure *Erasure, needed *needs) error {
 	var names []string
-	if chore.Name() != "" {
-		names = append(names, chore.Name())
+	if erasure.Name() != "" {
+		names = append(names, erasure.Name())
 	}
-	holdings, err := s.view.Journal.Holdings(ctx, chore.Flow, names...)
+	holdings, err := s.view.Journal.Holdings(ctx, erasure.Flow, names...)
 	if err != nil {
 		return err
 	}
@@ -134,7 +133,7 @@ func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error 
 			holders[hash] = append(holders[hash], h)
 		}
 	}
-	outside := func(h *audit.Holding) bool { return h.ID != chore.ID && !h.At.Before(chore.Before) }
+	outside := func(h *audit.Holding) bool { return h.ID != erasure.ID && !h.At.Before(erasure.Before) }
 	kept := func(hash string) bool {
 		return slices.ContainsFunc(holders[hash], func(h *audit.Holding) bool { return outside(h) || needed.has(keyName, h.Name()) })
 	}
@@ -147,7 +146,7 @@ func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error 
 		count := 0
 		for _, h := range batch {
 			if slices.ContainsFunc(h.Hashes, kept) {
-				chore.Spared += len(h.Hashes)
+				erasure.Spared += len(h.Hashes)
 			} else {
 				free = append(free, h)
 				count = count + len(h.Hashes)
@@ -159,7 +158,7 @@ func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error 
 				return err
 			}
 		}
-		chore.Count += count
+		erasure.Count += count
 	}
 	return nil
 }
@@ -167,7 +166,7 @@ func (s *sweep) archive(ctx context.Context, chore *Chore, needed *needs) error 
 // Words is the kind in a sentence.
 func (k Kind) Words() string { return strings.ReplaceAll(string(k), "_", " ") }
 
-func (c *Chore) describe(count int) string {
+func (c *Erasure) describe(count int) string {
 	text := fmt.Sprintf("erase %s: %d", c.Kind.Words(), count)
 	if !c.Before.IsZero() {
 		text += ", older than " + c.Before.UTC().Format(time.RFC3339)

@@ -3,71 +3,14 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 )
-
-// Rulings lists the decisions that a person can record.
-var Rulings = []dossier.Ruling{
-	dossier.RulingProduced, dossier.RulingAbsent, dossier.RulingAbandon, dossier.RulingReplace,
-	dossier.RulingCompensated, dossier.RulingResume, dossier.RulingNote, dossier.RulingReopen,
-}
-
-// Objection says why a ruling cannot apply to a case, or returns "".
-func Objection(c *preview.Case, ruling dossier.Ruling) string {
-	evidence := classify.Evidence(&c.Dossier, &c.Flow.Policy)
-	effects := classify.Effects(&c.Dossier)
-	switch {
-	case ruling == dossier.RulingNote:
-		return ""
-	case len(c.Live) > 0 || c.Past().HeldBy != "":
-		return "it is in flight, so its facts are about to change: " + c.Verdict.Why
-	case ruling == dossier.RulingReopen && (c.Standing() == nil || c.Ruling() == dossier.RulingReopen):
-		return "no decision stands on it"
-	case ruling == dossier.RulingReopen:
-		return ""
-	case c.Ruling().Closes():
-		return `a decision has closed it; record "reopen" first`
-	}
-	switch ruling {
-	case dossier.RulingProduced, dossier.RulingAbsent:
-		if ruling == dossier.RulingProduced && kit.Relays(c.Flow.Flow) {
-			return `only the relay records a delivery; "abandon" closes an event that the receiver already has`
-		}
-		if c.Key == "" || c.Invalid != "" {
-			return "its record must be fixed first: " + c.Verdict.Why
-		}
-		if ruling == dossier.RulingAbsent && len(effects) > 0 {
-			return fmt.Sprintf("the provider shows effect %s as %s", effects[0].ID, effects[0].Evidence)
-		}
-		if ruling == dossier.RulingAbsent && c.State() == dossier.Succeeded {
-			return "the application has recorded a success; correct its row first"
-		}
-	case dossier.RulingResume:
-		if c.Verdict.Code != dossier.PartlyHandled {
-			return "resume is only for partly-handled, and it is " + string(c.Verdict.Code)
-		}
-		if c.Flow.Replay == nil || classify.ToSend(&c.Dossier, &c.Flow.Policy) == nil {
-			return "it has no message that this flow can send"
-		}
-	case dossier.RulingReplace:
-		if evidence == dossier.Produced || evidence == dossier.Pending || evidence == dossier.Unreachable {
-			return "the evidence is " + string(evidence) + ", so a new intention could cause a second effect"
-		}
-	case dossier.RulingCompensated:
-		if evidence == dossier.Absent || evidence == dossier.Refused {
-			return "the evidence is " + string(evidence) + ", so there is no effect to compensate"
-		}
-	}
-	return ""
-}
 
 // Arbitrate lists the changes that record a decision on the cases. A refusal is a failed result.
 func Arbitrate(ctx context.Context, view *preview.View, cases []*preview.Case, decision dossier.Decision) (Work, error) {

@@ -3,7 +3,6 @@ package reconcile
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
@@ -32,8 +31,8 @@ func (w Work) Cases() []*preview.Case {
 	return cases
 }
 
-// Choose lists what reconcile does. What a person rolled back is redone only when named, that is by --key.
-func Choose(cases []*preview.Case, named bool) Work {
+// Choose lists what reconcile does. What a person rolled back is redone only when it is among the named keys.
+func Choose(cases []*preview.Case, named []string) Work {
 	var work Work
 	for _, c := range cases {
 		if !c.Open {
@@ -44,7 +43,7 @@ func Choose(cases []*preview.Case, named bool) Work {
 		case !needed:
 		case !allowed:
 			work.leave(c, audit.Converge, dossier.OutcomeSkipped, `"writes" does not list succeeded, so the dossier stays as it is`)
-		case c.Ruling() == dossier.RulingRolledBack && !named:
+		case c.Ruling() == dossier.RulingRolledBack && !slices.Contains(named, c.Name()):
 			work.leave(c, ch.Intent.Action, dossier.OutcomeSkipped, c.History.Decision.Author+" rolled it back; name it with --key to redo it")
 		default:
 			work.Changes = append(work.Changes, ch)
@@ -75,25 +74,4 @@ func localChange(c *preview.Case) (ch change.Change, needed, allowed bool) {
 func provenAbsent(c *preview.Case) bool {
 	codes := []dossier.Code{dossier.EffectAbsent, dossier.NoCommand, dossier.CannotRequeue, dossier.ReplayExhausted}
 	return slices.Contains(codes, c.Verdict.Code) && (c.Verdict.Evidence == dossier.Absent || c.Flow.Local())
-}
-
-// Pass is one unattended reconciliation of a selection. When there is nothing to change, it
-// adds nothing to the journal. The caller runs recovery first.
-func Pass(ctx context.Context, engine *change.Engine, actor audit.Actor, selection preview.Selection, progress func(change.Result)) (change.Report, error) {
-	view := engine.Sources.View()
-	result, err := view.Judge(ctx, selection)
-	if err != nil {
-		return change.Report{}, err
-	}
-	work := Choose(result.Cases, false)
-	if len(work.Changes) == 0 {
-		return change.Untouched(result.Cases), nil
-	}
-	run, err := engine.Start(ctx, actor, view, result.Cases)
-	if err != nil {
-		return change.Report{}, err
-	}
-	run.Progress = progress
-	report := run.Finish(ctx, Apply(ctx, run, work))
-	return report, report.Stop
 }

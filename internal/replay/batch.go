@@ -28,20 +28,25 @@ type Batch struct {
 	Held map[string]int
 }
 
-// CheckLimit holds a limit to the max_limit of each flow that has dossiers here. A limit that
-// was asked for is refused; the default is lowered.
-func CheckLimit(cases []*preview.Case, limit int, asked bool) (int, error) {
+// CheckLimit refuses a limit above the max_limit of a flow that has dossiers here.
+func CheckLimit(cases []*preview.Case, limit int) error {
 	for _, c := range cases {
-		if c.Flow.Replay == nil || limit <= int(c.Flow.Replay.MaxLimit) {
-			continue
+		if settings := c.Flow.Replay; settings != nil && limit > int(settings.MaxLimit) {
+			return Refusal(fmt.Sprintf("a batch of %d is above the max_limit of flow %s, which is %d; "+
+				"lower --limit, and replay in several batches", limit, c.ID.Flow, settings.MaxLimit))
 		}
-		if asked {
-			return 0, Refusal(fmt.Sprintf("a batch of %d is above the max_limit of flow %s, which is %d; lower --limit, and replay in several batches",
-				limit, c.ID.Flow, c.Flow.Replay.MaxLimit))
-		}
-		limit = int(c.Flow.Replay.MaxLimit)
 	}
-	return limit, nil
+	return nil
+}
+
+// LowerLimit returns the largest limit, up to the one given, that CheckLimit accepts.
+func LowerLimit(cases []*preview.Case, limit int) int {
+	for _, c := range cases {
+		if settings := c.Flow.Replay; settings != nil {
+			limit = min(limit, int(settings.MaxLimit))
+		}
+	}
+	return limit
 }
 
 // Choose picks replayable dossiers, oldest first and in order within an aggregate, up to the bounds.

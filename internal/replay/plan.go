@@ -46,10 +46,9 @@ func planned(c *preview.Case) Planned {
 	return Planned{ID: c.ID, Reference: c.Reference, Amount: c.Amount.String(), Code: c.Verdict.Code, Facts: c.Facts()}
 }
 
-// Seal fills a plan with the cases, and with its digest.
+// Seal fills a plan with the cases, and with its digest. The other fields must be set before.
 func (p *Plan) Seal(cases []*preview.Case) {
 	p.Format = planFormat
-	p.CreatedAt = time.Now().UTC()
 	p.Dossiers = make([]Planned, len(cases))
 	for i, c := range cases {
 		p.Dossiers[i] = planned(c)

@@ -9,8 +9,8 @@ import (
 )
 
 // PurgeJSON writes what was erased or, in a dry run, what would be.
-func PurgeJSON(w io.Writer, chores []*purge.Chore, run audit.RunID, dryRun bool) {
-	for _, c := range chores {
+func PurgeJSON(w io.Writer, erasures []*purge.Erasure, run audit.RunID, dryRun bool) {
+	for _, c := range erasures {
 		Line(w, struct {
 			Type   string     `json:"type"`
 			Flow   string     `json:"flow"`
@@ -26,5 +26,5 @@ func PurgeJSON(w io.Writer, chores []*purge.Chore, run audit.RunID, dryRun bool)
 		Run    audit.RunID `json:"run,omitempty"`
 		DryRun bool        `json:"dry_run"`
 		Count  int         `json:"count"`
-	}{"summary", run, dryRun, purge.Total(chores)})
+	}{"summary", run, dryRun, purge.Total(erasures)})
 }

@@ -41,12 +41,8 @@ func (o *Out) AskDecision(ctx context.Context, c *preview.Case, title, reason st
 		options = append(options, huh.NewOption(fmt.Sprintf("%-12s %s", ruling, meanings[ruling]), ruling))
 	}
 	offer(Skip)
-	// No id that a person could give would outweigh these.
-	contrary := c.Verdict.Evidence == dossier.Reversed || c.Verdict.Evidence == dossier.Pending
-	for _, ruling := range reconcile.Rulings {
-		if reconcile.Objection(c, ruling) == "" && (ruling != dossier.RulingProduced || !contrary) {
-			offer(ruling)
-		}
+	for _, ruling := range reconcile.Allowed(c) {
+		offer(ruling)
 	}
 	offer(Quit)
 	err := o.Ask(ctx, huh.NewSelect[dossier.Ruling]().Title(Safe(title)).
@@ -63,12 +59,12 @@ func (o *Out) AskDecision(ctx context.Context, c *preview.Case, title, reason st
 		})
 	}
 	var fields []huh.Field
-	switch {
-	case decision.Ruling == dossier.RulingProduced && !c.Flow.Local():
+	switch reconcile.NeedOf(c, decision.Ruling) {
+	case reconcile.NeedsEffectID:
 		fields = append(fields, input("The effect's id at the provider", &decision.ExternalID))
-	case decision.Ruling == dossier.RulingCompensated:
+	case reconcile.NeedsRefundID:
 		fields = append(fields, input("The refund's id at the provider", &decision.ExternalID))
-	case decision.Ruling == dossier.RulingReplace:
+	case reconcile.NeedsSuccessor:
 		fields = append(fields, input("The key of the new intention", &decision.By))
 	}
 	err = o.Ask(ctx, append(fields, input("Reason for "+string(decision.Ruling), &decision.Reason))...)

@@ -8,10 +8,10 @@ import (
 	"github.com/reprise/reprise/internal/report"
 )
 
-// Chores says, for a prompt, what a purge is about to erase.
-func Chores(chores []*purge.Chore) []string {
+// Erasures says, for a prompt, what a purge is about to erase.
+func Erasures(erasures []*purge.Erasure) []string {
 	var lines []string
-	for _, c := range chores {
+	for _, c := range erasures {
 		if c.Count > 0 {
 			lines = append(lines, strings.TrimSpace(c.Flow+" "+c.Name())+", "+c.Kind.Words()+": "+report.Number(c.Count))
 		}
@@ -20,15 +20,15 @@ func Chores(chores []*purge.Chore) []string {
 }
 
 // Purge prints what was erased or, in a dry run, what would be. run is 0 when nothing was.
-func (o *Out) Purge(chores []*purge.Chore, run audit.RunID, dryRun bool) {
+func (o *Out) Purge(erasures []*purge.Erasure, run audit.RunID, dryRun bool) {
 	if o.JSON {
-		report.PurgeJSON(o.Stdout, chores, run, dryRun)
+		report.PurgeJSON(o.Stdout, erasures, run, dryRun)
 		return
 	}
-	total := report.Count(purge.Total(chores), "item")
+	total := report.Count(purge.Total(erasures), "item")
 	heading := ">ERASED"
 	switch {
-	case len(chores) == 0:
+	case len(erasures) == 0:
 		o.Printf("Nothing expires: no flow has a \"retention\", of its own or on kit intentions.\n")
 		return
 	case dryRun:
@@ -41,7 +41,7 @@ func (o *Out) Purge(chores []*purge.Chore, run audit.RunID, dryRun bool) {
 	}
 	var rows [][]string
 	spared := 0
-	for _, c := range chores {
+	for _, c := range erasures {
 		which := "key " + report.Name(c.ID)
 		if !c.Before.IsZero() {
 			which = "before " + report.Moment(c.Before)

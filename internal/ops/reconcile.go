@@ -1,0 +1,115 @@
+package ops
+
+import (
+	"context"
+	"slices"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/reconcile"
+	"github.com/reprise/reprise/internal/replicas"
+)
+
+// ReconcileRequest asks to bring the local records of a selection in line with the provider.
+type ReconcileRequest struct {
+	Caller
+	Selection preview.Selection
+}
+
+// PrepareReconcile lists the changes that need no person and send nothing.
+func (o *Ops) PrepareReconcile(ctx context.Context, r ReconcileRequest) (*Prepared, error) {
+	if _, err := o.flows(r.Selection.Flows); err != nil {
+		return nil, err
+	}
+	engine, err := o.begin(ctx, Reconcile, r.Caller)
+	if err != nil {
+		return nil, err
+	}
+	view := o.viewFor(r.Caller)
+	selection, broken := view.UsableFlows(ctx, r.Selection)
+	result, err := view.Judge(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	work := reconcile.Choose(result.Cases, selection.Keys)
+	prepared := prepareLocal(newPermit(engine, Reconcile, r.Caller), view, result.Cases, work)
+	prepared.gaps = Gaps{BrokenFlows: broken, Hidden: view.Hidden}
+	if !narrowsFlows(selection) {
+		prepared.completed = func(ctx context.Context) { o.notePasses(ctx, r.Caller, result.Flows) }
+	}
+	return prepared, nil
+}
+
+// narrowsFlows reports whether a selection takes less than all the open dossiers of its flows.
+func narrowsFlows(s preview.Selection) bool {
+	return len(s.Scopes) > 0 || len(s.Keys) > 0 || len(s.Classes) > 0 || len(s.Codes) > 0 ||
+		s.Error != nil || !s.Since.IsZero() || !s.Until.IsZero() || s.ID != "" || s.Only != nil
+}
+
+// notePasses lets a reconciliation of whole flows, as from cron, stand in for their schedule in the alerts.
+func (o *Ops) notePasses(ctx context.Context, caller Caller, flows []*preview.Flow) {
+	shared := replicas.NewStore(audit.NewJournal(o.Journal()))
+	for _, flow := range flows {
+		if flow.ReconcileEvery == 0 {
+			continue
+		}
+		if err := shared.CompletePass(ctx, flow.Name); err != nil {
+			caller.warn("The pass could not be noted for the alerts: " + oneLine(err))
+		}
+	}
+}
+
+// ReconcilePass is one unattended reconciliation, which recovers only the flows that the selection names.
+// When there is nothing to change, it reports no result and adds nothing to the journal.
+// Its error includes the reason why a run ended early.
+func (o *Ops) ReconcilePass(ctx context.Context, r ReconcileRequest, progress func(change.Result)) (change.Report, error) {
+	if _, err := o.flows(r.Selection.Flows); err != nil {
+		return change.Report{}, err
+	}
+	engine, err := o.begin(ctx, Reconcile, r.Caller, r.Selection.Flows...)
+	if err != nil {
+		return change.Report{}, err
+	}
+	view := o.viewFor(r.Caller)
+	result, err := view.Judge(ctx, r.Selection)
+	if err != nil {
+		return change.Report{}, err
+	}
+	work := reconcile.Choose(result.Cases, nil)
+	if len(work.Changes) == 0 {
+		return change.Untouched(result.Cases), nil
+	}
+	report, err := prepareLocal(newPermit(engine, Reconcile, r.Caller), view, result.Cases, work).Run(ctx, progress)
+	if err != nil {
+		return report, err
+	}
+	return report, report.Stop
+}
+
+// RollbackRequest asks to undo what a run changed locally.
+type RollbackRequest struct {
+	Caller
+	Run audit.RunID
+	// Keys, if not empty, narrows it to these dossiers.
+	Keys []string
+}
+
+// PrepareRollback lists what can be restored. A dossier that cannot is a failed result in the summary.
+func (o *Ops) PrepareRollback(ctx context.Context, r RollbackRequest) (*Prepared, error) {
+	engine, err := o.begin(ctx, Rollback, r.Caller)
+	if err != nil {
+		return nil, err
+	}
+	view := o.viewFor(r.Caller)
+	work, cases, err := reconcile.Rollback(ctx, view, r.Run, r.Keys)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(work.Cases(), func(c *preview.Case) bool { return c.Verdict.Evidence == dossier.Produced }) {
+		r.warn("Only local records are restored. " +
+			"A confirmed external effect stays, and needs a compensation, such as a refund, to be undone.")
+	}
+	return prepareLocal(newPermit(engine, Rollback, r.Caller), view, cases, work), nil
+}
