@@ -4,6 +4,7 @@ package change
 
 import (
 	"os"
+	"os/signal"
 	"strconv"
 	"strings"
 	"sync"
@@ -31,10 +32,19 @@ func crashPoint(name string) {
 		select {}
 	}
 	if reached("REPRISE_PAUSE_AT") {
-		_, _ = os.Stderr.WriteString("paused at " + name + "\n")
-		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
-		time.Sleep(50 * time.Millisecond) // the signal may reach another thread first
+		pause(name)
 	}
+}
+
+// pause stops the process until it is continued. The stop may reach another thread first, and on a busy machine
+// much later, so this one waits: it would otherwise run on, and stop in the middle of a transaction.
+func pause(name string) {
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
+	_, _ = os.Stderr.WriteString("paused at " + name + "\n")
+	_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+	<-continued
 }
 
 func actWithin() time.Duration {
