@@ -45,7 +45,8 @@ func (p Params) Or(other Params) Params {
 	p.Aggregate = cmp.Or(p.Aggregate, other.Aggregate)
 	p.Amount.Currency = cmp.Or(p.Amount.Currency, other.Amount.Currency)
 	if !p.Amount.Known {
-		p.Amount.Minor, p.Amount.Known = other.Amount.Minor, other.Amount.Known
+		p.Amount.Minor = other.Amount.Minor
+		p.Amount.Known = other.Amount.Known
 	}
 	if !p.HasSequence {
 		p.Sequence = other.Sequence
@@ -80,6 +81,14 @@ func (d *Dossier) State() State {
 		return ""
 	}
 	return d.Intention.State
+}
+
+// ExternalID is the id of the effect as the intention stores it, or "".
+func (d *Dossier) ExternalID() string {
+	if d.Intention == nil {
+		return ""
+	}
+	return d.Intention.ExternalID
 }
 
 var noHistory History

@@ -47,33 +47,51 @@ type Effect struct {
 func (e Effect) HoldsMoney() bool { return e.Evidence != Refused && !e.Unfunded }
 
 // Period is a span of time, both ends included.
-type Period struct{ From, To time.Time }
+type Period struct {
+	From time.Time `json:"From"`
+	To   time.Time `json:"To"`
+}
+
+// Including returns the period, widened as needed to hold t. The zero time is no date, and changes nothing.
+func (p Period) Including(t time.Time) Period {
+	if t.IsZero() {
+		return p
+	}
+	if p.From.IsZero() || t.Before(p.From) {
+		p.From = t
+	}
+	if t.After(p.To) {
+		p.To = t
+	}
+	return p
+}
 
 // Coverage is how much a look-up can be trusted. Answers may share one.
 type Coverage struct {
 	// At is the start of the oldest request that the answer rests on, leaving aside what can no longer change.
-	At time.Time
+	At time.Time `json:"At"`
 	// Period was covered completely: an effect created in it would be in the answer.
 	// For a provider that lags, it ends before At. It is zero when absence cannot be proven.
-	Period Period
+	Period Period `json:"Period"`
 	// Fixed means that asking again later does not extend Period, as with an exported statement.
-	Fixed bool
+	Fixed bool `json:"Fixed"`
 	// Gap says why absence cannot be proven, when it cannot.
-	Gap string
+	Gap string `json:"Gap"`
 	// Failure says why the look-up failed or was not understood.
-	Failure string
+	Failure string `json:"Failure"`
 }
 
 // Answer is a provider's reply about one dossier. The zero Answer is silence, read as unreachable.
+// "serve" stores answers as JSON, so the tags here, in Coverage and in Period must not change.
 type Answer struct {
-	Effects  []Effect
-	Coverage *Coverage
+	Effects  []Effect  `json:"Effects"`
+	Coverage *Coverage `json:"Coverage"`
 	// UnknownID means that the provider does not know the stored external id.
-	UnknownID bool
+	UnknownID bool `json:"UnknownID"`
 	// LookAlikes lists, oldest first, objects that may be the dossier's effect although nothing proves it.
 	// MoreLookAlikes says that there are more than MaxLookAlikes.
-	LookAlikes     []LookAlike `json:",omitempty"`
-	MoreLookAlikes bool        `json:",omitempty"`
+	LookAlikes     []LookAlike `json:"LookAlikes,omitempty"`
+	MoreLookAlikes bool        `json:"MoreLookAlikes,omitempty"`
 }
 
 // Reached reports whether the provider gave an answer that was understood.

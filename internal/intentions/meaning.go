@@ -9,8 +9,13 @@ import (
 
 // Meaning is the state that a value of the state column stands for, or "".
 func (m Mapping) Meaning(stored string) dossier.State {
-	if m.Columns["state"].Kind == sqldb.KindBool && m.States[stored] == "" {
-		stored = map[string]string{"t": "true", "f": "false"}[stored]
+	return m.States[spelling(stored, m.Columns["state"], m.States)]
+}
+
+// spelling is a value of the state column as "states" would list it.
+func spelling(stored string, column sqldb.Column, states map[string]dossier.State) string {
+	if column.Kind == sqldb.KindBool && states[stored] == "" {
+		return map[string]string{"t": "true", "f": "false"}[stored]
 	}
-	return m.States[strings.TrimRight(stored, " ")]
+	return strings.TrimRight(stored, " ") // a CHAR column pads its values
 }

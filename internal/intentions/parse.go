@@ -2,38 +2,60 @@ package intentions
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"unique"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
+// rowText gives the mapped columns of one row, by our names for them.
+type rowText struct {
+	*source
+	values [][]byte
+}
+
+// raw is nil for NULL, and for a column that is not mapped.
+func (r rowText) raw(name string) []byte {
+	if i, mapped := r.place[name]; mapped {
+		return r.values[i]
+	}
+	return nil
+}
+
+func (r rowText) text(name string) string { return string(r.raw(name)) }
+
 // parse reads a row of source.selection. What is wrong with it goes into Invalid.
 func (s *source) parse(row sqldb.Row) *dossier.Intention {
-	raw := func(name string) []byte {
-		if i, mapped := s.place[name]; mapped {
-			return row.Values[i]
-		}
-		return nil
-	}
-	text := func(name string) string { return string(raw(name)) }
+	r := rowText{s, row.Values}
 	in := &dossier.Intention{
-		Scope: text("scope"), Key: text("key"), Match: text("match"), ExternalID: text("external_id"),
-		ExternalIDNull: raw("external_id") == nil, HasCommand: raw("command") != nil,
-		Error: unique.Make(dossier.Excerpt(text("error"), s.matters)).Value(), Traceparent: text("traceparent"),
+		Scope:          r.text("scope"),
+		Key:            r.text("key"),
+		Match:          r.text("match"),
+		ExternalID:     r.text("external_id"),
+		ExternalIDNull: r.raw("external_id") == nil,
+		HasCommand:     r.raw("command") != nil,
+		Error:          unique.Make(dossier.Excerpt(r.text("error"), s.matters)).Value(),
+		Traceparent:    r.text("traceparent"),
 		Params: dossier.Params{
-			Reference: text("reference"), Account: text("account"), Fingerprint: text("fingerprint"),
-			CorrelationID: dossier.CleanError(text("correlation_id")), Aggregate: text("aggregate"),
+			Reference:     r.text("reference"),
+			Account:       r.text("account"),
+			Fingerprint:   r.text("fingerprint"),
+			CorrelationID: dossier.CleanError(r.text("correlation_id")),
+			Aggregate:     r.text("aggregate"),
 		},
 	}
 	if s.columns["fingerprint"].Kind == sqldb.KindBytes {
 		in.Fingerprint = fmt.Sprintf("%x", in.Fingerprint)
 	}
-	in.Invalid = cmp.Or(s.readState(in, text("state")), s.readDates(in, text("created_at"), text("updated_at")),
-		s.readAmount(in, text("amount_minor"), text("amount_decimal"), text("currency")), readSequence(in, text("sequence")))
+	// Each step runs whatever the others found, so that a bad row still shows all that it can.
+	for _, err := range [...]error{r.readState(in), r.readDates(in), r.readAmount(in), r.readSequence(in)} {
+		if err != nil {
+			in.Invalid = cmp.Or(in.Invalid, err.Error())
+		}
+	}
 	// The kit's reference is optional, and a local flow has no use for one.
 	if s.has("reference") && in.Reference == "" && !s.flow.Intentions.Kit && !s.flow.Local() {
 		in.Invalid = cmp.Or(in.Invalid, "the intention has no reference")
@@ -41,68 +63,67 @@ func (s *source) parse(row sqldb.Row) *dossier.Intention {
 	return in
 }
 
-func (s *source) readState(in *dossier.Intention, stored string) string {
-	if s.columns["state"].Kind == sqldb.KindBool && s.states[stored] == "" {
-		stored = map[string]string{"t": "true", "f": "false"}[stored]
-	}
-	in.Stored = unique.Make(strings.TrimRight(stored, " ")).Value()
-	in.State = s.states[in.Stored]
+func (r rowText) readState(in *dossier.Intention) error {
+	in.Stored = unique.Make(spelling(r.text("state"), r.columns["state"], r.states)).Value()
+	in.State = r.states[in.Stored]
 	if in.State == "" {
-		return fmt.Sprintf(`state %q is not listed under "states"`, in.Stored)
+		return fmt.Errorf(`state %q is not listed under "states"`, in.Stored)
 	}
-	return ""
+	return nil
 }
 
-func (s *source) readDates(in *dossier.Intention, created, updated string) string {
+func (r rowText) readDates(in *dossier.Intention) error {
 	var err error
-	in.CreatedAt, in.TouchedAt, err = sqldb.ParseTime(created, s.zone)
+	in.CreatedAt, in.TouchedAt, err = sqldb.ParseTime(r.text("created_at"), r.zone)
 	if err != nil {
-		return "created_at: " + err.Error()
+		return fmt.Errorf("created_at: %w", err)
 	}
+	updated := r.text("updated_at")
 	if updated == "" {
-		return ""
+		return nil
 	}
-	_, late, err := sqldb.ParseTime(updated, s.zone)
+	_, late, err := sqldb.ParseTime(updated, r.zone)
 	if err != nil {
-		return "updated_at: " + err.Error()
+		return fmt.Errorf("updated_at: %w", err)
 	}
 	in.HasUpdatedAt = true
 	if late.After(in.TouchedAt) {
 		in.TouchedAt = late
 	}
-	return ""
+	return nil
 }
 
-func (s *source) readAmount(in *dossier.Intention, minor, decimal, currency string) string {
+func (r rowText) readAmount(in *dossier.Intention) error {
+	minor := r.text("amount_minor")
+	decimal := r.text("amount_decimal")
+	currency := r.text("currency")
+	required := !r.flow.Intentions.Kit
 	var err error
-	required := !s.flow.Intentions.Kit
 	switch {
-	case required && s.has("currency") && currency == "":
-		return "the intention has no currency"
+	case required && r.has("currency") && currency == "":
+		err = errors.New("the intention has no currency")
 	case minor != "":
 		in.Amount, err = dossier.ParseMinor(minor, currency)
 	case decimal != "":
 		in.Amount, err = dossier.ParseDecimal(decimal, currency)
-	case required && (s.has("amount_minor") || s.has("amount_decimal")):
-		return "the intention has no amount"
+	case required && (r.has("amount_minor") || r.has("amount_decimal")):
+		err = errors.New("the intention has no amount")
 	default:
 		in.Amount.Currency, err = dossier.ParseCurrency(currency)
 	}
-	if err != nil {
-		return err.Error()
-	}
-	return ""
+	return err
 }
 
-func readSequence(in *dossier.Intention, text string) string {
+func (r rowText) readSequence(in *dossier.Intention) error {
+	text := r.text("sequence")
 	if text == "" {
-		return ""
+		return nil
 	}
 	sequence, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {
-		return fmt.Sprintf("sequence %q is not a whole number", text)
+		return fmt.Errorf("sequence %q is not a whole number", text)
 	}
 	in.Sequence = sequence
 	in.HasSequence = true
-	return ""
+	return nil
 }

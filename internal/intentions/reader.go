@@ -139,7 +139,8 @@ func (r *Reader) read(ctx context.Context, s *source, condition string, args sql
 		return nil
 	})
 	if sqldb.Rejected(err) {
-		return r.flow.Source.At("intentions").Errorf(`the intentions of flow %s cannot be read: %v; check "states", and the role's SELECT privilege`, r.flow.Name, err)
+		return r.flow.Source.At("intentions").Errorf(
+			`the intentions of flow %s cannot be read: %v; check "states", and the role's SELECT privilege`, r.flow.Name, err)
 	}
 	if err != nil {
 		return fmt.Errorf("reading the intentions of flow %s: %w", r.flow.Name, err)

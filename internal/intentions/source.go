@@ -48,7 +48,8 @@ func describe(ctx context.Context, db sqldb.Querier, flow *config.Flow, zone *ti
 	case sqldb.Rejected(err) && cfg.Kit:
 		return nil, at.Errorf(`the kit's intentions cannot be read: %v; install them with "reprise migrate --kit"`, err)
 	case sqldb.Rejected(err):
-		return nil, at.Errorf(`the intentions of flow %s cannot be read: %v; correct "table", "where" or "query", or grant SELECT`, flow.Name, err)
+		return nil, at.Errorf(
+			`the intentions of flow %s cannot be read: %v; correct "table", "where" or "query", or grant SELECT`, flow.Name, err)
 	case err != nil:
 		return nil, err
 	}

@@ -54,7 +54,8 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 	if spellings := Spellings(s.flow.Intentions, update.State); len(spellings) > 0 {
 		update.Stored = cmp.Or(update.Stored, spellings[0])
 	}
-	args["state"], args["previous_state"] = sqldb.Text(update.Stored), sqldb.Text(d.Intention.Stored)
+	args["state"] = sqldb.Text(update.Stored)
+	args["previous_state"] = sqldb.Text(d.Intention.Stored)
 	held := args["external_id"]
 	if update.SetExternalID {
 		args["external_id"] = sqldb.Arg{}
@@ -87,7 +88,8 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 
 func (s *source) setColumns(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, values sqldb.Args, setExternalID bool) error {
 	condition, args := s.identify(d.Scope, d.Key)
-	args["state"], args["external_id"] = values["state"], values["external_id"]
+	args["state"] = values["state"]
+	args["external_id"] = values["external_id"]
 	set := s.column("state") + " = @state"
 	if setExternalID && s.has("external_id") {
 		set += ", " + s.column("external_id") + " = @external_id"

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/preview/join"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
@@ -40,17 +41,17 @@ func (p progress) neighbours(c *Case) classify.Neighbours {
 	return classify.Neighbours{Applied: known && latest >= c.Sequence, LaterApplied: known && latest > c.Sequence}
 }
 
-func (v *View) applied(ctx context.Context, flow *Flow, cases []*Case) (progress, error) {
+func (v *View) readProgress(ctx context.Context, flow *Flow, cases []*Case) (progress, error) {
 	p := progress{map[aggregate]int64{}, map[aggregate]time.Time{}, map[string]int64{}}
-	names := set{}
+	names := join.Names{}
 	for _, c := range cases {
-		names.add(c.Aggregate)
+		names.Add(c.Aggregate)
 	}
 	if len(names) == 0 {
 		return p, nil
 	}
 	if flow.Records != nil {
-		err := flow.Records.By(ctx, "aggregate", names.list(), intentions.Succeeded, func(in *dossier.Intention) {
+		err := flow.Records.By(ctx, "aggregate", names.List(), intentions.Succeeded, func(in *dossier.Intention) {
 			own := aggregate{in.Scope, in.Aggregate}
 			if in.HasSequence {
 				raise(p.succeeded, own, in.Sequence)
@@ -66,16 +67,18 @@ func (v *View) applied(ctx context.Context, flow *Flow, cases []*Case) (progress
 	if flow.Ordering.Applied == "" {
 		return p, nil
 	}
-	err := v.queryApplied(ctx, flow.Ordering.Applied, names.list(), p.applied)
+	err := v.queryApplied(ctx, flow.Ordering.Applied, names.List(), p.applied)
 	if sqldb.Rejected(err) {
-		err = flow.Source.At("ordering", "applied").Errorf(`the query failed: %v; it must return the columns "aggregate" and "sequence"`, err)
+		err = flow.Source.At("ordering", "applied").Errorf(
+			`the query failed: %v; it must return the columns "aggregate" and "sequence"`, err)
 	}
 	return p, err
 }
 
 func (v *View) queryApplied(ctx context.Context, query string, names []string, applied map[string]int64) error {
 	dialect := v.DB.Dialect()
-	selection := "SELECT " + dialect.Quote("aggregate") + ", " + dialect.Quote("sequence") + " FROM " + sqldb.Subquery(query, "applied")
+	selection := "SELECT " + dialect.Quote("aggregate") + ", " + dialect.Quote("sequence") +
+		" FROM " + sqldb.Subquery(query, "applied")
 	columns, err := v.DB.Describe(ctx, selection)
 	if err != nil {
 		return err
@@ -88,7 +91,8 @@ func (v *View) queryApplied(ctx context.Context, query string, names []string, a
 			}
 			sequence, err := strconv.ParseInt(string(row.Values[1]), 10, 64)
 			if err != nil {
-				return fmt.Errorf(`"ordering.applied" gives the sequence %q, which is not a whole number; cast it to one`, row.Values[1])
+				return fmt.Errorf(`"ordering.applied" gives the sequence %q, which is not a whole number; cast it to one`,
+					row.Values[1])
 			}
 			raise(applied, string(row.Values[0]), sequence)
 			return nil

@@ -2,11 +2,60 @@ package preview
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
 )
+
+// lookUps holds what each provider was asked about a batch.
+type lookUps map[providers.Provider]*lookUp
+
+type lookUp struct {
+	// places lists, in order, the dossiers of the batch that the questions are about.
+	places  []int32
+	started time.Time
+	answers providers.Answers
+}
+
+// give hands the case that is at this place in the batch its answer.
+func (l *lookUp) give(place int, c *Case) {
+	n, _ := slices.BinarySearch(l.places, int32(place))
+	c.Answer = l.answers(n)
+	c.At = l.started
+}
+
+// askable is false of a dossier that is known to be broken, which then costs no request.
+func (c *Case) askable() bool {
+	return c.Flow.Provider != nil && c.Key != "" && c.Invalid == "" && !c.LastTry.IsZero()
+}
+
+// ask gives each provider all its questions at once.
+func (b *batch) ask(ctx context.Context) {
+	if b.view.Recall != nil {
+		return
+	}
+	b.lookUps = lookUps{}
+	for i := range b.dossiers.Len() {
+		if !b.dossiers.Note(i).ask {
+			continue
+		}
+		provider := b.flow(i).Provider
+		if b.lookUps[provider] == nil {
+			b.lookUps[provider] = &lookUp{}
+		}
+		b.lookUps[provider].places = append(b.lookUps[provider].places, int32(i))
+	}
+	for provider, l := range b.lookUps {
+		questions := providers.Questions{
+			Count: len(l.places),
+			At:    func(n int) providers.Question { return b.question(int(l.places[n])) },
+		}
+		l.started = b.view.Clock.Now()
+		l.answers = b.view.session(provider).LookUp(ctx, questions)
+	}
+}
 
 func (v *View) session(provider providers.Provider) providers.Session {
 	if v.sessions[provider] == nil {
@@ -15,51 +64,33 @@ func (v *View) session(provider providers.Provider) providers.Session {
 	return v.sessions[provider]
 }
 
-// askable is false of a dossier that is known to be broken, which then costs no request.
-func (c *Case) askable() bool {
-	return c.Flow.Provider != nil && c.Key != "" && c.Invalid == "" && !c.LastTry.IsZero()
+func (b *batch) question(i int) providers.Question {
+	var head dossier.Dossier
+	externalID := b.dossiers.UnpackHead(i, &head)
+	return b.flow(i).question(&head, externalID)
 }
 
-// ask replaces the cases' answers.
-func (v *View) ask(ctx context.Context, cases []*Case) {
-	byProvider := map[providers.Provider][]*Case{}
-	for _, c := range cases {
-		c.Answer = (dossier.Answer{})
-		if c.askable() {
-			byProvider[c.Flow.Provider] = append(byProvider[c.Flow.Provider], c)
-		}
-	}
-	for provider, cases := range byProvider {
-		started := time.Now()
-		answers := v.session(provider).LookUp(ctx, providers.Questions{Count: len(cases),
-			At: func(i int) providers.Question { return cases[i].Flow.question(&cases[i].Dossier, cases[i].storedID()) }})
-		for i, c := range cases {
-			c.Answer = answers(i)
-			c.At = started
-		}
-	}
-}
-
+// question is what the provider is asked about a dossier, whose intention stores externalID.
+// d may lack its intention and its messages: see packed.List.UnpackHead.
 func (f *Flow) question(d *dossier.Dossier, externalID string) providers.Question {
-	return providers.Question{Reference: d.Reference, Account: d.Account, ExternalID: externalID,
-		FirstTry: d.FirstTry, LastTry: d.LastTry, QuietPeriod: f.Policy.QuietPeriod}
-}
-
-// storedID is the effect's id, as the application or else a person recorded it.
-func (c *Case) storedID() string {
-	if c.Intention != nil && c.Intention.ExternalID != "" {
-		return c.Intention.ExternalID
+	if decision := d.Past().Decision; externalID == "" && decision != nil && decision.Ruling == dossier.RulingProduced {
+		externalID = decision.ExternalID
 	}
-	if h := c.History; h != nil && h.Decision != nil && h.Decision.Ruling == dossier.RulingProduced {
-		return h.Decision.ExternalID
+	return providers.Question{
+		Reference:   d.Reference,
+		Account:     d.Account,
+		ExternalID:  externalID,
+		FirstTry:    d.FirstTry,
+		LastTry:     d.LastTry,
+		QuietPeriod: f.Policy.QuietPeriod,
 	}
-	return ""
 }
 
 // AskAbout puts a case to its provider as if it held this external id.
 func (v *View) AskAbout(ctx context.Context, c *Case, externalID string) dossier.Answer {
-	if v.sessions[c.Flow.Provider] == nil {
+	session := v.sessions[c.Flow.Provider]
+	if session == nil {
 		return dossier.Answer{}
 	}
-	return providers.Ask(ctx, v.sessions[c.Flow.Provider], c.Flow.question(&c.Dossier, externalID))[0]
+	return providers.Ask(ctx, session, c.Flow.question(&c.Dossier, externalID))[0]
 }

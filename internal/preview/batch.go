@@ -1,147 +1,138 @@
 package preview
 
 import (
-	"cmp"
-	"hash/maphash"
+	"context"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/preview/packed"
 )
 
-// docket holds a selection's dossiers, packed, while the providers are asked about them all.
-type docket struct {
-	view      *View
-	started   time.Time
-	entries   []entry
-	histories map[dossier.ID]*dossier.History
+// batch holds the dossiers of one look, packed, while they are asked about and judged together.
+type batch struct {
+	view     *View
+	started  time.Time
+	dossiers *packed.List[batchNote]
+	// earlier holds the cases whose answer is kept, so that their provider is not asked again.
+	earlier map[dossier.ID]*Case
+	lookUps lookUps
 }
 
-type entry struct {
-	packed    string
-	firstTry  int64
-	reference uint32 // a hash
-	flow      uint16 // its place among the view's flows
-	marks     mark
+// batchNote is what a batch knows of a dossier without unpacking it.
+type batchNote struct {
+	flow uint16 // its place among the sources' flows
+	role role
+	// ask means that its provider gets a question.
+	ask          bool
+	hasAggregate bool
 }
 
-type mark uint8
+// role says why a dossier is in a batch.
+type role uint8
 
 const (
-	selected mark = 1 << iota
-	// chained is on a dossier that has an aggregate, and neighbour on one of those that may be open.
-	chained
+	// bystander is only there to show that it shares a reference.
+	bystander role = iota
+	// neighbour may be open, and may hold up others of its aggregate.
 	neighbour
-	askable
+	// wanted is one whose verdict the caller asked for.
+	wanted
 )
 
-func (e *entry) has(m mark) bool { return e.marks&m != 0 }
-
-func (d *docket) add(c *Case, isSelected bool) {
-	e := entry{packed: d.pack(c), firstTry: c.FirstTry.UnixMicro(), flow: uint16(slices.Index(d.view.Flows, c.Flow)),
-		reference: uint32(maphash.String(seed, c.Reference))}
-	for i, set := range [...]bool{isSelected, c.Aggregate != "", c.Aggregate != "" && mayBeOpen(c), c.askable()} {
-		if set {
-			e.marks |= selected << i
-		}
+// roleIfUnwanted is the role of a case that the caller did not ask for.
+func (c *Case) roleIfUnwanted() role {
+	if c.Aggregate != "" && c.mayBeOpen() {
+		return neighbour
 	}
-	if c.History != nil {
-		d.histories[c.ID] = c.History
-	}
-	d.entries = append(d.entries, e)
+	return bystander
 }
 
-func (d *docket) pack(c *Case) string {
-	packer := d.view.phrases.packer()
-	packer.name(&c.ID)
-	packer.effect(&c.Dossier, new(c.storedID()))
-	packer.rest(&c.Dossier)
-	return packer.packed()
+func (v *View) newBatch() *batch {
+	return &batch{
+		view:     v,
+		started:  v.Clock.Now(),
+		dossiers: packed.NewList[batchNote](v.codec),
+		earlier:  map[dossier.ID]*Case{},
+	}
 }
 
-func (d *docket) unpack(e *entry) *Case {
-	c := &Case{Flow: d.view.Flows[e.flow]}
-	unpacker := d.view.phrases.unpacker(e.packed)
-	unpacker.name(&c.ID)
-	unpacker.effect(&c.Dossier, new(string))
-	unpacker.rest(&c.Dossier)
-	c.ID.Flow = c.Flow.Name
-	c.History = d.histories[c.ID]
+// add puts a case in the batch, to be asked about.
+func (b *batch) add(c *Case, role role) {
+	note := b.noteOn(c, role)
+	note.ask = c.askable()
+	b.dossiers.Append(&c.Dossier, note)
+}
+
+// addAnswered puts a case in the batch, to be judged on the answer that an earlier look got.
+func (b *batch) addAnswered(c *Case, role role, earlier *Case) {
+	b.earlier[c.ID] = earlier
+	b.dossiers.Append(&c.Dossier, b.noteOn(c, role))
+}
+
+func (b *batch) noteOn(c *Case, role role) batchNote {
+	return batchNote{flow: uint16(slices.Index(b.view.Flows, c.Flow)), role: role, hasAggregate: c.Aggregate != ""}
+}
+
+func (b *batch) flow(i int) *Flow { return b.view.Flows[b.dossiers.Note(i).flow] }
+
+// unpack returns case i, with no answer.
+func (b *batch) unpack(i int) *Case {
+	c := &Case{Flow: b.flow(i), At: b.started}
+	b.dossiers.Unpack(i, &c.Dossier)
 	return c
 }
 
-func (d *docket) question(e *entry) providers.Question {
-	var head dossier.Dossier
-	var storedID string
-	unpacker := d.view.phrases.unpacker(e.packed)
-	unpacker.name(&head.ID)
-	unpacker.effect(&head, &storedID)
-	return d.view.Flows[e.flow].question(&head, storedID)
+// answered returns case i with its answer. Every answer reaches its case here.
+func (b *batch) answered(i int) *Case {
+	c := b.unpack(i)
+	earlier := b.earlier[c.ID]
+	switch {
+	case earlier != nil:
+		c.Answer = earlier.Answer
+		c.At = earlier.At
+	case !b.dossiers.Note(i).ask:
+	case b.view.Recall != nil:
+		b.view.Recall(c)
+	default:
+		b.lookUps[c.Flow.Provider].give(i, c)
+	}
+	return c
 }
 
-// close ends the adding of a flow, whose entries start at from. It puts them oldest first, and
-// marks those that share a reference although they were assembled apart.
-func (d *docket) close(flow *Flow, from int) {
-	entries := d.entries[from:]
-	name := func(e entry) (id dossier.ID) {
-		unpacker := d.view.phrases.unpacker(e.packed)
-		unpacker.name(&id)
-		return id
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.firstTry != b.firstTry {
-			return cmp.Compare(a.firstTry, b.firstTry)
-		}
-		return name(a).Compare(name(b))
-	})
-	lineUp(entries)
-	if flow.Local() {
-		return
-	}
-	repeated := repeatedReferences(entries)
-	var suspects []*Case
-	var places []*entry
-	for i := range entries {
-		if repeated[entries[i].reference] {
-			suspects = append(suspects, d.unpack(&entries[i]))
-			places = append(places, &entries[i])
+// judge classifies the dossiers, once ask has returned, and visits the wanted ones in the batch's order.
+// An error comes before the first visit.
+func (b *batch) judge(ctx context.Context, visit func(*Case)) error {
+	// Only the dossiers of aggregates have to be unpacked together.
+	var ordered []*Case
+	for i := range b.dossiers.Len() {
+		if b.dossiers.Note(i).hasAggregate {
+			ordered = append(ordered, b.answered(i))
 		}
 	}
-	markShared(suspects)
-	for i, c := range suspects {
-		places[i].packed = d.pack(c)
+	if err := b.view.judgeInOrder(ctx, ordered); err != nil {
+		return err
 	}
+	for i := range b.dossiers.Len() {
+		note := b.dossiers.Note(i)
+		var c *Case
+		if note.hasAggregate {
+			c = ordered[0]
+			ordered = ordered[1:]
+		} else {
+			c = b.answered(i)
+			c.judge(classify.Neighbours{})
+		}
+		if note.role == wanted {
+			visit(c)
+		}
+	}
+	return nil
 }
 
-// lineUp moves the entries' bytes next to each other, in order. Each later pass would otherwise wait on memory for every dossier.
-func lineUp(entries []entry) {
-	texts := make([]string, 0, 1000)
-	for chunk := range slices.Chunk(entries, cap(texts)) {
-		texts = texts[:0]
-		for _, e := range chunk {
-			texts = append(texts, e.packed)
-		}
-		line := strings.Join(texts, "")
-		for i, text := range texts {
-			chunk[i].packed = line[:len(text)]
-			line = line[len(text):]
-		}
-	}
-}
-
-func repeatedReferences(entries []entry) map[uint32]bool {
-	hashes := make([]uint32, len(entries))
-	for i, e := range entries {
-		hashes[i] = e.reference
-	}
-	slices.Sort(hashes)
-	repeated := map[uint32]bool{}
-	for i := 1; i < len(hashes); i++ {
-		if hashes[i] == hashes[i-1] {
-			repeated[hashes[i]] = true
-		}
-	}
-	return repeated
+// judge gives the case its verdict. Every verdict is given here.
+func (c *Case) judge(neighbours classify.Neighbours) {
+	c.Open = classify.Open(&c.Dossier, &c.Flow.Policy, c.At)
+	c.Verdict = classify.Classify(&c.Dossier, neighbours, &c.Flow.Policy, c.At)
 }

@@ -48,9 +48,9 @@ type Field struct {
 
 // Detail gathers a case's attempts and payloads. Unless reveal is set, only the mapped fields show their values.
 func (v *View) Detail(ctx context.Context, c *Case, reveal bool) (*Detail, error) {
-	story := &Detail{Case: c, Payloads: []Payload{}}
+	detail := &Detail{Case: c, Payloads: []Payload{}}
 	var err error
-	story.Attempts, err = v.Journal.AttemptsOn(ctx, c.ID)
+	detail.Attempts, err = v.Journal.AttemptsOn(ctx, c.ID)
 	if !errors.Is(err, audit.ErrNotMigrated) && v.tolerate(err) != nil {
 		return nil, err
 	}
@@ -61,13 +61,13 @@ func (v *View) Detail(ctx context.Context, c *Case, reveal bool) (*Detail, error
 	}
 	for _, m := range latest {
 		if original := originals[m]; original != nil {
-			story.addPayload(c.Flow.Binding(m.Queue), m.Row(), original, reveal)
+			detail.addPayload(c.Flow.Binding(m.Queue), m.Row(), original, reveal)
 		}
 	}
-	if err := v.addArchived(ctx, story, reveal); err != nil {
+	if err := v.addArchived(ctx, detail, reveal); err != nil {
 		return nil, err
 	}
-	story.Webhooks, err = kit.WebhooksOf(ctx, v.DB, &c.Dossier, reveal)
+	detail.Webhooks, err = kit.WebhooksOf(ctx, v.DB, &c.Dossier, reveal)
 	if err != nil {
 		return nil, err
 	}
@@ -79,20 +79,21 @@ func (v *View) Detail(ctx context.Context, c *Case, reveal bool) (*Detail, error
 				return nil, err
 			}
 		}
-		story.Payloads = append(story.Payloads, Payload{Row: "intention", Type: "stored command", Fields: []Field{{"command", string(command)}}})
+		fields := []Field{{"command", string(command)}}
+		detail.Payloads = append(detail.Payloads, Payload{Row: "intention", Type: "stored command", Fields: fields})
 	}
-	return story, nil
+	return detail, nil
 }
 
 // addArchived reads back the messages that have left the queue, for their errors and the latest one's payload.
-func (v *View) addArchived(ctx context.Context, story *Detail, reveal bool) error {
+func (v *View) addArchived(ctx context.Context, detail *Detail, reveal bool) error {
 	seen := map[string]bool{}
-	for _, m := range story.Failed {
+	for _, m := range detail.Failed {
 		seen[m.Row()] = true
 	}
-	for _, a := range slices.Backward(story.Attempts) {
+	for _, a := range slices.Backward(detail.Attempts) {
 		for _, kept := range a.Intent.Messages {
-			binding := story.Flow.Binding(kept.Queue)
+			binding := detail.Flow.Binding(kept.Queue)
 			if seen[kept.Row()] || binding == nil {
 				continue
 			}
@@ -109,18 +110,18 @@ func (v *View) addArchived(ctx context.Context, story *Detail, reveal bool) erro
 				return err
 			}
 			if row, err := binding.Reader.Decode(original); err == nil {
-				story.Archived = append(story.Archived, &newRecord(binding, row).Message)
+				detail.Archived = append(detail.Archived, &binding.read(row).Message)
 			}
-			if len(story.Payloads) == 0 {
-				story.addPayload(binding, kept.Row(), original, reveal)
-				story.Payloads[0].Archived = true
+			if len(detail.Payloads) == 0 {
+				detail.addPayload(binding, kept.Row(), original, reveal)
+				detail.Payloads[0].Archived = true
 			}
 		}
 	}
 	return nil
 }
 
-func (s *Detail) addPayload(binding *Binding, name string, original queues.Original, reveal bool) {
+func (d *Detail) addPayload(binding *Binding, name string, original queues.Original, reveal bool) {
 	payload := Payload{Row: name, Fields: []Field{}}
 	row, err := binding.Reader.Decode(original)
 	switch {
@@ -139,5 +140,5 @@ func (s *Detail) addPayload(binding *Binding, name string, original queues.Origi
 	case reveal:
 		payload.Raw = string(original.Encode())
 	}
-	s.Payloads = append(s.Payloads, payload)
+	d.Payloads = append(d.Payloads, payload)
 }

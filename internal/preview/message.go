@@ -8,18 +8,9 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview/join"
 	"github.com/reprise/reprise/internal/queues"
 )
-
-// record is a queue row that belongs to a flow.
-type record struct {
-	dossier.Message
-	binding           *Binding
-	key, scope, match string
-	// decimal is an amount that waits for the intention's currency.
-	decimal string
-	invalid string
-}
 
 // Takes reports whether a message of this type belongs to the binding. PHP's class names ignore case.
 func (b *Binding) Takes(messageType string) bool {
@@ -46,64 +37,104 @@ func route(bindings []*Binding, row *queues.Row) *Binding {
 	return fallback
 }
 
-func newRecord(b *Binding, row *queues.Row) *record {
-	r := &record{binding: b, invalid: row.Invalid, Message: dossier.Message{
-		Queue: b.Name, ID: row.ID, Type: row.Type, Place: row.Place, FailedAt: row.FailedAt, Tries: row.Tries, Size: row.Size,
-		Undecodable: row.Undecodable, CannotRequeue: row.CannotRequeue, Handled: row.Handled, Errors: row.Errors,
-	}}
-	for i, text := range r.Errors {
-		r.Errors[i] = dossier.Excerpt(text, b.Flow.Policy.IsIndeterminate)
+// read turns a queue's row into a message of the binding's flow. It keeps nothing of the payload but the mapped fields.
+func (b *Binding) read(row *queues.Row) *join.Message {
+	m := &join.Message{Invalid: row.Invalid}
+	m.Message = dossier.Message{
+		Queue:         b.Name,
+		ID:            row.ID,
+		Type:          row.Type,
+		Place:         row.Place,
+		FailedAt:      row.FailedAt,
+		Tries:         row.Tries,
+		Size:          row.Size,
+		Undecodable:   row.Undecodable,
+		CannotRequeue: row.CannotRequeue,
+		Handled:       row.Handled,
+		Errors:        row.Errors,
+	}
+	for i, text := range m.Errors {
+		m.Errors[i] = dossier.Excerpt(text, b.Flow.Policy.IsIndeterminate)
 	}
 	if row.Payload == nil {
-		r.Undecodable = cmp.Or(r.Undecodable, "it has no payload")
-		return r
+		m.Undecodable = cmp.Or(m.Undecodable, "it has no payload")
+		return m
 	}
-	r.HasCommand = b.Flow.Policy.ViaHTTP && row.Payload.Command() != nil
-	r.readFields(row.Payload)
-	return r
+	m.HasCommand = b.Flow.Policy.ViaHTTP && row.Payload.Command() != nil
+	fieldReader{paths: b.Fields, payload: row.Payload, message: m}.readAll()
+	return m
 }
 
-func (r *record) readFields(payload queues.Payload) {
-	fields := r.binding.Fields
-	read := func(name string, required bool) string {
-		path, mapped := fields[name]
-		if !mapped {
-			return ""
-		}
-		value, _ := payload.Field(path)
-		switch {
-		case !dossier.Storable(value):
-			r.refuse(fmt.Sprintf("the message's %s is binary or longer than %d bytes", name, dossier.MaxNameBytes))
-			return ""
-		case value == "" && required:
-			r.refuse(fmt.Sprintf("the message has no %s at %q", name, path))
-		}
-		return value
+// fieldReader copies the mapped fields of a payload into its message, and notes there what is wrong with them.
+type fieldReader struct {
+	paths   map[string]string
+	payload queues.Payload
+	message *join.Message
+}
+
+func (r fieldReader) readAll() {
+	m := r.message
+	// A message needs a key or a match, and may have both.
+	m.Key = r.field("key", r.paths["match"] == "")
+	m.Match = r.field("match", m.Key == "")
+	m.Scope = r.required("scope")
+	m.Params = dossier.Params{
+		Reference:     r.required("reference"),
+		Account:       r.optional("account"),
+		Fingerprint:   r.required("fingerprint"),
+		CorrelationID: r.optional("correlation_id"),
+		Aggregate:     r.required("aggregate"),
 	}
-	r.key = read("key", fields["match"] == "")
-	r.match = read("match", r.key == "")
-	r.scope = read("scope", true)
-	r.Params = dossier.Params{
-		Reference: read("reference", true), Account: read("account", false), Fingerprint: read("fingerprint", true),
-		CorrelationID: read("correlation_id", false), Aggregate: read("aggregate", true),
-	}
-	r.decimal = read("amount_decimal", true)
+	r.readAmount()
+	r.readSequence()
+}
+
+func (r fieldReader) readAmount() {
+	m := r.message
+	m.Decimal = r.required("amount_decimal")
+	minor := r.required("amount_minor")
+	currency := r.required("currency")
 	var err error
-	if minor, currency := read("amount_minor", true), read("currency", true); minor != "" {
-		r.Amount, err = dossier.ParseMinor(minor, currency)
+	if minor != "" {
+		m.Amount, err = dossier.ParseMinor(minor, currency)
 	} else {
-		r.Amount.Currency, err = dossier.ParseCurrency(currency)
+		m.Amount.Currency, err = dossier.ParseCurrency(currency)
 	}
 	if err != nil {
-		r.refuse("the message's " + err.Error())
-	}
-	if text := read("sequence", true); text != "" {
-		r.Sequence, err = strconv.ParseInt(text, 10, 64)
-		r.HasSequence = err == nil
-		if err != nil {
-			r.refuse(fmt.Sprintf("the message's sequence %q is not a whole number", text))
-		}
+		m.Distrust("the message's " + err.Error())
 	}
 }
 
-func (r *record) refuse(why string) { r.invalid = cmp.Or(r.invalid, why) }
+func (r fieldReader) readSequence() {
+	text := r.required("sequence")
+	if text == "" {
+		return
+	}
+	sequence, err := strconv.ParseInt(text, 10, 64)
+	r.message.Sequence = sequence
+	r.message.HasSequence = err == nil
+	if err != nil {
+		r.message.Distrust(fmt.Sprintf("the message's sequence %q is not a whole number", text))
+	}
+}
+
+// required reads a field that must have a value if it is mapped.
+func (r fieldReader) required(name string) string { return r.field(name, true) }
+
+func (r fieldReader) optional(name string) string { return r.field(name, false) }
+
+func (r fieldReader) field(name string, required bool) string {
+	path, mapped := r.paths[name]
+	if !mapped {
+		return ""
+	}
+	value, _ := r.payload.Field(path)
+	switch {
+	case !dossier.Storable(value):
+		r.message.Distrust(fmt.Sprintf("the message's %s is binary or longer than %d bytes", name, dossier.MaxNameBytes))
+		return ""
+	case value == "" && required:
+		r.message.Distrust(fmt.Sprintf("the message has no %s at %q", name, path))
+	}
+	return value
+}

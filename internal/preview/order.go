@@ -40,99 +40,68 @@ func (c *Case) Waiters(limit int) []*Case {
 	return found[1:min(len(found), limit+1)]
 }
 
-// related adds the flows that "after" ties to these, either way, and puts earlier flows first.
-func (s *Sources) related(flows []*Flow) []*Flow {
-	tied := slices.Clone(flows)
-	for i := 0; i < len(tied); i++ {
-		for _, other := range s.Flows {
-			linked := slices.Contains(tied[i].After, other.Name) || slices.Contains(other.After, tied[i].Name)
-			if linked && !slices.Contains(tied, other) {
-				tied = append(tied, other)
-			}
-		}
-	}
-	var sorted []*Flow
-	var add func(*Flow)
-	add = func(flow *Flow) {
-		if !slices.Contains(sorted, flow) {
-			for _, name := range flow.After {
-				add(s.Flow(name))
-			}
-			sorted = append(sorted, flow)
-		}
-	}
-	for _, flow := range tied {
-		add(flow)
-	}
-	return sorted
-}
-
-func (c *Case) classifyAlone() {
-	c.Open = classify.Open(&c.Dossier, &c.Flow.Policy, c.At)
-	c.Verdict = classify.Classify(&c.Dossier, classify.Neighbours{}, &c.Flow.Policy, c.At)
-}
-
+// aggregate names an aggregate within a flow.
 type aggregate struct{ scope, name string }
 
-// classify judges the cases. Those of an aggregate go in order, since each is a neighbour of the next.
-func (v *View) classify(ctx context.Context, cases []*Case) error {
-	chains := map[*Flow][]*Case{}
-	for _, c := range cases {
-		if c.Aggregate == "" {
-			c.classifyAlone()
-		} else {
-			c.Open = classify.Open(&c.Dossier, &c.Flow.Policy, c.At)
-			chains[c.Flow] = append(chains[c.Flow], c)
-		}
-	}
-	// tails holds, by flow and aggregate's name, the last dossier of each scope that others must wait for.
-	tails := map[string]map[string]map[string]*Case{}
+// lastOpen holds, for each aggregate of each flow, the latest dossier of each scope that others must wait for.
+type lastOpen map[flowAggregate]map[string]*Case
+
+type flowAggregate struct{ flow, name string }
+
+// judgeInOrder classifies cases that have an aggregate. Each is a neighbour of the next.
+func (v *View) judgeInOrder(ctx context.Context, cases []*Case) error {
+	last := lastOpen{}
 	for _, flow := range v.related(flowsOf(cases)) {
-		applied, err := v.applied(ctx, flow, chains[flow])
+		chain := Filter(cases, func(c *Case) bool { return c.Flow == flow })
+		progress, err := v.readProgress(ctx, flow, chain)
 		if err != nil {
 			return err
 		}
-		tails[flow.Name] = map[string]map[string]*Case{}
-		slices.SortFunc(chains[flow], inSequence)
-		for _, c := range chains[flow] {
+		slices.SortFunc(chain, inSequence)
+		for _, c := range chain {
 			c.order = &order{}
-			if c.Open {
-				v.queueBehind(c, flow, tails)
+			if classify.Open(&c.Dossier, &flow.Policy, c.At) {
+				v.placeBehind(c, flow, last)
 			}
-			neighbours := applied.neighbours(c)
+			neighbours := progress.neighbours(c)
 			neighbours.Blocker = c.order.blocker
-			c.Verdict = classify.Classify(&c.Dossier, neighbours, &flow.Policy, c.At)
+			c.judge(neighbours)
 			v.ordered[c.ID] = c
-			if !c.Open || c.Verdict.Class == dossier.Converged {
-				continue
+			if c.Open && c.Verdict.Class != dossier.Converged {
+				last.add(c)
 			}
-			for _, earlier := range c.order.before {
-				earlier.order.after = append(earlier.order.after, c)
-			}
-			if tails[flow.Name][c.Aggregate] == nil {
-				tails[flow.Name][c.Aggregate] = map[string]*Case{}
-			}
-			tails[flow.Name][c.Aggregate][c.Scope] = c
 		}
 	}
 	return nil
 }
 
-// queueBehind puts c behind the tail of its aggregate in a flow, and in the flows that come before that one.
-func (v *View) queueBehind(c *Case, flow *Flow, tails map[string]map[string]map[string]*Case) {
-	for scope, tail := range tails[flow.Name][c.Aggregate] {
+func (l lastOpen) add(c *Case) {
+	for _, earlier := range c.order.before {
+		earlier.order.after = append(earlier.order.after, c)
+	}
+	key := flowAggregate{c.Flow.Name, c.Aggregate}
+	if l[key] == nil {
+		l[key] = map[string]*Case{}
+	}
+	l[key][c.Scope] = c
+}
+
+// placeBehind makes c wait for its aggregate's last open dossier in a flow, and in the flows that come before that one.
+func (v *View) placeBehind(c *Case, flow *Flow, last lastOpen) {
+	for scope, earlier := range last[flowAggregate{flow.Name, c.Aggregate}] {
 		// Flows need not scope their keys alike, so scopes part aggregates only within one flow.
-		if (flow == c.Flow && scope != c.Scope) || slices.Contains(c.order.before, tail) {
+		otherScope := flow == c.Flow && scope != c.Scope
+		if otherScope || slices.Contains(c.order.before, earlier) {
 			continue
 		}
-		c.order.before = append(c.order.before, tail)
-		c.order.blocker = cmp.Or(c.order.blocker, tail.order.blocker)
-		if tail.Verdict.Class != dossier.Replayable {
-			c.order.blocker = cmp.Or(c.order.blocker, tail.Name())
+		c.order.before = append(c.order.before, earlier)
+		c.order.blocker = cmp.Or(c.order.blocker, earlier.order.blocker)
+		if earlier.Verdict.Class != dossier.Replayable {
+			c.order.blocker = cmp.Or(c.order.blocker, earlier.Name())
 		}
 	}
 	for _, name := range flow.After {
-		v.queueBehind(c, v.Flow(name), tails)
+		v.placeBehind(c, v.Flow(name), last)
 	}
 }
 

@@ -11,7 +11,9 @@ import (
 
 // Originals reads the bytes of the messages that pick chooses from each case; one that is gone is
 // left out. The view takes in what it read, so that the next look shows any change.
-func (v *View) Originals(ctx context.Context, cases []*Case, pick func(*Case) []*dossier.Message) (map[*dossier.Message]queues.Original, error) {
+func (v *View) Originals(
+	ctx context.Context, cases []*Case, pick func(*Case) []*dossier.Message,
+) (map[*dossier.Message]queues.Original, error) {
 	wanted := map[queues.Reader]map[string]*dossier.Message{}
 	ids := map[queues.Reader][]string{}
 	for _, c := range cases {
@@ -31,7 +33,7 @@ func (v *View) Originals(ctx context.Context, cases []*Case, pick func(*Case) []
 				if m := messages[row.ID]; (m.Place == dossier.InFailureQueue) == (row.Place == dossier.InFailureQueue) {
 					originals[m] = original
 				}
-				return v.shelves[reader].put(row)
+				return v.queues.byReader[reader].put(row)
 			})
 			if err != nil {
 				return nil, fmt.Errorf("reading queue %s: %w", reader.Name(), err)
@@ -44,15 +46,19 @@ func (v *View) Originals(ctx context.Context, cases []*Case, pick func(*Case) []
 // Forget makes the next look read a row again. In some queues a message can run and fail
 // again under the same id, between two listings.
 func (v *View) Forget(flow *Flow, queue, id string) {
-	if binding := flow.Binding(queue); binding != nil && v.shelves[binding.Reader] != nil {
-		v.shelves[binding.Reader].remove(id)
+	binding := flow.Binding(queue)
+	if binding == nil {
+		return
+	}
+	if cache := v.queues.byReader[binding.Reader]; cache != nil {
+		cache.remove(id)
 	}
 }
 
 // InFlight reports, from the queues alone, which of the cases have a live message.
 func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool, error) {
 	flows := flowsOf(cases)
-	if err := v.readQueues(ctx, flows, liveOnly); err != nil {
+	if err := v.queues.update(ctx, flows, liveRows); err != nil {
 		return nil, err
 	}
 	type name struct {
@@ -61,14 +67,14 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 	}
 	scopes := map[name][]string{}
 	for _, flow := range flows {
-		for known := range v.slots(flow) {
+		for known := range v.queues.rowsOf(flow) {
 			if known.place != dossier.InFailureQueue {
-				r := known.unpack(v.phrases)
-				n := name{flow: flow, key: r.key}
-				if r.key == "" {
-					n.match = r.match
+				m := v.queues.unpack(known)
+				n := name{flow: flow, key: m.Key}
+				if m.Key == "" {
+					n.match = m.Match
 				}
-				scopes[n] = append(scopes[n], r.scope)
+				scopes[n] = append(scopes[n], m.Scope)
 			}
 		}
 	}
@@ -83,14 +89,4 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 		}
 	}
 	return busy, nil
-}
-
-func flowsOf(cases []*Case) []*Flow {
-	var flows []*Flow
-	for _, c := range cases {
-		if !slices.Contains(flows, c.Flow) {
-			flows = append(flows, c.Flow)
-		}
-	}
-	return flows
 }

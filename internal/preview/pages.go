@@ -2,77 +2,96 @@ package preview
 
 import (
 	"context"
-	"fmt"
 	"hash/maphash"
 	"slices"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/preview/join"
+	"github.com/reprise/reprise/internal/preview/packed"
 )
 
-// A flow's rows are read packed, spread over buckets by their key, and joined a page of buckets at a time.
-const buckets = 1024
+// The first look reads a flow's rows packed, and sorts them into buckets by a hash of their key, so that the rows
+// of one dossier meet. It then unpacks and joins one page of buckets at a time, which bounds its memory.
+
+const bucketCount = 1024
 
 var (
 	// pageSize is how many intentions and messages are unpacked at once.
-	pageSize = 5000
-	seed     = maphash.MakeSeed()
+	pageSize   = 5000
+	bucketSeed = maphash.MakeSeed()
 )
 
-// bucketOf lets the spellings of one key meet.
-func bucketOf(key string) uint16 { return uint16(maphash.String(seed, fold(key)) % buckets) }
+// bucketOf is the same for all spellings of a key.
+func bucketOf(key string) uint16 {
+	return uint16(maphash.String(bucketSeed, join.Fold(key)) % bucketCount)
+}
+
+// The two reads of intentions, which may overlap.
+const (
+	unfinishedRead = iota
+	closedRead
+	readCount
+)
 
 type bucket struct {
-	// reads holds the intentions of the scan for unfinished ones, then those of the search for closed ones.
-	reads      [2][]string
-	slots      []*slot
+	intentions [readCount][]packed.Intention
+	messages   []*cachedRow
 	journalled []dossier.ID
 }
 
-func (b *bucket) size() int {
-	return len(b.reads[0]) + len(b.reads[1]) + len(b.slots) + len(b.journalled)
+func (b *bucket) intentionCount() int {
+	return len(b.intentions[unfinishedRead]) + len(b.intentions[closedRead])
 }
 
-// spread is what a flow's dossiers are made from.
-type spread struct {
-	buckets [buckets]bucket
+// flowRows is what a flow's dossiers are made from.
+type flowRows struct {
+	buckets [bucketCount]bucket
 	// keyless holds the journal's dossiers that have no key, until a page shows them.
 	keyless map[dossier.ID]bool
 }
 
-// assembleOpen builds every dossier of a flow that may be open, and the closed ones that the selection asks for.
-// The queues were read first: a worker that finished in between then shows in the intention.
-func (v *View) assembleOpen(ctx context.Context, flow *Flow, s Selection, visit func(*Case)) error {
-	rows, err := v.spread(ctx, flow, s)
+// pageEnd returns the end of the page that starts at a bucket and holds about limit rows.
+func (r *flowRows) pageEnd(start, limit int) int {
+	end := start
+	for size := 0; end < bucketCount && size < limit; end++ {
+		b := &r.buckets[end]
+		size += b.intentionCount() + len(b.messages) + len(b.journalled)
+	}
+	return end
+}
+
+// assembleFlow visits every dossier of a flow that may be open, and the closed ones that the selection asks for.
+// The queues must have been read first: a worker that finished in between then shows in the intention.
+func (l firstLook) assembleFlow(ctx context.Context, flow *Flow, visit func(*Case)) error {
+	rows, err := l.readRows(ctx, flow)
 	if err != nil {
 		return err
 	}
-	// A message that has no key finds its intention in any bucket.
 	limit := pageSize
 	if slices.ContainsFunc(flow.Bindings, func(b *Binding) bool { return b.Fields["match"] != "" }) {
-		limit = 4 * MaxRows
+		limit = 4 * join.MaxRows // a message that has no key finds its intention in any bucket
 	}
-	for from, to := 0, 0; from < buckets; from = to {
-		for size := 0; to < buckets && size < limit; to++ {
-			size += rows.buckets[to].size()
-		}
-		cases, err := v.assemblePage(ctx, flow, rows.buckets[from:to])
+	for start := 0; start < bucketCount; {
+		end := rows.pageEnd(start, limit)
+		cases, err := l.assemblePage(ctx, flow, rows.buckets[start:end])
 		if err != nil {
 			return err
 		}
-		clear(rows.buckets[from:to])
+		clear(rows.buckets[start:end])
 		for _, c := range cases {
-			if belongs(c, from, to) {
+			if onPage(c, start, end) {
 				delete(rows.keyless, c.ID)
 				visit(c)
 			}
 		}
+		start = end
 	}
-	last := make([]bucket, 1)
+	var left bucket
 	for id := range rows.keyless {
-		last[0].journalled = append(last[0].journalled, id)
+		left.journalled = append(left.journalled, id)
 	}
-	cases, err := v.assemblePage(ctx, flow, last)
+	cases, err := l.assemblePage(ctx, flow, []bucket{left})
 	for _, c := range cases {
 		if rows.keyless[c.ID] {
 			visit(c)
@@ -81,65 +100,54 @@ func (v *View) assembleOpen(ctx context.Context, flow *Flow, s Selection, visit 
 	return err
 }
 
-// belongs is false of an intention that a page read only for the sake of its own dossiers.
-func belongs(c *Case, from, to int) bool {
+// onPage is false of an intention that a page read only for the sake of its own dossiers.
+func onPage(c *Case, start, end int) bool {
 	if c.Intention == nil {
 		return true
 	}
 	own := int(bucketOf(c.Intention.Key))
-	return own >= from && own < to
+	return own >= start && own < end
 }
 
-func (v *View) spread(ctx context.Context, flow *Flow, s Selection) (*spread, error) {
-	rows := &spread{keyless: map[dossier.ID]bool{}}
-	for known := range v.slots(flow) {
-		b := &rows.buckets[known.bucket]
-		b.slots = append(b.slots, known)
-	}
-	if v.once && flow.Records != nil { // a flow with only messages is its rivals' source of references
-		v.release(flow)
+func (l firstLook) readRows(ctx context.Context, flow *Flow) (*flowRows, error) {
+	rows := &flowRows{keyless: map[dossier.ID]bool{}}
+	for row := range l.queues.rowsOf(flow) {
+		b := &rows.buckets[row.bucket]
+		b.messages = append(b.messages, row)
 	}
 	if flow.Records != nil {
-		for read, scan := range []func(intentions.Visit) error{
-			func(visit intentions.Visit) error { return flow.Records.Scan(ctx, intentions.Unfinished, visit) },
-			func(visit intentions.Visit) error { return readClosed(ctx, flow, s, visit) },
-		} {
-			count := 0
-			err := scan(func(in *dossier.Intention) {
-				count++
-				if count <= MaxRows {
-					packer := v.phrases.packer()
-					b := &rows.buckets[bucketOf(in.Key)]
-					packer.intention(in, &dossier.Dossier{})
-					b.reads[read] = append(b.reads[read], packer.packed())
-				}
-			})
-			if err != nil {
+		// The messages of a flow with no intentions stay, since other flows look for their references in them.
+		if l.last {
+			l.queues.drop(flow)
+		}
+		for read := range readCount {
+			if err := l.addIntentions(ctx, flow, read, rows); err != nil {
 				return nil, err
 			}
-			if count > MaxRows {
-				return nil, tooMany(flow)
-			}
 		}
 	}
-	journalled, err := v.Journal.Unfinished(ctx, flow.Name)
-	if err == nil && s.wantsClosed(flow) {
-		var closed []dossier.ID
-		closed, err = v.Journal.Find(ctx, flow.Name, s.ID)
-		journalled = append(journalled, closed...)
-	}
-	for _, id := range journalled {
-		if b := &rows.buckets[bucketOf(id.Key)]; id.Key != "" {
-			b.journalled = append(b.journalled, id)
-		} else {
-			rows.keyless[id] = true
-		}
-	}
-	return rows, v.tolerate(err)
+	return rows, l.addJournalled(ctx, flow, rows)
 }
 
-func tooMany(flow *Flow) error {
-	return fmt.Errorf("flow %s has more than %d dossiers in this selection, which is the limit; narrow it with --since or \"where\"", flow.Name, MaxRows)
+func (l firstLook) addIntentions(ctx context.Context, flow *Flow, read int, rows *flowRows) error {
+	count := 0
+	add := func(in *dossier.Intention) {
+		count++
+		if count <= join.MaxRows {
+			b := &rows.buckets[bucketOf(in.Key)]
+			b.intentions[read] = append(b.intentions[read], l.codec.PackIntention(in))
+		}
+	}
+	var err error
+	if read == unfinishedRead {
+		err = flow.Records.Scan(ctx, intentions.Unfinished, add)
+	} else {
+		err = readClosed(ctx, flow, l.selection, add)
+	}
+	if err == nil && count > join.MaxRows {
+		return join.TooMany(flow.Name)
+	}
+	return err
 }
 
 // readClosed reads the closed intentions that the selection asks for, among others.
@@ -153,44 +161,65 @@ func readClosed(ctx context.Context, flow *Flow, s Selection, visit intentions.V
 		return flow.Records.By(ctx, "key", s.Keys, intentions.All, visit)
 	}
 	return flow.Records.Scan(ctx, intentions.All, func(in *dossier.Intention) {
-		if !in.TouchedAt.Before(s.Since) && (s.Until.IsZero() || !in.TouchedAt.After(s.Until)) {
+		if s.takesDate(in.TouchedAt) {
 			visit(in)
 		}
 	})
 }
 
-func (v *View) assemblePage(ctx context.Context, flow *Flow, page []bucket) ([]*Case, error) {
+// addJournalled adds the dossiers that the journal keeps open, and its closed ones that the selection asks for.
+func (l firstLook) addJournalled(ctx context.Context, flow *Flow, rows *flowRows) error {
+	ids, err := l.Journal.Unfinished(ctx, flow.Name)
+	if err == nil && l.selection.wantsClosed(flow) {
+		var closed []dossier.ID
+		closed, err = l.Journal.Find(ctx, flow.Name, l.selection.ID)
+		ids = append(ids, closed...)
+	}
+	for _, id := range ids {
+		if id.Key == "" {
+			rows.keyless[id] = true
+			continue
+		}
+		b := &rows.buckets[bucketOf(id.Key)]
+		b.journalled = append(b.journalled, id)
+	}
+	return l.tolerate(err)
+}
+
+func (l firstLook) assemblePage(ctx context.Context, flow *Flow, page []bucket) ([]*Case, error) {
 	size := 0
 	for _, b := range page {
-		size += max(len(b.reads[0])+len(b.reads[1]), len(b.slots), len(b.journalled))
+		size += max(b.intentionCount(), len(b.messages), len(b.journalled))
 	}
 	if size == 0 {
 		return nil, nil
 	}
-	j := v.join(flow, size)
-	for read := range page[0].reads {
-		j.read++
-		for _, b := range page {
-			for _, packed := range b.reads[read] {
-				in := &dossier.Intention{}
-				unpacker := v.phrases.unpacker(packed)
-				unpacker.intention(in, &dossier.Dossier{})
-				j.take(in)
+	joined := flow.newJoin(size)
+	for read := range readCount {
+		joined.AddRead(func(yield func(*dossier.Intention) bool) {
+			for _, b := range page {
+				for _, in := range b.intentions[read] {
+					if !yield(l.codec.UnpackIntention(in)) {
+						return
+					}
+				}
 			}
-		}
+		})
 	}
-	keys := make(set, size)
-	records := make([]*record, 0, size)
+	journalledKeys := join.Names{}
+	messages := make([]*join.Message, 0, size)
 	for _, b := range page {
 		for _, id := range b.journalled {
-			keys.add(j.at(id).Key)
+			joined.Include(id)
+			journalledKeys.Add(id.Key)
 		}
-		for _, known := range b.slots {
-			records = append(records, known.unpack(v.phrases))
+		for _, row := range b.messages {
+			messages = append(messages, l.queues.unpack(row))
 		}
 	}
-	if err := j.link(ctx, records, keys); err != nil {
+	if err := joined.AddMessages(ctx, messages, journalledKeys); err != nil {
 		return nil, err
 	}
-	return j.finish(ctx, intentions.Succeeded)
+	// Unfinished users of a reference are on other pages, and meet in the batch.
+	return l.assemble(ctx, flow, joined, intentions.Succeeded)
 }

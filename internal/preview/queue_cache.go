@@ -7,103 +7,127 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview/join"
+	"github.com/reprise/reprise/internal/preview/packed"
 	"github.com/reprise/reprise/internal/queues"
 )
 
-const (
-	// MaxRows bounds the messages of one queue, and the intentions of one flow, that a command holds.
-	MaxRows  = 5_000_000
-	loadSize = 1000
-)
+// loadSize is how many rows of a queue one query reads by their ids.
+const loadSize = 1000
 
-// shelf is what a view knows of one queue: every row, without its payload.
-type shelf struct {
+// queueCache is what a view knows of one queue: every row, without its payload.
+type queueCache struct {
 	reader   queues.Reader
 	bindings []*Binding
-	phrases  *phrases
-	slots    map[string]*slot
-	// names finds slots by each name in their record, folded. It is made for the second look, and keeps slots that are gone.
-	names map[string][]*slot
-	pass  uint32
+	codec    *packed.Codec
+	rows     map[string]*cachedRow
+	// byName finds rows by each of their names, folded. It is built at the first need, and keeps rows that are gone.
+	byName map[string][]*cachedRow
+	// listings counts the times that the queue's ids were listed.
+	listings uint32
 }
 
-type slot struct {
-	packed  string   // the record, or the id and the type of a row of no flow; "" once the row is gone
+type cachedRow struct {
+	// message is "" once the row is gone. For a row of no flow, it holds only the id and the type.
+	message packed.Message
 	binding *Binding // nil for a row of no flow
-	pass    uint32   // the last listing that showed the row
+	listing uint32   // the last listing that showed the row
 	bucket  uint16
 	place   dossier.Place
 }
 
-func (k *slot) unpack(p *phrases) *record {
-	r := &record{binding: k.binding}
-	unpacker := p.unpacker(k.packed)
-	unpacker.record(r)
-	r.Place = k.place
-	return r
+func (r *cachedRow) failed() bool { return r.place == dossier.InFailureQueue }
+
+func (r *cachedRow) unpack(codec *packed.Codec) *join.Message {
+	m := codec.UnpackMessage(r.message)
+	m.Place = r.place
+	return m
 }
 
-func (s *shelf) put(row *queues.Row) error {
-	if len(s.slots) >= MaxRows {
-		return fmt.Errorf("it holds more than %d messages, which is the limit; move older ones to another table", MaxRows)
+// put adds a row, or replaces the one that has its id.
+func (q *queueCache) put(row *queues.Row) error {
+	if len(q.rows) >= join.MaxRows {
+		return fmt.Errorf("it holds more than %d messages, which is the limit; move older ones to another table", join.MaxRows)
 	}
-	var r *record
-	if binding := route(s.bindings, row); binding != nil {
-		r = newRecord(binding, row)
+	var m *join.Message
+	binding := route(q.bindings, row)
+	if binding != nil {
+		m = binding.read(row)
 	} else {
-		r = &record{Message: dossier.Message{ID: row.ID, Type: cmp.Or(row.Type, "(no type)")}}
+		m = &join.Message{Message: dossier.Message{ID: row.ID, Type: cmp.Or(row.Type, "(no type)")}}
 	}
-	packer := s.phrases.packer()
-	packer.record(r)
-	fresh := slot{packed: packer.packed(), binding: r.binding, pass: s.pass, bucket: bucketOf(r.key), place: row.Place}
-	if known := s.slots[row.ID]; known != nil && known.packed == fresh.packed {
+	fresh := cachedRow{
+		message: q.codec.PackMessage(m),
+		binding: binding,
+		listing: q.listings,
+		bucket:  bucketOf(m.Key),
+		place:   row.Place,
+	}
+	if known := q.rows[row.ID]; known != nil && known.message == fresh.message {
 		*known = fresh
 		return nil
 	}
-	s.remove(row.ID)
-	s.slots[row.ID] = &fresh
-	s.index(&fresh, r)
+	q.remove(row.ID)
+	q.rows[row.ID] = &fresh
+	if q.byName != nil {
+		q.index(&fresh, m)
+	}
 	return nil
 }
 
-func (s *shelf) remove(id string) {
-	if known := s.slots[id]; known != nil {
-		known.packed = ""
-		delete(s.slots, id)
+func (q *queueCache) remove(id string) {
+	if known := q.rows[id]; known != nil {
+		known.message = ""
+		delete(q.rows, id)
 	}
 }
 
-func (s *shelf) index(k *slot, r *record) {
-	if s.names == nil || k.binding == nil {
+// named lists the rows that have this key, match, reference, aggregate or row name, however it is spelt.
+// Some may be gone.
+func (q *queueCache) named(name string) []*cachedRow {
+	if q.byName == nil {
+		q.byName = make(map[string][]*cachedRow, 3*len(q.rows))
+		for _, known := range q.rows {
+			q.index(known, known.unpack(q.codec))
+		}
+	}
+	return q.byName[join.Fold(name)]
+}
+
+func (q *queueCache) index(row *cachedRow, m *join.Message) {
+	if row.binding == nil {
 		return
 	}
-	for _, name := range [...]string{r.key, r.match, r.Reference, r.Aggregate, r.Row()} {
-		name = fold(name)
+	for _, name := range [...]string{m.Key, m.Match, m.Reference, m.Aggregate, m.Row()} {
+		name = join.Fold(name)
 		if name != "" {
-			s.names[name] = append(s.names[name], k)
+			q.byName[name] = append(q.byName[name], row)
 		}
 	}
 }
 
-// sight is how much of a queue is brought up to date.
-type sight bool
+// extent is how much of a queue is brought up to date.
+type extent uint8
 
 const (
-	everything sight = false
-	liveOnly   sight = true
+	allRows extent = iota
+	liveRows
 )
 
-// refresh lists the queue and reads only the rows that are new, or have moved in or out of failure.
-func (s *shelf) refresh(ctx context.Context, how sight) error {
+// update lists the queue and reads only the rows that are new, or have moved in or out of failure.
+func (q *queueCache) update(ctx context.Context, which extent) error {
 	// A row that vanishes between the listing and the reading may have come back under another id.
 	for range 3 {
-		unread, err := s.list(ctx, how)
+		unread, err := q.list(ctx, which)
 		if err != nil {
 			return err
 		}
 		missing := len(unread)
 		for chunk := range slices.Chunk(unread, loadSize) {
-			err := s.reader.Load(ctx, chunk, func(row *queues.Row, _ queues.Original) error { missing--; return s.put(row) })
+			err := q.reader.Load(ctx, chunk, func(row *queues.Row, _ queues.Original) error {
+				missing--
+				return q.put(row)
+			})
 			if err != nil {
 				return err
 			}
@@ -115,27 +139,29 @@ func (s *shelf) refresh(ctx context.Context, how sight) error {
 	return nil
 }
 
-func (s *shelf) list(ctx context.Context, how sight) (unread []string, err error) {
-	s.pass++
-	list := s.reader.List
-	if how == liveOnly {
-		list = s.reader.ListLive
+// list drops the rows that have left the queue, and returns the ids of those that have to be read.
+func (q *queueCache) list(ctx context.Context, which extent) (unread []string, err error) {
+	q.listings++
+	list := q.reader.List
+	if which == liveRows {
+		list = q.reader.ListLive
 	}
 	err = list(ctx, func(ref queues.Ref) {
-		known := s.slots[ref.ID]
-		if known == nil || (known.place == dossier.InFailureQueue) != (ref.Place == dossier.InFailureQueue) {
+		known := q.rows[ref.ID]
+		if known == nil || known.failed() != (ref.Place == dossier.InFailureQueue) {
 			unread = append(unread, ref.ID)
 			return
 		}
 		known.place = ref.Place
-		known.pass = s.pass
+		known.listing = q.listings
 	})
 	if err != nil {
 		return nil, err
 	}
-	for id, known := range s.slots {
-		if known.pass != s.pass && (how == everything || known.place != dossier.InFailureQueue) {
-			s.remove(id)
+	for id, known := range q.rows {
+		wasLookedFor := which == allRows || !known.failed()
+		if wasLookedFor && known.listing != q.listings {
+			q.remove(id)
 		}
 	}
 	return unread, nil

@@ -2,15 +2,31 @@ package preview
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
+	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/preview/join"
+	"github.com/reprise/reprise/internal/preview/packed"
 	"github.com/reprise/reprise/internal/queues"
 )
 
-// readQueues brings the flows' queues up to date: by one scan the first time, by what is new afterwards.
-func (v *View) readQueues(ctx context.Context, flows []*Flow, how sight) error {
-	if err := v.checkKit(ctx); err != nil {
+// queueCaches holds a cache for each queue that a view has read, and gives out their rows by flow.
+type queueCaches struct {
+	sources    *Sources
+	codec      *packed.Codec
+	byReader   map[queues.Reader]*queueCache
+	kitChecked bool
+}
+
+func newQueueCaches(sources *Sources, codec *packed.Codec) *queueCaches {
+	return &queueCaches{sources: sources, codec: codec, byReader: map[queues.Reader]*queueCache{}}
+}
+
+// update brings the flows' queues up to date: by one scan the first time, by what is new afterwards.
+func (q *queueCaches) update(ctx context.Context, flows []*Flow, which extent) error {
+	if err := q.checkKit(ctx); err != nil {
 		return err
 	}
 	done := map[queues.Reader]bool{}
@@ -20,7 +36,7 @@ func (v *View) readQueues(ctx context.Context, flows []*Flow, how sight) error {
 				continue
 			}
 			done[binding.Reader] = true
-			if err := v.readQueue(ctx, binding.Reader, how); err != nil {
+			if err := q.updateOne(ctx, binding.Reader, which); err != nil {
 				return fmt.Errorf("reading queue %s: %w", binding.Name, err)
 			}
 		}
@@ -28,87 +44,87 @@ func (v *View) readQueues(ctx context.Context, flows []*Flow, how sight) error {
 	return nil
 }
 
-func (v *View) readQueue(ctx context.Context, reader queues.Reader, how sight) error {
-	if known := v.shelves[reader]; known != nil {
-		return known.refresh(ctx, how)
+// checkKit refuses a kit from a later release, whose rows could be misread. A missing one is
+// reported by the read that needs it.
+func (q *queueCaches) checkKit(ctx context.Context) error {
+	if !q.sources.UsesKit || q.kitChecked {
+		return nil
 	}
-	fresh := &shelf{reader: reader, phrases: v.phrases, slots: map[string]*slot{}}
-	for binding := range v.bindings() {
-		if binding.Reader == reader {
-			fresh.bindings = append(fresh.bindings, binding)
-		}
-	}
-	if err := reader.Scan(ctx, fresh.put); err != nil {
+	if err := kit.Check(ctx, q.sources.DB); errors.Is(err, kit.ErrTooNew) {
 		return err
 	}
-	v.shelves[reader] = fresh
+	q.kitChecked = true
 	return nil
 }
 
-func (s *Sources) bindings() iter.Seq[*Binding] {
-	return func(yield func(*Binding) bool) {
-		for _, flow := range s.Flows {
-			for _, binding := range flow.Bindings {
-				if !yield(binding) {
-					return
-				}
-			}
+func (q *queueCaches) updateOne(ctx context.Context, reader queues.Reader, which extent) error {
+	if cache := q.byReader[reader]; cache != nil {
+		return cache.update(ctx, which)
+	}
+	cache := &queueCache{reader: reader, codec: q.codec, rows: map[string]*cachedRow{}}
+	for _, binding := range q.sources.bindings() {
+		if binding.Reader == reader {
+			cache.bindings = append(cache.bindings, binding)
 		}
 	}
+	if err := reader.Scan(ctx, cache.put); err != nil {
+		return err
+	}
+	q.byReader[reader] = cache
+	return nil
 }
 
-// slots yields the flow's failed and live messages, in no order.
-func (v *View) slots(flow *Flow) iter.Seq[*slot] {
-	return func(yield func(*slot) bool) {
+func (q *queueCaches) unpack(row *cachedRow) *join.Message { return row.unpack(q.codec) }
+
+// rowsOf yields the flow's failed and live messages, in no order.
+func (q *queueCaches) rowsOf(flow *Flow) iter.Seq[*cachedRow] {
+	return func(yield func(*cachedRow) bool) {
 		for _, binding := range flow.Bindings {
-			for _, known := range v.shelves[binding.Reader].slots {
-				if known.binding == binding && !yield(known) {
+			for _, row := range q.byReader[binding.Reader].rows {
+				if row.binding == binding && !yield(row) {
 					return
 				}
 			}
 		}
-	}
-}
-
-// release takes the flow's messages off the shelves. Deleting them would not shrink a map.
-func (v *View) release(flow *Flow) {
-	for _, binding := range flow.Bindings {
-		s := v.shelves[binding.Reader]
-		others := map[string]*slot{}
-		for id, known := range s.slots {
-			if known.binding != binding {
-				others[id] = known
-			}
-		}
-		s.slots = others
 	}
 }
 
 // named returns the flow's failed and live messages that have any of these names, as key or otherwise.
-func (v *View) named(flow *Flow, names ...set) []*record {
-	var records []*record
-	seen := map[*slot]bool{}
+func (q *queueCaches) named(flow *Flow, sets ...join.Names) []*join.Message {
+	var messages []*join.Message
+	seen := map[*cachedRow]bool{}
 	for _, binding := range flow.Bindings {
-		s := v.shelves[binding.Reader]
-		if s == nil { // a rival's queue that cannot be read
-			continue
+		cache := q.byReader[binding.Reader]
+		if cache == nil {
+			continue // the queue of another, misconfigured flow
 		}
-		if s.names == nil {
-			s.names = make(map[string][]*slot, 3*len(s.slots))
-			for _, known := range s.slots {
-				s.index(known, known.unpack(s.phrases))
-			}
-		}
-		for _, some := range names {
-			for name := range some {
-				for _, known := range s.names[fold(name)] {
-					if known.packed != "" && known.binding == binding && !seen[known] {
-						seen[known] = true
-						records = append(records, known.unpack(s.phrases))
+		for _, names := range sets {
+			for name := range names {
+				for _, row := range cache.named(name) {
+					if row.message != "" && row.binding == binding && !seen[row] {
+						seen[row] = true
+						messages = append(messages, q.unpack(row))
 					}
 				}
 			}
 		}
 	}
-	return records
+	return messages
 }
+
+// drop forgets the flow's messages, to free their memory. It copies the others, since a map never shrinks.
+func (q *queueCaches) drop(flow *Flow) {
+	for _, binding := range flow.Bindings {
+		cache := q.byReader[binding.Reader]
+		others := map[string]*cachedRow{}
+		for id, row := range cache.rows {
+			if row.binding != binding {
+				others[id] = row
+			}
+		}
+		cache.rows = others
+	}
+}
+
+// dropAll makes the next update scan every queue again.
+func (q *queueCaches) dropAll() { clear(q.byReader) }

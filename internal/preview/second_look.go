@@ -3,69 +3,71 @@ package preview
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/preview/join"
 )
 
 // Stub returns a case that holds only its id, for Refresh to fill in.
 func (f *Flow) Stub(id dossier.ID) *Case { return &Case{Dossier: dossier.Dossier{ID: id}, Flow: f} }
 
-// Refresh reads the cases' rows afresh and judges them, in order. Those for which ask is true are
-// put to the provider again; the others keep their answer.
+// Refresh is the second look. It reads the cases' rows afresh, and returns their new judgement, in the same order.
+// Those for which ask is true are put to the provider again; the others keep their answer. ask may be nil.
 func (v *View) Refresh(ctx context.Context, cases []*Case, ask func(*Case) bool) ([]*Case, error) {
-	started := time.Now()
-	fresh, err := v.reassemble(ctx, cases)
+	b := v.newBatch()
+	fresh, err := v.reread(ctx, cases)
 	if err != nil {
 		return nil, err
 	}
-	again := make([]*Case, len(cases))
-	var asked, all []*Case
-	for i, old := range cases {
-		c := fresh[old.ID]
-		again[i] = c
-		c.Answer = old.Answer
-		c.At = old.At
-		if (ask != nil && ask(old)) || c.Flow.Local() {
-			c.At, asked = started, append(asked, c)
+	for _, old := range cases {
+		if old.Flow.Local() || (ask != nil && ask(old)) {
+			b.add(fresh[old.ID], wanted)
+		} else {
+			b.addAnswered(fresh[old.ID], wanted, old)
 		}
-		all = append(all, c)
 		delete(fresh, old.ID)
 	}
-	for id, c := range fresh {
-		c.At = started
-		if c.Aggregate == "" || !mayBeOpen(c) {
-			continue
-		}
-		if known := v.ordered[id]; known != nil && known.Facts().Local == c.Facts().Local && known.Answer.Reached() {
-			c.Answer = known.Answer
-			c.At = known.At
-		} else {
-			asked = append(asked, c)
-		}
-		all = append(all, c)
+	for _, c := range fresh {
+		b.addIfNeighbour(c)
 	}
-	v.ask(ctx, asked)
-	return again, v.classify(ctx, all)
+	b.ask(ctx)
+	judged := make([]*Case, 0, len(cases))
+	err = b.judge(ctx, func(c *Case) { judged = append(judged, c) })
+	return judged, err
 }
 
-// reassemble rebuilds the cases with their neighbours.
-func (v *View) reassemble(ctx context.Context, cases []*Case) (map[dossier.ID]*Case, error) {
-	aggregates := set{}
+// addIfNeighbour adds a case that may hold up others. It keeps its last answer while its rows stay the same.
+func (b *batch) addIfNeighbour(c *Case) {
+	c.At = b.started
+	if c.roleIfUnwanted() != neighbour {
+		return
+	}
+	known := b.view.ordered[c.ID]
+	if known != nil && known.Answer.Reached() && known.Facts().Local == c.Facts().Local {
+		b.addAnswered(c, neighbour, known)
+	} else {
+		b.add(c, neighbour)
+	}
+}
+
+// reread assembles the cases anew, with their neighbours.
+func (v *View) reread(ctx context.Context, cases []*Case) (map[dossier.ID]*Case, error) {
+	aggregates := join.Names{}
 	for _, c := range cases {
-		aggregates.add(c.Aggregate)
+		aggregates.Add(c.Aggregate)
 	}
 	flows := flowsOf(cases)
 	if len(aggregates) > 0 {
 		flows = v.related(flows)
 	}
-	if err := v.readWithRivals(ctx, flows); err != nil {
+	if err := v.updateQueues(ctx, flows); err != nil {
 		return nil, err
 	}
-	fresh := map[dossier.ID]*Case{}
+	fresh := make(map[dossier.ID]*Case, len(cases))
 	for _, flow := range flows {
-		assembled, err := v.assembleSome(ctx, flow, cases, aggregates)
+		own := Filter(cases, func(c *Case) bool { return c.Flow == flow })
+		assembled, err := v.rereadFlow(ctx, flow, own, aggregates)
 		if err != nil {
 			return nil, err
 		}
@@ -76,48 +78,51 @@ func (v *View) reassemble(ctx context.Context, cases []*Case) (map[dossier.ID]*C
 	return fresh, nil
 }
 
-// assembleSome builds the dossiers that seeds name, those that share their references, and those of these aggregates.
-func (v *View) assembleSome(ctx context.Context, flow *Flow, seeds []*Case, aggregates set) ([]*Case, error) {
-	j := v.join(flow, len(seeds))
-	keys := set{}
-	rows := set{}
-	references := set{}
-	matches := set{}
-	for _, seed := range seeds {
-		if seed.Flow == flow {
-			keys.add(j.at(seed.ID).Key)
-			rows.add(seed.Row)
-			references.add(seed.Reference)
-		}
+// rereadFlow assembles some cases of a flow, the dossiers that share their references, and those of the aggregates.
+func (v *View) rereadFlow(ctx context.Context, flow *Flow, cases []*Case, aggregates join.Names) ([]*Case, error) {
+	joined := flow.newJoin(len(cases))
+	search := messageSearch{rows: join.Names{}, references: join.Names{}, aggregates: aggregates}
+	for _, c := range cases {
+		joined.Include(c.ID)
+		search.rows.Add(c.Row)
+		search.references.Add(c.Reference)
 	}
-	if err := j.fetchBy(ctx, "aggregate", aggregates, intentions.Unfinished); err != nil {
+	if err := joined.Read(ctx, "aggregate", aggregates, intentions.Unfinished); err != nil {
 		return nil, err
 	}
 	for id, known := range v.ordered {
 		if known.Flow == flow && known.Open && aggregates[known.Aggregate] {
-			j.at(id)
+			joined.Include(id)
 		}
 	}
-	for id := range j.cases {
-		keys.add(id.Key)
-	}
-	if err := j.fetchBy(ctx, "key", keys, intentions.All); err != nil {
+	search.keys = joined.Keys()
+	if err := joined.Read(ctx, "key", search.keys, intentions.All); err != nil {
 		return nil, err
 	}
-	for match := range j.byMatch {
-		matches.add(match)
+	search.matches = joined.Matches()
+	if err := joined.AddMessages(ctx, search.in(v.queues, flow), nil); err != nil {
+		return nil, err
 	}
-	folded := make(set, len(keys))
-	for key := range keys {
-		folded.add(fold(key))
+	return v.assemble(ctx, flow, joined, intentions.All)
+}
+
+// messageSearch names the messages that a second look needs.
+type messageSearch struct{ keys, matches, references, aggregates, rows join.Names }
+
+func (s messageSearch) in(caches *queueCaches, flow *Flow) []*join.Message {
+	foldedKeys := make(join.Names, len(s.keys))
+	for key := range s.keys {
+		foldedKeys.Add(join.Fold(key))
 	}
-	records := slices.DeleteFunc(v.named(flow, keys, matches, references, aggregates, rows), func(r *record) bool {
-		wanted := folded[fold(r.key)] || (r.key == "" && matches[r.match]) || references[r.Reference] || references[r.key] ||
-			aggregates[r.Aggregate] || (len(rows) > 0 && rows[r.Row()])
-		return !wanted
+	// The cache finds a name in any field, so that one message's key may be found as another's reference.
+	candidates := caches.named(flow, s.keys, s.matches, s.references, s.aggregates, s.rows)
+	return slices.DeleteFunc(candidates, func(m *join.Message) bool {
+		switch {
+		case foldedKeys[join.Fold(m.Key)], m.Key == "" && s.matches[m.Match]:
+			return false
+		case s.references[m.Reference], s.references[m.Key], s.aggregates[m.Aggregate]:
+			return false
+		}
+		return len(s.rows) == 0 || !s.rows[m.Row()]
 	})
-	if err := j.link(ctx, records, set{}); err != nil {
-		return nil, err
-	}
-	return j.finish(ctx, intentions.All)
 }

@@ -34,21 +34,35 @@ func among[T comparable](wanted []T, value T) bool {
 	return len(wanted) == 0 || slices.Contains(wanted, value)
 }
 
-// local applies the filters that need no look-up.
-func (s Selection) local(c *Case) bool {
-	return among(s.Flows, c.ID.Flow) && among(s.Scopes, c.Scope) && among(s.Keys, c.Name()) &&
-		(s.ID == "" || c.answersTo(s.ID)) &&
-		!c.LastTry.Before(s.Since) && (s.Until.IsZero() || !c.LastTry.After(s.Until)) &&
-		(s.Error == nil || slices.ContainsFunc(c.Errors(), s.Error.MatchString)) &&
-		(s.Only == nil || s.Only(c))
+// takesRows applies the filters that need no look-up.
+func (s Selection) takesRows(c *Case) bool {
+	switch {
+	case !c.mayBeOpen() && !s.wantsClosed(c.Flow):
+		return false
+	case !among(s.Flows, c.Flow.Name) || !among(s.Scopes, c.Scope) || !among(s.Keys, c.Name()):
+		return false
+	case s.ID != "" && !c.answersTo(s.ID):
+		return false
+	case !s.takesDate(c.LastTry):
+		return false
+	case s.Error != nil && !slices.ContainsFunc(c.Errors(), s.Error.MatchString):
+		return false
+	}
+	return s.Only == nil || s.Only(c)
 }
 
-func (s Selection) judged(c *Case) bool {
-	return (c.Open || s.wantsClosed(c.Flow)) && among(s.Classes, c.Verdict.Class) && among(s.Codes, c.Verdict.Code)
+func (s Selection) takesDate(t time.Time) bool {
+	return !t.Before(s.Since) && (s.Until.IsZero() || !t.After(s.Until))
+}
+
+// takesVerdict applies the filters on the class and the code.
+func (s Selection) takesVerdict(c *Case) bool {
+	return among(s.Classes, c.Verdict.Class) && among(s.Codes, c.Verdict.Code)
 }
 
 func (c *Case) answersTo(name string) bool {
-	return name == c.Name() || name == c.Reference || name == c.CorrelationID ||
-		(c.Intention != nil && name == c.Intention.ExternalID) || name == c.Past().ExternalID ||
-		slices.ContainsFunc(c.Failed, func(m *dossier.Message) bool { return name == m.Row() || name == m.CorrelationID })
+	if slices.Contains([]string{c.Name(), c.Reference, c.CorrelationID, c.ExternalID(), c.Past().ExternalID}, name) {
+		return true
+	}
+	return slices.ContainsFunc(c.Failed, func(m *dossier.Message) bool { return name == m.Row() || name == m.CorrelationID })
 }

@@ -3,75 +3,78 @@ package preview
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
-	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/preview/join"
 )
 
-// markShared finds keys whose effects the provider could not tell apart.
+// This file decides when a reference is shared: when two keys use it in one account of one provider, so that an
+// effect could be either's. The keys may be of one flow or of two.
+
+// usesReference reports whether an effect with the dossier's reference could be its own.
+// closed says that a person has closed the dossier.
+func usesReference(d *dossier.Dossier, closed bool) bool {
+	if closed || d.State() == dossier.FailedFinal {
+		return false
+	}
+	if d.Key == "" {
+		return d.Intention != nil && d.Reference != ""
+	}
+	return d.Intention != nil || len(d.Failed) > 0 || len(d.Live) > 0 || d.Past().Replays > 0
+}
+
+// markShared sets SharedWith on the cases, of one flow, whose reference another of them uses.
 func markShared(cases []*Case) {
-	type name struct{ account, reference string }
-	users := make(map[name][2]*Case, len(cases))
+	type effectName struct{ account, reference string }
+	// Two users are enough, since one of them is not the case itself.
+	users := make(map[effectName][2]*Case, len(cases))
 	for _, c := range cases {
-		present := c.Intention != nil || len(c.Failed) > 0 || len(c.Live) > 0 || c.Past().Replays > 0
-		if !present || (c.Key == "" && (c.Intention == nil || c.Reference == "")) || c.State() == dossier.FailedFinal || c.Ruling().Closes() {
-			continue
+		if usesReference(&c.Dossier, c.Ruling().Closes()) {
+			name := effectName{c.Account, c.Reference}
+			users[name] = [2]*Case{c, users[name][0]}
 		}
-		pair := users[name{c.Account, c.Reference}]
-		users[name{c.Account, c.Reference}] = [2]*Case{c, pair[0]}
 	}
 	for _, c := range cases {
-		for _, other := range users[name{c.Account, c.Reference}] {
-			if other != nil && other != c {
-				c.SharedWith = other.Name()
-				if other.Scope != c.Scope {
-					c.SharedWith += " of scope " + other.Scope
-				}
+		for _, other := range users[effectName{c.Account, c.Reference}] {
+			if other == nil || other == c {
+				continue
+			}
+			c.SharedWith = other.Name()
+			if other.Scope != c.Scope {
+				c.SharedWith += " of scope " + other.Scope
 			}
 		}
 	}
 }
 
-// rivals lists the other flows that ask a flow's provider.
-func (s *Sources) rivals(flow *Flow) []*Flow {
-	return slices.DeleteFunc(slices.Clone(s.Flows), func(other *Flow) bool { return other == flow || flow.Local() || other.Provider != flow.Provider })
-}
-
-// readWithRivals reads the flows' queues, and those of rivals that have nothing but messages to show their references.
-func (v *View) readWithRivals(ctx context.Context, flows []*Flow) error {
-	for _, other := range v.Flows {
-		rival := slices.ContainsFunc(v.rivals(other), func(flow *Flow) bool { return slices.Contains(flows, flow) })
-		if rival && other.Records == nil && !slices.Contains(flows, other) {
-			if err := v.readQueues(ctx, []*Flow{other}, everything); err != nil && !misconfigured(err) {
-				return err
-			}
-		}
+// markSharedFrom is markShared for the dossiers of one flow, from start onwards, that were assembled on different pages.
+func (b *batch) markSharedFrom(start int) {
+	places := b.dossiers.RepeatedReferences(start)
+	cases := make([]*Case, len(places))
+	for n, i := range places {
+		cases[n] = b.unpack(i)
 	}
-	return v.readQueues(ctx, flows, everything)
+	markShared(cases)
+	for n, i := range places {
+		b.dossiers.Set(i, &cases[n].Dossier)
+	}
 }
 
-// misconfigured is true of the error of one broken flow, which stops no other.
-func misconfigured(err error) bool {
-	_, broken := errors.AsType[*config.Error](err)
-	return broken
-}
-
-// markSharedAcross is markShared against the flow's rivals.
-func (j *join) markSharedAcross(ctx context.Context, cases []*Case, references set) error {
-	for _, other := range j.view.rivals(j.flow) {
-		users, err := j.view.usersOf(ctx, other, references)
+// markSharedWithOtherFlows sets SharedWith on the cases of a flow whose reference another flow uses at their provider.
+func (v *View) markSharedWithOtherFlows(ctx context.Context, flow *Flow, cases []*Case, references join.Names) error {
+	for _, other := range v.sameProvider(flow) {
+		users, err := v.usersIn(ctx, other, references)
 		if err != nil && !misconfigured(err) {
 			return err
 		}
+		sameTable := flow.readsSameTable(other)
 		for _, c := range cases {
-			for _, in := range users[c.Reference] {
-				sameRow := in.Key == c.Key && other.Intentions != nil && j.flow.Intentions != nil &&
-					other.Intentions.Table == j.flow.Intentions.Table && other.Intentions.Query == j.flow.Intentions.Query
-				if !sameRow && in.Account == c.Account {
-					c.SharedWith = cmp.Or(c.SharedWith, in.Key+" of flow "+other.Name)
+			for _, user := range users[c.Reference] {
+				sameRow := sameTable && user.Key == c.Key
+				if !sameRow && user.Account == c.Account {
+					c.SharedWith = cmp.Or(c.SharedWith, user.Name()+" of flow "+other.Name)
 				}
 			}
 		}
@@ -79,18 +82,43 @@ func (j *join) markSharedAcross(ctx context.Context, cases []*Case, references s
 	return nil
 }
 
-// usersOf finds, by reference, a flow's intentions that are neither failed_final nor closed by a person.
-// In a flow that has none, its messages stand in.
-func (v *View) usersOf(ctx context.Context, flow *Flow, references set) (map[string][]*dossier.Intention, error) {
-	users := map[string][]*dossier.Intention{}
+// usersIn finds, by reference, the dossiers of another flow that use these references. It reads only their
+// intentions, or their messages in a flow that has none, and the decisions on them.
+func (v *View) usersIn(ctx context.Context, flow *Flow, references join.Names) (map[string][]*dossier.Dossier, error) {
+	users := map[string][]*dossier.Dossier{}
+	add := func(d *dossier.Dossier) {
+		reference := cmp.Or(d.Reference, d.Key)
+		users[reference] = append(users[reference], d)
+	}
 	if flow.Records == nil {
-		for _, r := range v.named(flow, references) {
-			reference := cmp.Or(r.Reference, r.key)
-			users[reference] = append(users[reference], &dossier.Intention{Key: cmp.Or(r.key, r.Row()), Params: r.Params})
+		for _, m := range v.queues.named(flow, references) {
+			add(&dossier.Dossier{ID: dossier.ID{Flow: flow.Name, Key: m.Key, Row: m.Row()}, Params: m.Params})
 		}
 		return users, nil
 	}
-	mapping, err := flow.Records.Mapping(ctx)
+	found, err := flow.intentionsWith(ctx, references)
+	if err != nil {
+		return nil, err
+	}
+	keys := join.Names{}
+	for _, d := range found {
+		keys.Add(d.Key)
+	}
+	histories, err := v.Journal.Histories(ctx, flow.Name, keys.List(), v.Own)
+	for _, d := range found {
+		d.History = histories[d.ID]
+		// Without its messages, there is no telling whether the decision still stands.
+		decision := d.Past().Decision
+		if usesReference(d, decision != nil && decision.Ruling.Closes()) {
+			add(d)
+		}
+	}
+	return users, v.tolerate(err)
+}
+
+// intentionsWith reads the intentions that have these references, each as a dossier with nothing else in it.
+func (f *Flow) intentionsWith(ctx context.Context, references join.Names) ([]*dossier.Dossier, error) {
+	mapping, err := f.Records.Mapping(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -98,23 +126,45 @@ func (v *View) usersOf(ctx context.Context, flow *Flow, references set) (map[str
 	if _, mapped := mapping.Columns["reference"]; mapped {
 		column = "reference"
 	}
-	var found []*dossier.Intention
-	keys := set{}
-	err = flow.Records.By(ctx, column, references.list(), intentions.All, func(in *dossier.Intention) {
-		if in.State != dossier.FailedFinal && dossier.Storable(in.Key) {
-			found = append(found, in)
-			keys.add(in.Key)
+	var found []*dossier.Dossier
+	err = f.Records.By(ctx, column, references.List(), intentions.All, func(in *dossier.Intention) {
+		if dossier.Storable(in.Key) {
+			id := dossier.ID{Flow: f.Name, Scope: in.Scope, Key: in.Key}
+			found = append(found, &dossier.Dossier{ID: id, Params: in.Params, Intention: in})
 		}
 	})
-	if err != nil {
-		return nil, err
+	return found, err
+}
+
+func (f *Flow) readsSameTable(other *Flow) bool {
+	if f.Intentions == nil || other.Intentions == nil {
+		return false
 	}
-	histories, err := v.Journal.Histories(ctx, flow.Name, keys.list(), v.Own)
-	for _, in := range found {
-		if h := histories[dossier.ID{Flow: flow.Name, Scope: in.Scope, Key: in.Key}]; h == nil || h.Decision == nil || !h.Decision.Ruling.Closes() {
-			reference := cmp.Or(in.Reference, in.Key)
-			users[reference] = append(users[reference], in)
+	return f.Intentions.Table == other.Intentions.Table && f.Intentions.Query == other.Intentions.Query
+}
+
+// sameProvider lists the other flows that ask a flow's provider.
+func (s *Sources) sameProvider(flow *Flow) []*Flow {
+	var others []*Flow
+	for _, other := range s.Flows {
+		if other != flow && !flow.Local() && other.Provider == flow.Provider {
+			others = append(others, other)
 		}
 	}
-	return users, v.tolerate(err)
+	return others
+}
+
+// updateQueues reads the flows' queues. It also reads those of other flows that ask the same provider and have
+// only messages to show their references.
+func (v *View) updateQueues(ctx context.Context, flows []*Flow) error {
+	isRead := func(flow *Flow) bool { return slices.Contains(flows, flow) }
+	for _, other := range v.Flows {
+		if isRead(other) || other.Records != nil || !slices.ContainsFunc(v.sameProvider(other), isRead) {
+			continue
+		}
+		if err := v.queues.update(ctx, []*Flow{other}, allRows); err != nil && !misconfigured(err) {
+			return err
+		}
+	}
+	return v.queues.update(ctx, flows, allRows)
 }

@@ -21,18 +21,18 @@ type Stray struct {
 func (v *View) strays() []Stray {
 	counts := map[Stray]int{}
 	seen := map[[2]string]bool{}
-	for reader, shelf := range v.shelves {
-		for id, known := range shelf.slots {
+	for reader, cache := range v.queues.byReader {
+		for id, known := range cache.rows {
 			row := [2]string{reader.Name(), id}
 			if known.binding == nil && known.place == dossier.InFailureQueue && !seen[row] {
 				seen[row] = true
-				counts[Stray{Queue: reader.Name(), Type: known.unpack(v.phrases).Type}]++
+				counts[Stray{Queue: reader.Name(), Type: v.queues.unpack(known).Type}]++
 			}
 		}
 	}
 	strays := []Stray{}
 	for stray, count := range counts {
-		for binding := range v.bindings() {
+		for _, binding := range v.bindings() {
 			if binding.Reader.Name() == stray.Queue && binding.Takes(stray.Type) {
 				count = 0
 			}
@@ -53,7 +53,8 @@ func (v *View) strays() []Stray {
 func (v *View) AddKitStrays(ctx context.Context, c *config.Config, result *Result) error {
 	strays, err := kit.Strays(ctx, v.DB, c)
 	for _, stray := range strays {
-		result.Strays = append(result.Strays, Stray{Queue: stray.Table, Type: cmp.Or(stray.Name, "(no scope)"), Count: stray.Count})
+		name := cmp.Or(stray.Name, "(no scope)")
+		result.Strays = append(result.Strays, Stray{Queue: stray.Table, Type: name, Count: stray.Count})
 	}
 	return err
 }

@@ -70,28 +70,6 @@ func Total(cases []*Case) dossier.Totals {
 	return total
 }
 
-// Filter returns the cases that keep accepts.
-func Filter(cases []*Case, keep func(*Case) bool) []*Case {
-	var kept []*Case
-	for _, c := range cases {
-		if keep(c) {
-			kept = append(kept, c)
-		}
-	}
-	return kept
-}
-
-// Unreachable reports whether the case's look-up failed.
-func (c *Case) Unreachable() bool { return c.Verdict.Code == dossier.ProviderUnreachable }
-
-// Is reports whether the case is open and of this class.
-func (c *Case) Is(class dossier.Class) bool { return c.Open && c.Verdict.Class == class }
-
-// NeedsPerson reports whether neither a command nor time will settle the case.
-func (c *Case) NeedsPerson() bool {
-	return c.Is(dossier.ToFix) || (c.Is(dossier.ToArbitrate) && !c.Verdict.Waiting())
-}
-
 // ErrorCount is how many dossiers last failed with one error.
 type ErrorCount struct {
 	Error string `json:"error"`

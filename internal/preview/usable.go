@@ -2,14 +2,16 @@ package preview
 
 import (
 	"context"
+	"errors"
 
+	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/queues"
 )
 
-// UsableFlows narrows a selection to the flows whose configuration fits the database, and returns the others' errors.
-// When none is left, the selection stays as it is, and judging it gives the error.
+// UsableFlows narrows a selection to the flows whose configuration fits the database, and returns the others'
+// errors. When none is left, the selection stays as it is, and judging it gives the error.
 func (s *Sources) UsableFlows(ctx context.Context, selection Selection) (Selection, []error) {
-	var sound []string
+	var usable []string
 	var broken []error
 	for _, flow := range s.Flows {
 		if len(s.Flows) < 2 || !among(selection.Flows, flow.Name) {
@@ -18,17 +20,17 @@ func (s *Sources) UsableFlows(ctx context.Context, selection Selection) (Selecti
 		if err := s.probe(ctx, flow); misconfigured(err) {
 			broken = append(broken, err)
 		} else {
-			sound = append(sound, flow.Name)
+			usable = append(usable, flow.Name)
 		}
 	}
-	if len(sound) == 0 || len(broken) == 0 {
+	if len(usable) == 0 || len(broken) == 0 {
 		return selection, nil
 	}
-	selection.Flows = sound
+	selection.Flows = usable
 	return selection, broken
 }
 
-// probe reads no row of a flow, and of those that it is tied to.
+// probe checks the tables of a flow, and of those that it is tied to, without reading a row.
 func (s *Sources) probe(ctx context.Context, flow *Flow) error {
 	for _, tied := range s.related([]*Flow{flow}) {
 		if tied.Records != nil {
@@ -43,4 +45,10 @@ func (s *Sources) probe(ctx context.Context, flow *Flow) error {
 		}
 	}
 	return nil
+}
+
+// misconfigured is true of the error of one broken flow, which stops no other.
+func misconfigured(err error) bool {
+	_, broken := errors.AsType[*config.Error](err)
+	return broken
 }

@@ -1,7 +1,8 @@
-package preview
+package packed
 
 import (
 	"flag"
+	"os"
 	"reflect"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview/join"
 )
 
 // fill draws every field, so that one which is added to a struct and not to the coder fails the test.
@@ -42,29 +44,43 @@ func fill(t *rapid.T, v reflect.Value) {
 	}
 }
 
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line, which is read later, may choose another
+	os.Exit(m.Run())
+}
+
+const advice = "a new field needs a line in fields.go"
+
 func TestADossierUnpacksAsItWasPacked(t *testing.T) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		_ = flag.Set("rapid.seed", "1")
-	}
-	phrases := newPhrases()
+	list := NewList[int](NewCodec())
 	rapid.Check(t, func(t *rapid.T) {
 		var want, got dossier.Dossier
 		fill(t, reflect.ValueOf(&want).Elem())
-		want.Flow = ""
 		if rapid.Bool().Draw(t, "alike") {
-			want.Intention.Key, want.Intention.Scope, want.Intention.Params = want.Key, want.Scope, want.Params
+			want.Intention.Key = want.Key
+			want.Intention.Scope = want.Scope
+			want.Intention.Params = want.Params
 		}
-		code := func(c *coder, d *dossier.Dossier) {
-			c.name(&d.ID)
-			c.effect(d, new(string))
-			c.rest(d)
+		list.Append(&want, 0)
+		list.Unpack(list.Len()-1, &got)
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("%s:\n got %+v\nwant %+v", advice, got, want)
 		}
-		packer := phrases.packer()
-		code(&packer, &want)
-		unpacker := phrases.unpacker(packer.packed())
-		code(&unpacker, &got)
-		if !reflect.DeepEqual(got, want) || unpacker.in != "" {
-			t.Fatalf("got %+v, want %+v, with %d bytes left", got, want, len(unpacker.in))
+	})
+}
+
+func TestRowsUnpackAsTheyWerePacked(t *testing.T) {
+	codec := NewCodec()
+	rapid.Check(t, func(t *rapid.T) {
+		var message join.Message
+		fill(t, reflect.ValueOf(&message).Elem())
+		if got := codec.UnpackMessage(codec.PackMessage(&message)); !reflect.DeepEqual(*got, message) {
+			t.Fatalf("%s:\n got %+v\nwant %+v", advice, *got, message)
+		}
+		var intention dossier.Intention
+		fill(t, reflect.ValueOf(&intention).Elem())
+		if got := codec.UnpackIntention(codec.PackIntention(&intention)); *got != intention {
+			t.Fatalf("%s:\n got %+v\nwant %+v", advice, *got, intention)
 		}
 	})
 }

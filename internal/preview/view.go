@@ -1,0 +1,93 @@
+package preview
+
+import (
+	"errors"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview/packed"
+	"github.com/reprise/reprise/internal/providers"
+)
+
+// View is what one command has read of the sources. It remembers the queues' rows and what providers
+// have covered, so that looking again costs only what is new. One goroutine uses it at a time.
+type View struct {
+	*Sources
+	// Hidden counts the dossiers whose look-up failed, and that a class or a code then left out of a selection.
+	Hidden int
+
+	// These are set by options.
+	Own    audit.RunID
+	Warn   func(string)
+	Recall func(*Case)
+
+	codec    *packed.Codec
+	queues   *queueCaches
+	sessions map[providers.Provider]providers.Session
+	// ordered keeps the last judgement of dossiers that have an aggregate, for their neighbours' sake.
+	ordered         map[dossier.ID]*Case
+	warnedOfJournal bool
+}
+
+// Option is a way of looking.
+type Option func(*View)
+
+// OwnedBy makes the view that of a run, whose open attempts then do not count as another's.
+func OwnedBy(run audit.RunID) Option {
+	return func(v *View) { v.Own = run }
+}
+
+// JournalOptional lets the view go on, after one call of warn, when its role may not read the journal.
+// It is only for commands that change nothing.
+func JournalOptional(warn func(string)) Option {
+	return func(v *View) { v.Warn = warn }
+}
+
+// AnswersFrom asks no provider. Instead, recall gives a case an earlier answer, or leaves it with none.
+// It is only for commands that change nothing.
+func AnswersFrom(recall func(*Case)) Option {
+	return func(v *View) { v.Recall = recall }
+}
+
+// View starts with no knowledge.
+func (s *Sources) View(options ...Option) *View {
+	codec := packed.NewCodec()
+	empty := View{
+		Sources:  s,
+		codec:    codec,
+		queues:   newQueueCaches(s, codec),
+		sessions: map[providers.Provider]providers.Session{},
+		ordered:  map[dossier.ID]*Case{},
+	}
+	return empty.With(options...)
+}
+
+// With returns a view that has further options. It shares all that v has read and will read,
+// so one goroutine uses the two at a time.
+func (v *View) With(options ...Option) *View {
+	derived := *v
+	for _, option := range options {
+		option(&derived)
+	}
+	return &derived
+}
+
+// Requests counts what the view has spent at a flow's provider.
+func (v *View) Requests(flow *Flow) int {
+	if session := v.sessions[flow.Provider]; session != nil {
+		return session.Requests()
+	}
+	return 0
+}
+
+// tolerate turns the error of a role that may not read the journal into a warning, under JournalOptional.
+func (v *View) tolerate(err error) error {
+	if v.Warn == nil || !errors.Is(err, audit.ErrNoAccess) {
+		return err
+	}
+	if !v.warnedOfJournal {
+		v.warnedOfJournal = true
+		v.Warn("Earlier replays and decisions are left out of these verdicts: " + err.Error())
+	}
+	return nil
+}
