@@ -3,8 +3,7 @@ package change
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -19,8 +18,8 @@ import (
 const (
 	// ActWithin is how long the evidence of step 2 may be acted on.
 	ActWithin = 30 * time.Second
-	// actors is how many transactions or sends of a wave are under way at once.
-	actors = 4
+	// parallelism is how many transactions or sends of a wave are under way at once.
+	parallelism = 4
 )
 
 var (
@@ -28,131 +27,195 @@ var (
 	errWaveStopped = errors.New("others of its wave had failed")
 )
 
-// expired reads both clocks: the monotonic one stands still while a laptop sleeps.
-func expired(deadline time.Time) bool {
-	now := time.Now()
-	return now.After(deadline) || now.Round(0).After(deadline.Round(0))
+// acting is step 3 of one wave.
+type acting struct {
+	run    *Run
+	limits Limits
+	// failures counts the changes that failed, and the sends that the application refused.
+	failures atomic.Int64
+	halted   atomic.Bool
 }
 
-// actAll is step 3. A local change ends here; a send stays open, to be followed.
-func (r *Run) actAll(ctx context.Context, attempts []*attempt, deadline time.Time, limits Limits) error {
-	var (
-		group    errgroup.Group
-		refusals atomic.Int64
-		halted   atomic.Bool
-		// Dossiers of one aggregate change in order.
-		ordered sync.Mutex
-	)
-	group.SetLimit(actors)
-	work := context.WithoutCancel(ctx)
-	// may is asked again just before each commit and each send.
-	may := func() error {
-		if expired(deadline) {
-			return errLate
-		}
-		return r.brake(ctx)
-	}
-	allowed := func() error {
-		if limits.Failures > 0 && refusals.Load() >= int64(limits.Failures) {
-			return errWaveStopped
-		}
-		return may()
-	}
-	alone := func(a *attempt) {
-		err := allowed()
-		if err == nil {
-			err = r.act(work, a, may)
-		}
-		a.acted(err)
-		if a.Outcome == dossier.OutcomeFailed || a.reply.refused {
-			refusals.Add(1)
-		}
-		if errors.Is(err, audit.ErrHalted) {
-			halted.Store(true)
-		}
-	}
-	for _, some := range r.groups(attempts, func(a *attempt) bool { return plain(a) && limits.Pace == nil }) {
-		first := some[0]
-		if first.Intent.Via != "" && limits.Pace != nil && !halted.Load() {
-			_ = limits.Pace.Wait(ctx) // an interruption shows in may
-		}
-		inOrder := first.Intent.Via == "" && first.before.Aggregate != ""
-		if inOrder {
-			ordered.Lock()
-		}
-		group.Go(func() error {
-			if inOrder {
-				defer ordered.Unlock()
-			}
-			if len(some) == 1 || allowed() != nil || !r.actTogether(work, some, may) {
-				for _, a := range some {
-					alone(a)
-				}
-			}
+// act is step 3. A local change ends here. A send that has left goes on to be followed.
+func (r *Run) act(ctx context.Context, attempts wave, limits Limits) error {
+	step := &acting{run: r, limits: limits}
+	mayShare := func(a *attempt) bool { return limits.Pace == nil && a.fitsOneTransaction() }
+	var workers errgroup.Group
+	workers.SetLimit(parallelism)
+	for _, group := range r.groups(attempts, mayShare) {
+		work := func() error {
+			togetherElseAlone(group, func(some wave) error { return step.perform(ctx, some) }, step.conclude)
 			return nil
-		})
+		}
+		first := group[0]
+		if first.isSend() && limits.Pace != nil && !step.halted.Load() {
+			_ = limits.Pace.Wait(ctx) // an interruption is seen by stillAllowed
+		}
+		if !first.isSend() && first.before.Aggregate != "" {
+			_ = work() // the dossiers of an aggregate change in order
+		} else {
+			workers.Go(work)
+		}
 	}
-	_ = group.Wait()
-	if halted.Load() {
+	_ = workers.Wait()
+	if step.halted.Load() {
 		return audit.ErrHalted
 	}
 	return nil
 }
 
-func (r *Run) act(ctx context.Context, a *attempt, may func() error) error {
-	if a.Intent.Via != "" {
-		return r.send(ctx, a, may)
+// perform makes the changes of a group in one transaction, and then sends what the commit has not sent.
+func (s *acting) perform(ctx context.Context, group wave) error {
+	if s.limits.Failures > 0 && s.failures.Load() >= int64(s.limits.Failures) {
+		return errWaveStopped
 	}
-	return r.transact(ctx, may, func(t *transaction) error { return r.changeLocally(ctx, t, a) })
+	allowed := func() error { return s.run.stillAllowed(ctx, group) }
+	if err := allowed(); err != nil {
+		return err
+	}
+	uninterrupted := context.WithoutCancel(ctx)
+	senders, err := s.run.announceSends(uninterrupted, group.where((*attempt).isSend))
+	if err != nil {
+		return err
+	}
+	err = s.run.commit(uninterrupted, group, allowed, func(tx *Tx, a *attempt) error {
+		if !a.isSend() {
+			return tx.changeLocally(uninterrupted, a)
+		}
+		if err := tx.writeIntention(uninterrupted, a); err != nil {
+			return err
+		}
+		return senders[a].Prepare(uninterrupted, tx)
+	})
+	// A send that follows its commit never shares a transaction, so it is the whole group.
+	only := group[0]
+	if !only.isSend() || only.route.sentByCommit {
+		return err
+	}
+	if err != nil {
+		return notSentBecause(err)
+	}
+	return s.run.sendAfterCommit(uninterrupted, only, senders[only], allowed)
 }
 
-// acted turns the end of step 3 into an outcome, unless there is a send to follow.
-func (a *attempt) acted(err error) {
-	a.now = nil
+// announceSends builds the senders, and marks the attempts in the journal as "may have been sent".
+// The same statement reads the halt.
+func (r *Run) announceSends(ctx context.Context, sends wave) (map[*attempt]Sender, error) {
+	if len(sends) == 0 {
+		return nil, nil
+	}
+	senders := make(map[*attempt]Sender, len(sends))
+	for _, a := range sends {
+		sender, err := a.route.newSender(ctx, r, a)
+		if err != nil {
+			return nil, err
+		}
+		senders[a] = sender
+	}
+	if err := r.MarkSent(ctx, sends.records()...); err != nil {
+		return nil, err
+	}
+	crashPoint("after-mark")
+	return senders, nil
+}
+
+// sendAfterCommit makes a send's one network write, or starts its one process.
+func (r *Run) sendAfterCommit(ctx context.Context, a *attempt, sender Sender, allowed func() error) error {
+	// No row guards this step, and a process that has just woken may not have noticed yet that its
+	// lock is gone. Only the journal can say that the attempt is still this run's.
+	if err := r.MarkSent(ctx, &a.Attempt); err != nil {
+		return err
+	}
+	if err := allowed(); err != nil {
+		return err
+	}
+	reply, err := sender.Send(ctx)
+	if err == nil {
+		a.delivery = delivered
+		a.reply = reply
+	}
+	crashPoint("after-send")
+	return err
+}
+
+// notSentBecause reports a failed transaction before a send. Even if its commit is in doubt, the send is not.
+func notSentBecause(err error) error {
+	if errors.Is(err, errInDoubt) {
+		err = errors.New(err.Error())
+	}
+	return fmt.Errorf("nothing was sent: %w", err)
+}
+
+// stillAllowed is asked before a group starts, before its commit and before each send.
+func (r *Run) stillAllowed(ctx context.Context, group wave) error {
+	now := r.engine.now()
+	for _, a := range group {
+		// Round(0) compares the wall clocks too: the monotonic one stands still while a laptop sleeps.
+		if now.After(a.actBy) || now.Round(0).After(a.actBy.Round(0)) {
+			return errLate
+		}
+	}
+	return r.brake(ctx)
+}
+
+// conclude moves an attempt on from the way in which perform ended for it.
+func (s *acting) conclude(a *attempt, err error) {
+	if a.isSend() && a.route.sentByCommit {
+		a.delivery = deliveryByCommit(err)
+		if a.delivery.countsAsTry() {
+			crashPoint("after-send")
+		}
+	}
+	a.acted(err)
+	if a.Outcome == dossier.OutcomeFailed || a.reply.Refused {
+		s.failures.Add(1)
+	}
+	if errors.Is(err, audit.ErrHalted) {
+		s.halted.Store(true)
+	}
+}
+
+// deliveryByCommit reads the end of a transaction whose commit is the send.
+func deliveryByCommit(err error) delivery {
 	switch {
-	case a.Result.Tried:
+	case err == nil:
+		return delivered
+	case errors.Is(err, errInDoubt):
+		return maybeSent
+	}
+	return notSent
+}
+
+// harmless lists the errors that mean "nothing was done, and nothing is broken".
+var harmless = []error{
+	queues.ErrChanged, intentions.ErrChanged, audit.ErrHalted, audit.ErrTakenOver, audit.ErrLockLost, ErrInterrupted,
+}
+
+// acted ends an attempt, unless there is a send to follow.
+func (a *attempt) acted(err error) {
+	a.stale = true
+	switch {
+	case a.delivery.countsAsTry():
+		a.phase = sent
 	case err == nil:
 		a.end(dossier.OutcomeSucceeded, a.Intent.String())
 	case errors.Is(err, errInDoubt):
-		a.end(dossier.OutcomeUnknown, err.Error())
-	case errors.Is(err, errLate), errors.Is(err, errWaveStopped):
-		a.again = true
+		a.end(dossier.OutcomeUnknown, err.Error()) // settling reads the truth from the rows
+	case isAny(err, errLate, errWaveStopped):
+		a.postponed = true
 		a.end(dossier.OutcomeSkipped, err.Error())
-	case errors.Is(err, queues.ErrChanged), errors.Is(err, intentions.ErrChanged), errors.Is(err, audit.ErrHalted),
-		errors.Is(err, audit.ErrTakenOver), errors.Is(err, audit.ErrLockLost), errors.Is(err, ErrInterrupted):
+	case isAny(err, harmless...):
 		a.end(dossier.OutcomeSkipped, err.Error())
 	default:
 		a.end(dossier.OutcomeFailed, err.Error())
 	}
 }
 
-// resolveDoubt settles, from the rows, a local change whose commit was not confirmed.
-func (a *attempt) resolveDoubt() {
-	if a.Intent.Via != "" || a.Outcome != dossier.OutcomeUnknown {
-		return
+func isAny(err error, targets ...error) bool {
+	for _, target := range targets {
+		if errors.Is(err, target) {
+			return true
+		}
 	}
-	intent := a.Intent
-	state := a.now.State()
-	done := (intent.State == "" || state == intent.State) && (intent.RestoreTo == nil || state == intent.RestoreTo.State) &&
-		len(a.now.Failed) >= len(intent.Restore)
-	for _, m := range a.now.Failed {
-		done = done && (!intent.Close || !a.hadMessage(m))
-	}
-	// A decision that changes no row leaves no trace of having been checked against the facts.
-	if a.recovered && intent.Decision != nil && intent.State == "" && len(intent.Messages)+len(intent.Restore) == 0 && intent.RestoreTo == nil {
-		done = false
-	}
-	switch {
-	case done:
-		a.end(dossier.OutcomeSucceeded, intent.String())
-	case a.recovered:
-		a.end(dossier.OutcomeSkipped, "its run died before the change was complete")
-	default:
-		a.Outcome = dossier.OutcomeFailed
-	}
-}
-
-// hadMessage reports whether m was in the failure queue at the claim.
-func (a *attempt) hadMessage(m *dossier.Message) bool {
-	return slices.Contains(a.Intent.Before.Messages, m.Row())
+	return false
 }

@@ -1,92 +1,84 @@
-// Package change takes every change to a dossier through the same five steps: claim, look again,
-// act, follow, settle. It also holds the brakes and the recovery of runs that died.
 package change
 
 import (
-	"context"
-	"errors"
-
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/preview"
-	"github.com/reprise/reprise/internal/queues"
-	"github.com/reprise/reprise/internal/sqldb"
 )
-
-// Engine is everything that can write. It is safe for concurrent use.
-type Engine struct {
-	Sources *preview.Sources
-	Journal *audit.Journal
-	DB      sqldb.DB
-	// Dir is where the commands of "via: command" run.
-	Dir     string
-	Records map[*preview.Flow]*intentions.Writer
-	Queues  map[*preview.Binding]Queue
-}
-
-// Queue is a queue's writer with its database.
-type Queue struct {
-	DB     sqldb.DB
-	Writer queues.Writer
-}
-
-// Check refuses a journal that is not migrated, and a standby.
-func (e *Engine) Check(ctx context.Context) error {
-	if err := e.Journal.Writable(ctx); err != nil {
-		return err
-	}
-	tx, err := e.DB.Begin(ctx)
-	if err == nil {
-		tx.Rollback(ctx)
-	}
-	return err
-}
 
 // Change is what to do to one dossier, with the case that it relies on.
 type Change struct {
 	Case *preview.Case
-	// Intent holds the action and its details. The engine adds the before-state and the archive.
+	// Intent holds the action and its details. The engine adds what it archives.
 	Intent audit.Intent
 }
 
-// Result is how a change ended.
-type Result struct {
-	Before  *preview.Case
-	After   *preview.Case // nil when the rows could not be read
-	Action  audit.Action
-	Outcome dossier.Outcome
-	Detail  string
-	// Sent means that the application may have received the command.
-	Sent bool
-	// Again means that the change was skipped only because its turn came too late: it may be tried afresh.
-	Again bool
-}
-
-// ErrInterrupted is the reason for stopping after a signal.
-var ErrInterrupted = errors.New("interrupted")
-
 // New starts a change on a case.
 func New(c *preview.Case, action audit.Action) Change {
-	return Change{Case: c, Intent: audit.Intent{Action: action, Params: c.Params, FirstTry: c.FirstTry, LastTry: c.LastTry, Before: snapshot(c)}}
+	return Change{
+		Case: c,
+		Intent: audit.Intent{
+			Action:   action,
+			Params:   c.Params,
+			FirstTry: c.FirstTry,
+			LastTry:  c.LastTry,
+			Before:   snapshot(c),
+		},
+	}
+}
+
+// Converge is the change that finishes a converged dossier. It reports false when the flow may
+// not write succeeded: the message must then stay.
+func Converge(c *preview.Case) (Change, bool) {
+	ch := New(c, audit.Converge)
+	if c.Verdict.Code == dossier.Superseded {
+		// The event did not succeed. It is only no longer needed, so its state stays.
+		ch.Intent.Close = true
+	} else {
+		ch.Intent.Close = ch.Succeed()
+	}
+	return ch, ch.Intent.Close
+}
+
+// Send is the change that replays a dossier. The engine refuses it unless the dossier is replayable.
+func Send(c *preview.Case) Change {
+	ch := New(c, audit.Send)
+	if c.Flow.Replay != nil {
+		ch.Intent.Via = c.Flow.Replay.Via
+	}
+	if resumes(c.Verdict.Code) {
+		ch.Succeed() // the application's guard then skips the effect
+	} else {
+		ch.Set(dossier.FailedRetryable) // the application's guard then lets it run
+	}
+	return ch
+}
+
+// resumes reports whether a send under this code is for the work that follows an effect that is done.
+func resumes(code dossier.Code) bool {
+	return code == dossier.ResumeDecided
 }
 
 // Set adds a move to state, if the flow allows it and the intention is not there yet.
 // It reports whether the intention ends up in that state.
 func (ch *Change) Set(state dossier.State) bool {
 	c := ch.Case
-	if c.Intention == nil || c.State() == state {
-		return c.State() == state
+	if c.State() == state {
+		return true
+	}
+	if c.Intention == nil {
+		return false
 	}
 	statements, allowed := c.Flow.Intentions.Writes[state]
 	if allowed {
-		ch.Intent.State, ch.Intent.Statements = state, len(statements) > 0
+		ch.Intent.State = state
+		ch.Intent.Statements = len(statements) > 0
 	}
 	return allowed
 }
 
-// Succeed adds the move to succeeded, with the provider's id, and reports whether the success ends up recorded.
+// Succeed adds the move to succeeded, with the provider's id. It reports whether the success ends up recorded.
 func (ch *Change) Succeed() bool {
 	c := ch.Case
 	if c.Intention == nil {
@@ -95,49 +87,40 @@ func (ch *Change) Succeed() bool {
 	if !ch.Set(dossier.Succeeded) {
 		return false
 	}
-	id := ""
-	if effects := classify.Effects(&c.Dossier); len(effects) == 1 {
-		id = effects[0].ID
-	} else if decision := c.Standing(); decision != nil && decision.Ruling == dossier.RulingProduced {
-		id = decision.ExternalID
-	}
 	// A success that the application recorded keeps its id, and gets one only through a mapped column.
-	_, allowed := c.Flow.Intentions.Writes[dossier.Succeeded]
-	fillsGap := allowed && c.Intention.ExternalID == "" && c.Flow.Intentions.Columns["external_id"] != ""
-	if id != "" && (ch.Intent.State != "" || fillsGap) {
-		ch.Intent.ExternalID = id
+	_, mayWrite := c.Flow.Intentions.Writes[dossier.Succeeded]
+	lacksID := c.Intention.ExternalID == "" && c.Flow.Intentions.Columns["external_id"] != ""
+	if ch.Intent.State != "" || (mayWrite && lacksID) {
+		ch.Intent.ExternalID = effectID(c)
 	}
 	return true
 }
 
-// Converge is the change that finishes a converged dossier. It reports false when the flow may
-// not write succeeded: the message must then stay.
-func Converge(c *preview.Case) (Change, bool) {
-	ch := New(c, audit.Converge)
-	ch.Intent.Close = c.Verdict.Code == dossier.Superseded || ch.Succeed()
-	return ch, ch.Intent.Close
-}
-
-// Send is the change that replays a replayable dossier.
-func Send(c *preview.Case) Change {
-	ch := New(c, audit.Send)
-	ch.Intent.Via = c.Flow.Replay.Via
-	if c.Verdict.Code == dossier.ResumeDecided {
-		ch.Succeed() // the application's guard then skips the effect
-	} else {
-		ch.Set(dossier.FailedRetryable) // the application's guard then lets it run
+// effectID is the id of the dossier's one effect, from the provider or else from a person, or "".
+func effectID(c *preview.Case) string {
+	if effects := classify.Effects(&c.Dossier); len(effects) == 1 {
+		return effects[0].ID
 	}
-	return ch
+	if decision := c.Standing(); decision != nil && decision.Ruling == dossier.RulingProduced {
+		return decision.ExternalID
+	}
+	return ""
 }
 
+// snapshot is what the journal keeps of a case, before and after a change.
 func snapshot(c *preview.Case) audit.Snapshot {
-	s := audit.Snapshot{Messages: []string{}, Evidence: c.Verdict.Evidence, Effects: c.Answer.Effects,
-		Class: c.Verdict.Class, Code: c.Verdict.Code}
-	if in := c.Intention; in != nil {
-		s.State = in.State
-		s.Stored = in.Stored
-		if !in.ExternalIDNull {
-			s.ExternalID = &in.ExternalID
+	s := audit.Snapshot{
+		Messages: []string{},
+		Evidence: c.Verdict.Evidence,
+		Effects:  c.Answer.Effects,
+		Class:    c.Verdict.Class,
+		Code:     c.Verdict.Code,
+	}
+	if intention := c.Intention; intention != nil {
+		s.State = intention.State
+		s.Stored = intention.Stored
+		if !intention.ExternalIDNull {
+			s.ExternalID = &intention.ExternalID
 		}
 	}
 	for _, m := range c.Failed {

@@ -2,7 +2,6 @@ package change
 
 import (
 	"context"
-	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
@@ -11,95 +10,94 @@ import (
 	"github.com/reprise/reprise/internal/queues"
 )
 
-// claim is step 1: it opens one attempt per dossier, with the original bytes and the before-state.
-func (r *Run) claim(ctx context.Context, changes []Change) ([]*attempt, error) {
-	attempts := make([]*attempt, len(changes))
-	for i, ch := range changes {
-		attempts[i] = &attempt{Attempt: audit.Attempt{ID: ch.Case.ID, Intent: ch.Intent}, before: ch.Case, now: ch.Case}
-	}
-	originals, err := r.keep(ctx, where(attempts, func(a *attempt) bool { return a.Intent.Close || a.Intent.Via != "" }))
+// claim is step 1. It opens one attempt per dossier in the journal, with the before-state and the
+// original bytes of the messages that the change touches.
+func (r *Run) claim(ctx context.Context, attempts wave) error {
+	touchMessages := attempts.where(func(a *attempt) bool { return a.Intent.Close || a.isSend() })
+	archive, gone, err := r.loadFailed(ctx, touchMessages)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var claims []*audit.Attempt
-	for _, a := range open(attempts) {
-		if a.Intent.Via != "" {
-			r.chooseMessage(ctx, a)
-		}
-		if a.Outcome == "" {
-			claims = append(claims, &a.Attempt)
+	for a, row := range gone {
+		a.stale = true
+		a.end(dossier.OutcomeSkipped, "message "+row+" has left the failure queue")
+	}
+	for _, a := range attempts.in(planned).where((*attempt).isSend) {
+		if err := r.chooseMessage(ctx, a); err != nil {
+			a.stale = true
+			a.end(dossier.OutcomeFailed, err.Error())
 		}
 	}
-	if err := r.aside(func() error { return r.Claim(ctx, claims, originals) }); err != nil {
-		return nil, err
+
+	attempts = attempts.in(planned)
+	if err := r.Claim(ctx, attempts.records(), archive); err != nil {
+		return err
 	}
 	for _, a := range attempts {
-		a.now = nil
-		if a.Number == 0 && a.Outcome == "" {
+		a.stale = true
+		if a.inJournal() {
+			a.phase = claimed
+		} else {
 			a.end(dossier.OutcomeSkipped, "another run held it")
 		}
 	}
-	return attempts, nil
+	return nil
 }
 
-// keep reads the bytes of the failed messages that the attempts now show, and names them in their intents.
-// An attempt that has lost a message meanwhile is skipped.
-func (r *Run) keep(ctx context.Context, attempts []*attempt) (audit.Originals, error) {
-	cases := make([]*preview.Case, len(attempts))
-	for i, a := range attempts {
-		cases[i] = a.now
-	}
-	loaded, err := r.view.Originals(ctx, cases, func(c *preview.Case) []*dossier.Message { return c.Failed })
+// loadFailed reads the bytes of the attempts' failed messages, and names them in their intents.
+// gone gives, for an attempt that has lost a message since its last look, that message's row.
+func (r *Run) loadFailed(ctx context.Context, attempts wave) (archive audit.Originals, gone map[*attempt]string, err error) {
+	loaded, err := r.view.originals(ctx, attempts, func(c *preview.Case) []*dossier.Message { return c.Failed })
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	originals := audit.Originals{}
+	archive = audit.Originals{}
+	gone = map[*attempt]string{}
 	for _, a := range attempts {
-		a.failed = map[string]queues.Original{}
+		a.originals = map[string]queues.Original{}
 		a.Intent.Messages = nil
 		for _, m := range a.now.Failed {
 			original, found := loaded[m]
 			if !found {
-				a.end(dossier.OutcomeSkipped, "message "+m.Row()+" has left the failure queue")
+				gone[a] = m.Row()
 				continue
 			}
 			data := original.Encode()
 			hash := audit.Hash(data)
-			originals[hash] = data
-			a.failed[m.Row()] = original
+			archive[hash] = data
+			a.originals[m.Row()] = original
 			a.Intent.Messages = append(a.Intent.Messages, kept(m, hash))
 		}
 	}
-	return originals, nil
+	return archive, gone, nil
 }
 
 func kept(m *dossier.Message, hash string) audit.Kept {
 	return audit.Kept{Queue: m.Queue, ID: m.ID, Hash: hash, HasCommand: m.HasCommand, CannotRequeue: m.CannotRequeue}
 }
 
-// chooseMessage names the one message that a send will use, from the queue or else from the archive.
-func (r *Run) chooseMessage(ctx context.Context, a *attempt) {
+// chooseMessage names the one message that a send will use, from the failure queue or else from the archive.
+func (r *Run) chooseMessage(ctx context.Context, a *attempt) error {
 	m := classify.ToSend(&a.before.Dossier, &a.before.Flow.Policy)
 	if m == nil {
-		return
+		return nil
 	}
-	if i := slices.IndexFunc(a.Intent.Messages, func(k audit.Kept) bool { return k.Row() == m.Row() }); i >= 0 {
-		sent := a.Intent.Messages[i]
-		a.Intent.Sent = &sent
-		a.sent = a.failed[m.Row()]
-		return
+	for _, queued := range a.Intent.Messages {
+		if queued.Row() == m.Row() {
+			a.Intent.Sent = &queued
+			a.message = a.originals[m.Row()]
+			return nil
+		}
 	}
-	sent := kept(m, a.before.History.ArchiveHash)
+	archived := kept(m, a.before.History.ArchiveHash)
+	a.Intent.Sent = &archived
 	var err error
-	a.sent, err = r.fromArchive(ctx, sent)
-	if err != nil {
-		a.end(dossier.OutcomeFailed, err.Error())
-	}
-	a.Intent.Sent = &sent
+	a.message, err = r.fromArchive(ctx, archived)
+	return err
 }
 
-func (r *Run) fromArchive(ctx context.Context, k audit.Kept) (queues.Original, error) {
-	data, err := r.engine.Journal.Original(ctx, k.Hash)
+func (r *Run) fromArchive(ctx context.Context, message audit.Kept) (queues.Original, error) {
+	data, err := r.engine.Journal.Original(ctx, message.Hash)
 	if err != nil {
 		return nil, err
 	}

@@ -12,79 +12,82 @@ import (
 	"github.com/reprise/reprise/internal/queues"
 )
 
-// converge records a confirmed effect within the attempt that sent it, announcing the change first.
-func (r *Run) converge(ctx context.Context, attempts []*attempt, last bool) error {
-	var work []*attempt
+// recordSuccesses converges dossiers whose effect is confirmed, within the attempts that sent them.
+// Like any change, that is announced in the journal first.
+func (r *Run) recordSuccesses(ctx context.Context, attempts wave, when lookKind) error {
 	for _, a := range attempts {
-		ch, allowed := Converge(a.now)
-		switch {
-		case !allowed:
-			a.end(dossier.OutcomeSucceeded, `the effect is confirmed, but "writes" does not list succeeded`)
-		case ch.Intent.State == "" && ch.Intent.ExternalID == "" && len(a.now.Failed) == 0:
-			a.end(dossier.OutcomeSucceeded, a.now.Verdict.Why)
-		default:
-			a.Intent.State, a.Intent.ExternalID, a.Intent.Statements, a.Intent.Close = ch.Intent.State, ch.Intent.ExternalID, ch.Intent.Statements, true
-			work = append(work, a)
-		}
+		a.planRecording()
 	}
-	if len(work) == 0 {
+	attempts = attempts.in(sent)
+	if len(attempts) == 0 {
 		return nil
 	}
-	originals, err := r.keep(ctx, work)
+	archive, gone, err := r.loadFailed(ctx, attempts)
 	if err != nil {
 		return err
 	}
-	var amended []*audit.Attempt
-	work = where(work, func(a *attempt) bool {
-		if a.Outcome != "" {
-			a.convergedWith(queues.ErrChanged, last)
-			return false
-		}
-		amended = append(amended, &a.Attempt)
-		return true
-	})
-	if err := r.Amend(ctx, amended, originals); errors.Is(err, audit.ErrTakenOver) {
-		for _, a := range work {
+	for a := range gone {
+		a.recorded(queues.ErrChanged, when)
+	}
+	attempts = attempts.where(func(a *attempt) bool { return gone[a] == "" })
+
+	err = r.Amend(ctx, attempts.records(), archive)
+	if errors.Is(err, audit.ErrTakenOver) {
+		for _, a := range attempts {
 			a.end(dossier.OutcomePending, "the effect is confirmed, but "+err.Error())
 		}
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	crashPoint("after-amend")
-	var group errgroup.Group
-	group.SetLimit(actors)
-	record := func(t *transaction, a *attempt) error { return r.changeLocally(ctx, t, a) }
-	for _, some := range r.groups(work, func(*attempt) bool { return true }) {
-		group.Go(func() error {
-			done, err := r.together(ctx, some, nil, record)
-			for _, a := range some {
-				if !done {
-					err = r.transact(ctx, nil, func(t *transaction) error { return record(t, a) })
-				}
-				a.convergedWith(err, last)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
+	r.commitRecordings(ctx, attempts, when)
 	crashPoint("after-converge")
 	return nil
 }
 
-// convergedWith ends an attempt whose effect is confirmed, unless its rows moved and there is time to look again.
-func (a *attempt) convergedWith(err error, last bool) {
-	why := a.now.Verdict.Why
-	a.now = nil
-	a.Outcome = ""
-	moved := errors.Is(err, queues.ErrChanged) || errors.Is(err, intentions.ErrChanged) || errors.Is(err, errInDoubt)
+// planRecording adds the converging change to an attempt's intent, or ends the attempt if there is none to make.
+func (a *attempt) planRecording() {
+	ch, allowed := Converge(a.now)
+	switch {
+	case !allowed:
+		a.end(dossier.OutcomeSucceeded, `the effect is confirmed, but "writes" does not list succeeded`)
+	case ch.Intent.State == "" && ch.Intent.ExternalID == "" && len(a.now.Failed) == 0:
+		a.end(dossier.OutcomeSucceeded, a.now.Verdict.Why)
+	default:
+		a.Intent.State = ch.Intent.State
+		a.Intent.ExternalID = ch.Intent.ExternalID
+		a.Intent.Statements = ch.Intent.Statements
+		a.Intent.Close = true
+	}
+}
+
+func (r *Run) commitRecordings(ctx context.Context, attempts wave, when lookKind) {
+	perform := func(group wave) error {
+		return r.commit(ctx, group, always, func(tx *Tx, a *attempt) error { return tx.changeLocally(ctx, a) })
+	}
+	conclude := func(a *attempt, err error) { a.recorded(err, when) }
+	var workers errgroup.Group
+	workers.SetLimit(parallelism)
+	for _, group := range r.groups(attempts, func(*attempt) bool { return true }) {
+		workers.Go(func() error {
+			togetherElseAlone(group, perform, conclude)
+			return nil
+		})
+	}
+	_ = workers.Wait()
+}
+
+// recorded ends an attempt whose effect is confirmed. If its rows moved and there is time, it is looked at again.
+func (a *attempt) recorded(err error, when lookKind) {
+	a.stale = true
 	switch {
 	case err == nil:
-		a.end(dossier.OutcomeSucceeded, why)
-	case moved && !last:
-	case moved:
-		a.end(dossier.OutcomePending, "the effect is confirmed, and reconcile will record it: "+err.Error())
-	default:
+		a.end(dossier.OutcomeSucceeded, a.now.Verdict.Why)
+	case !isAny(err, queues.ErrChanged, intentions.ErrChanged, errInDoubt):
 		a.end(dossier.OutcomeFailed, "the effect is confirmed, but recording it failed: "+err.Error())
+	case when == lastLook:
+		a.end(dossier.OutcomePending, "the effect is confirmed, and reconcile will record it: "+err.Error())
 	}
 }

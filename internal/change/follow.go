@@ -3,98 +3,114 @@ package change
 import (
 	"context"
 	"time"
-
-	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/preview"
 )
 
 const (
-	// The queues are listed often, since that is cheap; the provider is asked less and less often.
-	firstPoll, lastPoll = 2 * time.Millisecond, 250 * time.Millisecond
-	firstAsk, lastAsk   = 50 * time.Millisecond, 5 * time.Second
+	// The queues are listed often, since that is cheap.
+	firstPollGap = 2 * time.Millisecond
+	lastPollGap  = 250 * time.Millisecond
+	// The provider is asked less and less often.
+	firstAskGap = 50 * time.Millisecond
+	lastAskGap  = 5 * time.Second
 	// stragglerWait is how long finished dossiers wait for the rest of their wave, to share one look-up.
 	stragglerWait = time.Second
 	// brakeGrace is how long messages that workers hold are still followed after a halt or a signal.
 	brakeGrace = 10 * time.Second
 )
 
-// follow is step 4: it follows each key to its result. It returns the brake that it met, or the
-// failure that made it leave attempts open for recovery.
-func (r *Run) follow(ctx context.Context, attempts []*attempt, wait time.Duration) (stop error) {
-	work := context.WithoutCancel(ctx)
-	for _, a := range attempts {
-		if sent := a.Intent.Sent; sent != nil {
-			r.view.Forget(a.before.Flow, sent.Queue, sent.ID)
-		}
+// follow is step 4. It follows each send to its result, for at most wait. It returns the brake that
+// it met, or the failure that made it leave attempts open for recovery.
+func (r *Run) follow(ctx context.Context, attempts wave, wait time.Duration) error {
+	if len(attempts) == 0 {
+		return nil
 	}
-	deadline := time.Now().Add(wait)
-	askAt := time.Now()
-	askedAt := time.Now()
-	poll := firstPoll
-	askGap := firstAsk
-	for attempts = open(attempts); len(attempts) > 0 && time.Now().Before(deadline); attempts = open(attempts) {
-		time.Sleep(poll)
-		poll = min(poll*3/2, lastPoll)
+	uninterrupted := context.WithoutCancel(ctx)
+	r.view.forgetSent(attempts)
+	deadline := r.engine.now().Add(wait)
+	pace := newFollowPace(r.engine.now())
+	var stop error
+	for len(attempts.in(sent)) > 0 && r.engine.now().Before(deadline) {
+		time.Sleep(pace.nextPollGap())
 		crashPoint("following")
 		if stop == nil {
-			stop = r.sendBrake(ctx)
+			stop = r.brakeOrHalt(ctx)
 			if stop != nil {
-				if soon := time.Now().Add(brakeGrace); soon.Before(deadline) {
-					deadline = soon
-				}
-				_ = r.takeBack(work, attempts, stop) // tried again at the deadline
+				deadline = earlier(deadline, r.engine.now().Add(brakeGrace))
+				_ = r.takeBack(uninterrupted, attempts.in(sent), stop) // tried again at the deadline
 				continue
 			}
 		}
-		// A failure to read is not a result: the database may be back before the deadline.
-		busy, err := r.view.InFlight(work, seen(attempts))
-		ready := where(attempts, func(a *attempt) bool { return !busy[a.ID] })
-		if err != nil || len(ready) == 0 || time.Now().Before(askAt) || (len(busy) > 0 && time.Since(askedAt) < stragglerWait) {
-			continue
-		}
-		_ = r.conclude(work, ready, false)
-		askedAt = time.Now()
-		if len(open(ready)) > 0 {
-			askAt = askedAt.Add(askGap)
-			askGap = min(askGap*2, lastAsk)
-		}
+		r.poll(uninterrupted, attempts.in(sent), pace)
 	}
-	if len(attempts) == 0 {
-		return stop
-	}
-	if _, err := patiently(work, func() error { return r.finishFollowing(work, open(attempts), stop) }); err != nil {
+	if err := patiently(uninterrupted, func() error { return r.stopFollowing(uninterrupted, attempts, stop) }); err != nil {
 		return err
 	}
 	return stop
 }
 
-// finishFollowing takes back what no worker holds, and gives the rest the outcome that the facts allow.
-func (r *Run) finishFollowing(ctx context.Context, attempts []*attempt, stop error) error {
-	if err := r.takeBack(ctx, attempts, stop); err != nil {
-		return err
+// poll concludes the attempts whose message has left the live queue, if it is time to ask the provider.
+// A failure to read is not a result: the database may be back before the deadline.
+func (r *Run) poll(ctx context.Context, attempts wave, pace *followPace) {
+	busy, err := r.view.inFlight(ctx, attempts)
+	if err != nil {
+		return
 	}
-	return r.conclude(ctx, open(attempts), true)
+	ready := attempts.where(func(a *attempt) bool { return !busy[a.ID] })
+	hasStragglers := len(busy) > 0
+	if len(ready) == 0 || !pace.mayAsk(r.engine.now(), hasStragglers) {
+		return
+	}
+	_ = r.conclude(ctx, ready, timeLeft)
+	pace.asked(r.engine.now())
+	if len(ready.in(sent)) > 0 {
+		pace.slowDown()
+	}
 }
 
-// sendBrake is brake, plus the halt.
-func (r *Run) sendBrake(ctx context.Context) error {
-	if err := r.brake(ctx); err != nil {
+// stopFollowing takes back what no worker holds, and gives the rest the outcome that the facts allow.
+func (r *Run) stopFollowing(ctx context.Context, attempts wave, stop error) error {
+	if err := r.takeBack(ctx, attempts.in(sent), stop); err != nil {
 		return err
 	}
-	if halt, _ := r.engine.Journal.Halted(ctx); halt != nil {
-		return audit.ErrHalted
-	}
-	return nil
+	return r.conclude(ctx, attempts.in(sent), lastLook)
 }
 
-// seen gives the attempts' latest known cases.
-func seen(attempts []*attempt) []*preview.Case {
-	cases := make([]*preview.Case, len(attempts))
-	for i, a := range attempts {
-		cases[i] = a.now
-		if a.now == nil {
-			cases[i] = a.before
-		}
+// followPace says when a wave that is being followed next lists its queues, and next asks its provider.
+type followPace struct {
+	pollGap, askGap  time.Duration
+	askedAt, nextAsk time.Time
+}
+
+func newFollowPace(now time.Time) *followPace {
+	return &followPace{pollGap: firstPollGap, askGap: firstAskGap, askedAt: now, nextAsk: now}
+}
+
+func (p *followPace) nextPollGap() time.Duration {
+	gap := p.pollGap
+	p.pollGap = min(gap*3/2, lastPollGap)
+	return gap
+}
+
+func (p *followPace) mayAsk(now time.Time, hasStragglers bool) bool {
+	if hasStragglers && now.Sub(p.askedAt) < stragglerWait {
+		return false
 	}
-	return cases
+	return !now.Before(p.nextAsk)
+}
+
+func (p *followPace) asked(now time.Time) {
+	p.askedAt = now
+}
+
+// slowDown follows a look-up that left some result unknown.
+func (p *followPace) slowDown() {
+	p.nextAsk = p.askedAt.Add(p.askGap)
+	p.askGap = min(p.askGap*2, lastAskGap)
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
 }

@@ -17,7 +17,8 @@ func (e *Engine) Note(ctx context.Context, actor audit.Actor, write func(*audit.
 	if err := write(run); err != nil {
 		return 0, err
 	}
-	return run.ID, run.Finish(ctx, audit.Report{Before: []audit.Group{}, After: []audit.Group{}, Outcomes: map[dossier.Outcome]int{}})
+	empty := audit.Report{Before: []audit.Group{}, After: []audit.Group{}, Outcomes: map[dossier.Outcome]int{}}
+	return run.ID, run.Finish(ctx, empty)
 }
 
 // Halt stops or allows sending for every operator. It needs only the journal, so that it works

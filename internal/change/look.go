@@ -10,42 +10,63 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 )
 
-// lookAgain is step 2: with the claim held, it reads the rows and asks the provider once more, and
-// skips whatever is not as it was. An effect that was confirmed needs no new request.
-func (r *Run) lookAgain(ctx context.Context, attempts []*attempt) error {
-	err := r.look(ctx, attempts, func(a *attempt) bool {
-		vouched := a.Intent.Decision != nil && a.Intent.Decision.Ruling == dossier.RulingProduced
-		return a.Intent.Action != audit.Converge && a.Intent.Action != audit.Undo && !vouched
-	})
-	err = cmp.Or(r.brake(ctx), err)
+// lookAgain is step 2. With the claims held, it reads the rows and asks the provider once more, and
+// skips whatever is not as it was.
+func (r *Run) lookAgain(ctx context.Context, attempts wave) error {
+	err := r.view.refresh(ctx, attempts, needsNewAnswer)
+	stop := cmp.Or(r.brake(ctx), err)
+	actBy := r.engine.now().Add(actWithin())
 	for _, a := range attempts {
-		if err != nil {
-			a.end(dossier.OutcomeSkipped, err.Error())
-		} else if why := difference(a.before, a.now, a.Intent); why != "" {
-			a.end(dossier.OutcomeSkipped, why)
+		if stop != nil {
+			a.end(dossier.OutcomeSkipped, stop.Error())
+			continue
 		}
+		if why := cmp.Or(difference(a.before, a.now, a.Intent), refusal(a.Intent, a.now)); why != "" {
+			a.end(dossier.OutcomeSkipped, why)
+			continue
+		}
+		a.phase = checked
+		a.actBy = actBy
 	}
-	return err
+	return stop
+}
+
+// needsNewAnswer is false where the change rests on an effect that exists, or on no evidence at all.
+// Only an absence goes out of date.
+func needsNewAnswer(a *attempt) bool {
+	if decision := a.Intent.Decision; decision != nil && decision.Ruling == dossier.RulingProduced {
+		return false
+	}
+	return a.Intent.Action != audit.Converge && a.Intent.Action != audit.Undo
 }
 
 // difference says why a change can no longer rely on what it saw, or returns "".
 func difference(was, now *preview.Case, intent audit.Intent) string {
-	sameMessage := func(a, b *dossier.Message) bool {
-		return a.Row() == b.Row() && a.FailedAt.Equal(b.FailedAt) && a.Tries == b.Tries && a.Params == b.Params
-	}
+	isDecision := intent.Decision != nil
 	switch {
-	case intent.Decision != nil && intent.Decision.Ruling == dossier.RulingNote:
+	case isDecision && intent.Decision.Ruling == dossier.RulingNote:
 		return ""
-	case now.Verdict.Code != was.Verdict.Code && intent.Decision == nil: // a decision rests on facts, not on a verdict
+	case !isDecision && now.Verdict.Code != was.Verdict.Code: // a decision rests on facts, not on a verdict
 		return "it is now " + string(now.Verdict.Code) + ": " + now.Verdict.Why
-	case (was.Intention == nil) != (now.Intention == nil) || (was.Intention != nil && *was.Intention != *now.Intention):
+	case !sameIntention(was.Intention, now.Intention):
 		return "its intention has changed"
 	case !slices.EqualFunc(was.Failed, now.Failed, sameMessage) || len(now.Live) > 0:
 		return "its messages have changed"
 	case was.Facts() != now.Facts() || was.Ruling() != now.Ruling():
 		return "its evidence or its history has changed"
-	case intent.Via != "" && len(now.WaitsOn()) > 0:
+	case intent.Action == audit.Send && len(now.WaitsOn()) > 0:
 		return "it waits on " + now.WaitsOn()[0].Name()
 	}
 	return ""
+}
+
+func sameIntention(was, now *dossier.Intention) bool {
+	if was == nil || now == nil {
+		return was == now
+	}
+	return *was == *now
+}
+
+func sameMessage(was, now *dossier.Message) bool {
+	return was.Row() == now.Row() && was.FailedAt.Equal(now.FailedAt) && was.Tries == now.Tries && was.Params == now.Params
 }

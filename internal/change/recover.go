@@ -3,7 +3,6 @@ package change
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
@@ -20,7 +19,8 @@ func (e *Engine) Recover(ctx context.Context, author string, flows ...string) ([
 			flows = append(flows, flow.Name)
 		}
 	}
-	if found, err := e.Journal.HasOrphans(ctx, flows); err != nil || !found {
+	found, err := e.Journal.HasOrphans(ctx, flows)
+	if err != nil || !found {
 		return nil, err
 	}
 	actor := audit.Actor{Command: "recover", Author: author, Reason: "settle the attempts of runs that died"}
@@ -33,44 +33,56 @@ func (e *Engine) Recover(ctx context.Context, author string, flows ...string) ([
 }
 
 func (r *Run) recover(ctx context.Context, flows []string) ([]Result, error) {
-	r.turn.Lock()
-	defer r.turn.Unlock()
-	adopted, err := r.Adopt(ctx, flows)
+	orphans, err := r.Adopt(ctx, flows)
 	if err != nil {
 		return nil, err
 	}
 	crashPoint("recovery-adopted")
-	attempts := make([]*attempt, len(adopted))
-	for i, orphan := range adopted {
-		seed := r.engine.Sources.Flow(orphan.Flow).Stub(orphan.ID)
-		seed.Params = orphan.Intent.Params
-		a := &attempt{Attempt: *orphan, before: seed, recovered: true}
-		attempts[i] = a
-		switch {
-		case a.Intent.Via == "":
-			a.Outcome = dossier.OutcomeUnknown // settle reads it from the rows
-		case a.SentAt == nil:
-			a.end(dossier.OutcomeSkipped, "its run died before sending")
-		default:
-			a.Result.Tried = true
-			if a.Intent.Sent != nil {
-				a.sent, err = r.fromArchive(ctx, *a.Intent.Sent)
-				if err != nil {
-					a.end(dossier.OutcomeUnknown, err.Error())
-				}
-			}
-		}
+	attempts := make(wave, len(orphans))
+	for i, orphan := range orphans {
+		attempts[i] = r.revive(ctx, orphan)
 	}
-	if err := r.look(ctx, attempts, func(*attempt) bool { return true }); err != nil {
+	if err := r.view.refresh(ctx, attempts, askProvider); err != nil {
 		return nil, err
 	}
 	for _, a := range attempts {
 		a.before = a.now
 	}
-	r.before = slices.Clone(seen(attempts))
-	if err := r.finishFollowing(ctx, open(attempts), errRunDied); err != nil {
+	r.selected = attempts.cases()
+	if err := r.stopFollowing(ctx, attempts, errRunDied); err != nil {
 		return nil, err
 	}
 	crashPoint("recovery-before-settle")
-	return r.settle(ctx, attempts)
+	return r.settle(ctx, attempts.in(ended))
+}
+
+// revive rebuilds an attempt from the journal, in the latest phase that it may have reached.
+func (r *Run) revive(ctx context.Context, orphan *audit.Attempt) *attempt {
+	stub := r.engine.Sources.Flow(orphan.Flow).Stub(orphan.ID)
+	stub.Params = orphan.Intent.Params
+	a := &attempt{
+		Attempt:   *orphan,
+		before:    stub,
+		now:       stub,
+		route:     routes[orphan.Intent.Via],
+		recovered: true,
+	}
+	if !a.isSend() {
+		a.end(dossier.OutcomeUnknown, "") // settling reads the truth from the rows
+		return a
+	}
+	if a.SentAt == nil {
+		a.end(dossier.OutcomeSkipped, "its run died before sending")
+		return a
+	}
+	a.phase = sent
+	a.delivery = maybeSent
+	if a.Intent.Sent != nil {
+		var err error
+		a.message, err = r.fromArchive(ctx, *a.Intent.Sent)
+		if err != nil {
+			a.end(dossier.OutcomeUnknown, err.Error())
+		}
+	}
+	return a
 }

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
@@ -22,38 +23,28 @@ type Report struct {
 // Untouched is the report of a selection on which nothing was done.
 func Untouched(cases []*preview.Case) Report {
 	groups := preview.Groups(cases)
-	return Report{Remaining: cases, Report: audit.Report{Before: groups, After: groups, Outcomes: map[dossier.Outcome]int{}}}
+	return Report{
+		Report:    audit.Report{Before: groups, After: groups, Outcomes: map[dossier.Outcome]int{}},
+		Remaining: cases,
+	}
 }
 
 // Troubled reports whether something failed, is unknown, or could not be looked up.
 func (r Report) Troubled() bool {
-	return r.Outcomes[dossier.OutcomeFailed]+r.Outcomes[dossier.OutcomeUnknown] > 0 ||
-		len(preview.Filter(r.Remaining, (*preview.Case).Unreachable)) > 0
+	if r.Outcomes[dossier.OutcomeFailed] > 0 || r.Outcomes[dossier.OutcomeUnknown] > 0 {
+		return true
+	}
+	return slices.ContainsFunc(r.Remaining, (*preview.Case).Unreachable)
 }
 
 // Finish records the report and ends the run. stop is why it ended early, or nil.
 func (r *Run) Finish(ctx context.Context, stop error) Report {
 	defer r.Close()
 	ctx = context.WithoutCancel(ctx)
-	// Settled sends, and the dossiers that waited on others, are judged anew, with the answers that they have.
-	var stale []*attempt
-	for _, c := range r.before {
-		if now := r.after[c.ID]; (now != nil && now.Open) || (now == nil && len(c.WaitsOn()) > 0) {
-			stale = append(stale, &attempt{Attempt: audit.Attempt{ID: c.ID}, before: c})
-		}
-	}
-	_ = r.look(ctx, stale, nil) // on failure, the last sight stands
-
-	report := Report{Run: r.ID, Stop: stop, Report: audit.Report{Before: preview.Groups(r.before), Outcomes: r.outcomes}}
-	for _, c := range r.before {
-		if now := r.after[c.ID]; now != nil {
-			c = now
-		}
-		if c.Open {
-			report.Remaining = append(report.Remaining, c)
-		}
-	}
+	report := Report{Run: r.ID, Stop: stop, Remaining: r.stillOpen(ctx)}
+	report.Before = preview.Groups(r.selected)
 	report.After = preview.Groups(report.Remaining)
+	report.Outcomes = r.outcomes
 	if stop != nil {
 		report.Stopped = dossier.CleanError(stop.Error())
 	}
@@ -62,4 +53,30 @@ func (r *Run) Finish(ctx context.Context, stop error) Report {
 		report.Stop = errors.Join(stop, err)
 	}
 	return report
+}
+
+// stillOpen lists what is left of the selection. Settling changes a dossier's history, and frees those
+// that waited on it, so both kinds are judged once more, with the answers that they have.
+func (r *Run) stillOpen(ctx context.Context) []*preview.Case {
+	var outdated wave
+	for _, c := range r.selected {
+		latest := r.view.latestLook(c.ID)
+		touchedAndOpen := latest != nil && latest.Open
+		waited := latest == nil && len(c.WaitsOn()) > 0
+		if touchedAndOpen || waited {
+			outdated = append(outdated, &attempt{Attempt: audit.Attempt{ID: c.ID}, before: c})
+		}
+	}
+	_ = r.view.refresh(ctx, outdated, rowsOnly) // on failure, the last look stands
+
+	var open []*preview.Case
+	for _, c := range r.selected {
+		if latest := r.view.latestLook(c.ID); latest != nil {
+			c = latest
+		}
+		if c.Open {
+			open = append(open, c)
+		}
+	}
+	return open
 }

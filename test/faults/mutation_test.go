@@ -25,8 +25,8 @@ type mutation struct {
 var mutations = map[string]mutation{
 	"claim-index": {"internal/audit/migrations/00001_journal.sql", "CREATE UNIQUE INDEX attempts_one_open_per_dossier",
 		"CREATE INDEX attempts_one_open_per_dossier", claimsMeet, sharedClaim},
-	"second-look": {"internal/change/look.go", "\terr := r.look(ctx, attempts, ",
-		"\tfor _, a := range attempts {\n\t\ta.now = a.before\n\t}\n\terr := r.look(ctx, nil, ", paidMeanwhile, secondEffect},
+	"second-look": {"internal/change/look.go", "r.view.refresh(ctx, attempts, needsNewAnswer)",
+		"r.view.refresh(ctx, nil, needsNewAnswer)", paidMeanwhile, secondEffect},
 	"archive": {"internal/audit/claim.go", "if _, ok := originals[hash]; ok {", "if _, ok := originals[hash]; ok && false {",
 		func(tr *trial) { tr.seedUsual() }, lostMessage},
 }

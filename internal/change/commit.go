@@ -1,0 +1,84 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+var errInDoubt = errors.New("the commit was not confirmed")
+
+// Tx is one transaction in each database that a change touches. Nearly always there is one.
+type Tx struct {
+	run *Run
+	// open is in the order of first use.
+	open []openTx
+}
+
+type openTx struct {
+	db sqldb.DB
+	tx sqldb.Tx
+}
+
+// in gives the transaction in db, and begins it on first use.
+func (t *Tx) in(ctx context.Context, db sqldb.DB) (sqldb.Tx, error) {
+	for _, open := range t.open {
+		if open.db == db {
+			return open.tx, nil
+		}
+	}
+	tx, err := db.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.open = append(t.open, openTx{db: db, tx: tx})
+	return tx, nil
+}
+
+// always allows a commit that rests on no absence, and so has no deadline.
+func always() error { return nil }
+
+// commit is the one way in which the application's rows change. It runs write for each attempt of
+// the group, asks allowed one last time, and commits.
+//
+// Databases commit in the order of first use. The intention is always written first, so that stopping
+// between two databases leaves a message too many, never one too few.
+func (r *Run) commit(ctx context.Context, group wave, allowed func() error, write func(*Tx, *attempt) error) error {
+	t := &Tx{run: r}
+	defer func() {
+		for _, open := range t.open {
+			open.tx.Rollback(ctx)
+		}
+	}()
+	if err := t.writeAll(ctx, group, write); err != nil {
+		return err
+	}
+	crashPoint("before-commit")
+	if err := allowed(); err != nil {
+		return err
+	}
+	for _, open := range t.open {
+		if err := open.tx.Commit(ctx); err != nil {
+			return fmt.Errorf("%w: %w", errInDoubt, err)
+		}
+		crashPoint("after-commit")
+	}
+	return nil
+}
+
+// writeAll lets the attempts of a group share their round trips. They are all in one database.
+func (t *Tx) writeAll(ctx context.Context, group wave, write func(*Tx, *attempt) error) error {
+	if len(group) == 1 {
+		return write(t, group[0])
+	}
+	db := t.run.engine.DB
+	shared, err := t.in(ctx, db)
+	if err != nil {
+		return err
+	}
+	return sqldb.Together(ctx, shared, len(group), func(i int, own sqldb.Tx) error {
+		return write(&Tx{run: t.run, open: []openTx{{db: db, tx: own}}}, group[i])
+	})
+}

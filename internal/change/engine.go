@@ -1,0 +1,56 @@
+package change
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
+)
+
+// Engine is everything that can write. It is safe for concurrent use.
+type Engine struct {
+	Sources *preview.Sources
+	Journal *audit.Journal
+	DB      sqldb.DB
+	// Dir is where the application's commands run.
+	Dir     string
+	Records map[*preview.Flow]*intentions.Writer
+	Queues  map[*preview.Binding]Queue
+}
+
+// Queue is a queue's writer with its database.
+type Queue struct {
+	DB     sqldb.DB
+	Writer queues.Writer
+}
+
+// Check refuses a journal that is not migrated, and a standby.
+func (e *Engine) Check(ctx context.Context) error {
+	if err := e.Journal.Writable(ctx); err != nil {
+		return err
+	}
+	tx, err := e.DB.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	tx.Rollback(ctx)
+	return nil
+}
+
+func (e *Engine) now() time.Time {
+	return e.Sources.Clock.Now()
+}
+
+// binding finds the queue that a message names. The journal can name one that has left the configuration.
+func binding(flow *preview.Flow, name string) (*preview.Binding, error) {
+	found := flow.Binding(name)
+	if found == nil {
+		return nil, fmt.Errorf("flow %s no longer has the queue %s; put it back in the configuration", flow.Name, name)
+	}
+	return found, nil
+}

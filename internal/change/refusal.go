@@ -1,0 +1,33 @@
+package change
+
+import (
+	"fmt"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+)
+
+// refusal says why a case's verdict does not allow a change, or returns "". Callers choose their
+// changes by the same verdicts, so this matters only when one of them is wrong.
+func refusal(intent audit.Intent, c *preview.Case) string {
+	verdict := c.Verdict
+	isSend := intent.Action == audit.Send
+	switch {
+	case !isSend && intent.Via != "":
+		return fmt.Sprintf("the action %q sends nothing", intent.Action)
+	case isSend && verdict.Class != dossier.Replayable:
+		return fmt.Sprintf("only a replayable dossier is sent, and this one is %s (%s)", verdict.Class, verdict.Code)
+	case isSend && (c.Flow.Replay == nil || intent.Via != c.Flow.Replay.Via):
+		return `a dossier is sent only as its flow's "replay" says`
+	case isSend && intent.Decision != nil:
+		return "a send records no decision"
+	case intent.Action == audit.Converge && verdict.Class != dossier.Converged:
+		return fmt.Sprintf("only a converged dossier is closed as done, and this one is %s (%s)", verdict.Class, verdict.Code)
+	case intent.Action == audit.Release && verdict.Evidence != dossier.Absent && !c.Flow.Local():
+		return fmt.Sprintf("the application may try again only if the effect is absent, and it is %s", verdict.Evidence)
+	case intent.Action == audit.Finalise && verdict.Evidence != dossier.Refused:
+		return fmt.Sprintf("only a refusal is recorded as final, and the effect is %s", verdict.Evidence)
+	}
+	return ""
+}
