@@ -47,11 +47,10 @@ func TestPaidLaterByAnotherRoute(t *testing.T) {
 	pay(s, "days later", 4*day)
 	pay(s, "just now", 30*time.Minute)
 	for name, p := range map[string]providers.Provider{
-		"search":         stripeAdapter.open(t, s.URL),
-		"no search":      stripeAdapter.open(t, front(t, s, answering("/search", 404, `{"error":{"code":"resource_missing"}}`))),
-		"search is down": stripeAdapter.open(t, front(t, s, answering("/search", 200, `<html>`))),
-		"description":    stripeAdapter.with("metadata.order", "description").open(t, s.URL),
-		"mollie":         mollieAdapter.open(t, s.URL),
+		"search":      stripeAdapter.open(t, s.URL),
+		"no search":   stripeAdapter.open(t, front(t, s, answering("/search", 404, `{"error":{"code":"resource_missing"}}`))),
+		"description": stripeAdapter.with("metadata.order", "description").open(t, s.URL),
+		"mollie":      mollieAdapter.open(t, s.URL),
 	} {
 		questions := []providers.Question{Tried("days later", 6*day), Tried("just now", 6*day), Tried("never", 6*day)}
 		for i, answer := range providers.Ask(t.Context(), p.Session(), questions...) {

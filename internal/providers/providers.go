@@ -63,6 +63,8 @@ type Questions struct {
 	Owners Owners
 	// DatabaseSkew is how far the clock that dated the tries is ahead of ours.
 	DatabaseSkew time.Duration
+	// Progress, if set, is told of the requests that have ended, and of about how many are left.
+	Progress func(made, left int)
 }
 
 // Owners tells which objects of an account the application's records account for, by their exact reference or by a

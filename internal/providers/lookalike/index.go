@@ -78,6 +78,9 @@ func (x *Index) Remove(id string) {
 	}
 }
 
+// Holds reports whether the index has kept the object with this id.
+func (x *Index) Holds(id string) bool { return x.objects[id] != nil }
+
 // IsEmpty reports whether no query can have a look-alike.
 func (x *Index) IsEmpty() bool { return len(x.objects) == 0 }
 

@@ -31,8 +31,9 @@ type Options struct {
 	// BaseURL replaces Mollie with a simulator.
 	BaseURL string `yaml:"base_url"`
 	// KeyLifetime is how long an idempotency key is remembered. Default 1h.
-	KeyLifetime  config.Duration `yaml:"key_lifetime"`
-	fetch.Limits `yaml:",inline"`
+	KeyLifetime      config.Duration `yaml:"key_lifetime"`
+	fetch.Limits     `yaml:",inline"`
+	providers.Filter `yaml:",inline"`
 }
 
 var (
@@ -79,6 +80,9 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 		return nil, block.At("base_url").Errorf(
 			`"base_url" is an address such as http://127.0.0.1:12111; leave it out for Mollie itself`)
 	}
+	if err := p.Filter.Check(block); err != nil {
+		return nil, err
+	}
 	p.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(p.BaseURL, "https://api.mollie.com"), "/"), "/v2")
 	var err error
 	p.client, err = fetch.NewClient(p.Limits, block, env)
@@ -103,5 +107,5 @@ func (p *provider) Session() providers.Session {
 		}
 		return &source{provider: p, link: link}, nil
 	}
-	return scan.NewSession(scan.Provider{Open: open, Field: p.Reference, PageSize: pageSize}, link)
+	return scan.NewSession(scan.Provider{Open: open, Field: p.Reference, Filtered: !p.Filter.IsZero(), PageSize: pageSize}, link)
 }

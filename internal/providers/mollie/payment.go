@@ -22,6 +22,7 @@ type payment struct {
 	ID          string          `json:"id"`
 	Mode        string          `json:"mode"`
 	ProfileID   string          `json:"profileId"`
+	CustomerID  string          `json:"customerId"`
 	CreatedAt   string          `json:"createdAt"`
 	Status      string          `json:"status"`
 	Description string          `json:"description"`
@@ -70,6 +71,9 @@ func (p *provider) readPage(body []byte) (scan.Page, error) {
 			return scan.Page{}, err
 		}
 	}
+	if err := p.place(body, page.Effects); err != nil {
+		return scan.Page{}, err
+	}
 	// Only the cursor is taken from the link, so that the key goes nowhere but to the configured host.
 	if next := gjson.ParseBytes(list.Links.Next); next.Type != gjson.Null {
 		if link, err := url.Parse(next.Get("href").Str); err == nil {
@@ -82,6 +86,25 @@ func (p *provider) readPage(body []byte) (scan.Page, error) {
 	return page, nil
 }
 
+// place applies "only" and "except" to the payments of a page. They can name any field, so the page is read again.
+func (p *provider) place(body []byte, effects []dossier.Effect) error {
+	if p.Filter.IsZero() {
+		return nil
+	}
+	var list struct {
+		Embedded struct {
+			Payments []json.RawMessage `json:"payments"`
+		} `json:"_embedded"`
+	}
+	if err := fetch.Decode(body, &list); err != nil {
+		return err
+	}
+	for i, raw := range list.Embedded.Payments {
+		effects[i].Placement = p.PlaceJSON(raw)
+	}
+	return nil
+}
+
 // read fails for a payment that casts doubt on the whole reply.
 func (p *provider) read(o *payment) (dossier.Effect, error) {
 	created, err := time.Parse(time.RFC3339, o.CreatedAt)
@@ -91,7 +114,10 @@ func (p *provider) read(o *payment) (dossier.Effect, error) {
 	case (o.Mode != "" && o.Mode != p.Mode) || (o.ProfileID != "" && o.ProfileID != p.Profile):
 		return dossier.Effect{}, fmt.Errorf(`the key leads to payments that are not those of %s in %s mode; correct "api_key"`, p.Profile, p.Mode)
 	}
-	effect := dossier.Effect{ID: o.ID, Status: o.Status, Evidence: meanings[o.Status], Reference: p.referenceOf(o), CreatedAt: created.UTC()}
+	effect := dossier.Effect{
+		ID: o.ID, Status: o.Status, Evidence: meanings[o.Status], Unfunded: o.Status == "open",
+		Reference: p.referenceOf(o), Customer: o.CustomerID, CreatedAt: created.UTC(),
+	}
 	if effect.Evidence == "" {
 		return scan.Unreadable(effect, "its status %.40q is not one that reprise knows", o.Status), nil
 	}

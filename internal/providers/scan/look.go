@@ -2,44 +2,47 @@ package scan
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
-	"github.com/reprise/reprise/internal/providers/fetch"
-)
-
-const (
-	// marginBefore a first try allows for an application whose clock is ahead of the provider's.
-	marginBefore = 5 * time.Minute
-	// marginAfter a last try allows for a slow request, and for a clock that is behind.
-	marginAfter = 15 * time.Minute
 )
 
 // look is one call of LookUp, on one account.
 type look struct {
 	*account
-	provider Provider
-	at       time.Time
-	skew     time.Duration
-	// One coverage serves all. It holds for each answer from that question's own first try.
-	coverage *dossier.Coverage
+	clocks
+	provider  Provider
+	pool      pool
+	questions providers.Questions
+	// chosen lists the questions that are about this account.
+	chosen []int32
 
-	// fresh lists the references that are not covered yet.
-	fresh []string
-	// unsearched lists those that no search has looked for, until they are too many to be worth it.
-	unsearched []string
+	// fresh lists the references that are not covered yet, and windows is their windows, merged.
+	fresh   []string
+	windows []Span
+	// earliest is the start of the oldest own time among them, or Open.
+	earliest int64
+	// firstTry is the earliest of all the questions'.
+	firstTry time.Time
 	// tried is the earliest try made during the session, or Open.
 	tried int64
+	// listed holds the spans that this look has listed completely.
+	listed []Span
+	// until is the date past which the provider shows nothing yet, or Open.
+	until int64
+
 	// stale holds each object that may have changed and has not been read again yet.
 	stale map[string]sighting
-	// wanted gives the reference of each external id that no scan has shown yet.
+	// justRead holds the changeable objects among the possible look-alikes that this look has read.
+	justRead map[string]bool
+	// wanted gives the reference of each id that was asked for, and that no list has shown yet.
 	wanted map[string]string
-	// faults says why an object could not be read by its id.
-	faults map[string]error
+	// faults says why an object could not be read by its id, and failedSearches why a reference could not be searched.
+	faults, failedSearches map[string]error
+
+	// coverage serves every answer that has no fault of its own. It holds from each question's own first try.
+	coverage *dossier.Coverage
 }
 
 // sighting is where an object was last seen.
@@ -48,188 +51,131 @@ type sighting struct {
 	created   int64
 }
 
-// now is the start of the look, on the provider's clock.
-func (l *look) now() int64 { return l.at.Add(l.skew).Unix() }
-
-// early and late put one of the application's dates on the provider's clock, whichever of the two
-// clocks the application agrees with.
-func (l *look) early(t time.Time) int64 { return max(t.Add(min(l.skew, 0)).Unix(), 0) }
-func (l *look) late(t time.Time) int64  { return max(t.Add(max(l.skew, 0)).Unix(), 0) }
-
-// read learns what the chosen questions need.
-func (l *look) read(ctx context.Context, questions providers.Questions, chosen []int32) {
-	if l.index == nil {
-		l.index = make(map[string]int32, len(chosen))
-		l.entries = make([]entry, 0, len(chosen))
+func (s *Session) newLook(account *account, questions providers.Questions, chosen []int32) *look {
+	// The list of the newest period is the look's first request, and every changeable object is read after it.
+	// So this one date is the start of the oldest request that any answer rests on.
+	at := s.link.Now()
+	return &look{
+		account:        account,
+		clocks:         clocks{at: at, provider: s.link.Skew(), database: questions.DatabaseSkew},
+		provider:       s.provider,
+		pool:           pool{progress: questions.Progress},
+		questions:      questions,
+		chosen:         chosen,
+		earliest:       Open,
+		firstTry:       at,
+		tried:          Open,
+		until:          Open,
+		stale:          map[string]sighting{},
+		justRead:       map[string]bool{},
+		wanted:         map[string]string{},
+		faults:         map[string]error{},
+		failedSearches: map[string]error{},
 	}
-	l.tried = Open
-	l.stale = map[string]sighting{}
-	l.wanted = map[string]string{}
-	l.faults = map[string]error{}
-	l.fresh = make([]string, 0, len(chosen))
-	first := l.at
-	for _, i := range chosen {
-		question := questions.At(int(i))
+}
+
+// each yields the look's questions.
+func (l *look) each(yield func(providers.Question) bool) {
+	for _, i := range l.chosen {
+		if !yield(l.questions.At(int(i))) {
+			return
+		}
+	}
+}
+
+// run reads what the questions need, and says how far their answers can be trusted.
+func (l *look) run(ctx context.Context) {
+	if l.places == nil {
+		l.places = make(map[string]int32, len(l.chosen))
+		l.entries = make([]entry, 0, len(l.chosen))
+	}
+	if l.provider.Lag > 0 {
+		l.until = l.now() - seconds(l.provider.Lag)
+	}
+	for question := range l.each {
 		l.register(question)
-		if question.FirstTry.Before(first) {
-			first = question.FirstTry
-		}
 	}
-	err := l.cover(ctx)
-	if err == nil {
-		err = l.refresh(ctx)
+	if err := l.read(ctx); err != nil {
+		l.coverage = failed(l.at, err.Error())
+		return
 	}
-	coverage := &dossier.Coverage{At: l.at}
-	switch {
-	case err != nil:
-		coverage.Failure = err.Error()
-	case l.scanned && !l.carried:
-		coverage.Gap = fmt.Sprintf(`none of the provider's objects carries %s; check the provider's "reference" setting`, l.provider.Field)
-	default:
-		coverage.Period = dossier.Period{From: first, To: l.at}
+	end := l.latest()
+	if l.until != Open {
+		end = l.at.Add(-time.Duration(max(l.now()-l.until, 0)) * time.Second)
 	}
-	l.coverage = coverage
-	l.fresh = nil
+	l.coverage = &dossier.Coverage{At: l.at, Period: dossier.Period{From: l.firstTry, To: end}}
 }
 
-// register works out what one question needs.
-func (l *look) register(q providers.Question) {
-	window := Span{l.early(q.FirstTry.Add(-marginBefore)), l.late(q.LastTry.Add(max(marginAfter, q.QuietPeriod+marginBefore)))}
-	window.To = max(window.To, l.late(q.FirstTry.Add(marginAfter)))
-	e := l.entry(q.Reference)
-	if e == nil {
-		l.index[q.Reference] = int32(len(l.entries))
-		l.entries = append(l.entries, entry{window: window})
-		e = &l.entries[len(l.entries)-1]
-	}
-	// A try made during the session falls in what each look lists anyway. Any other new try does not.
-	// The slack keeps a better reading of the provider's clock from passing for one.
-	during := l.began != 0 && l.late(q.LastTry) >= l.began-appearsWithin
-	if window.From < e.window.From-clockSlack || (window.To > e.window.To+clockSlack && !during) {
-		e.covered = false
-	}
-	if !e.covered {
-		e.window = Span{min(e.window.From, window.From), max(e.window.To, window.To)}
-		l.fresh = append(l.fresh, q.Reference)
-		e.searched = false
-	}
-	if !e.searched && len(l.unsearched) <= cheapSearches*SearchBatch {
-		l.unsearched = append(l.unsearched, q.Reference)
-	}
-	if during {
-		l.tried = min(l.tried, l.early(q.LastTry))
-	}
-	for _, o := range e.objects {
-		if o.unsettled() {
-			l.stale[o.id] = sighting{q.Reference, o.created}
-		}
-	}
-	if q.ExternalID != "" && e.find(q.ExternalID) < 0 {
-		if stray, seen := l.strays[q.ExternalID]; !seen {
-			l.want(q.ExternalID, q.Reference)
-		} else if pack(stray).unsettled() {
-			l.stale[stray.ID] = sighting{stray.Reference, stray.CreatedAt.Unix()}
-		}
-	}
-}
-
-// want notes an external id. One that two references claim is a stray for at least one of them.
-func (l *look) want(id, reference string) {
-	if other, claimed := l.wanted[id]; claimed && other != reference {
-		reference = ""
-	}
-	l.wanted[id] = reference
-}
-
-// record keeps an object, if it concerns a dossier.
-func (l *look) record(effect dossier.Effect) {
-	l.scanned = true
-	l.carried = l.carried || effect.Reference != ""
-	if e := l.entry(effect.Reference); e != nil {
-		e.put(effect)
-	}
-	// An object whose reference has been edited stays with the dossier that it was seen under.
-	if last, stale := l.stale[effect.ID]; stale && last.reference != effect.Reference && l.entry(last.reference) != nil {
-		l.entry(last.reference).put(effect)
-	}
-	reference, wanted := l.wanted[effect.ID]
-	if _, stray := l.strays[effect.ID]; stray || (wanted && (reference == "" || reference != effect.Reference)) {
-		l.strays[effect.ID] = effect
-	}
-	delete(l.wanted, effect.ID)
-	delete(l.stale, effect.ID)
-}
-
-// refresh reads the objects that the scans did not show.
-func (l *look) refresh(ctx context.Context) error {
-	if err := l.relist(ctx); err != nil {
-		return err
-	}
-	for id := range l.stale {
-		known, err := l.get(ctx, id)
-		if err != nil {
-			return err
-		}
-		if !known && l.faults[id] == nil {
-			l.faults[id] = errors.New("the provider showed it earlier, and no longer knows it")
-		}
-	}
-	for id := range l.wanted {
-		if _, err := l.get(ctx, id); err != nil {
+// read takes the steps of a look.
+func (l *look) read(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{
+		l.listWindows,
+		l.refresh, // before the next step, since an object named by id can show that a dossier is paid
+		l.coverTheRest,
+		l.weighLookAlikes,
+	} {
+		if err := step(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// get reads one object. A request that the provider turns down fails that object alone.
-func (l *look) get(ctx context.Context, id string) (bool, error) {
-	effect, known, err := l.source.Get(ctx, id)
-	if err == nil && known && effect.ID != id {
-		return false, errors.New("the provider answered with another object than the one asked for")
+// register works out what one question needs.
+func (l *look) register(q providers.Question) {
+	if q.FirstTry.Before(l.firstTry) {
+		l.firstTry = q.FirstTry
 	}
-	if status, ok := errors.AsType[*fetch.StatusError](err); ok && status.Status < 500 && status.Status != http.StatusTooManyRequests {
-		l.faults[id] = err
-		return false, nil
+	window := l.window(q)
+	e := l.entry(q.Reference)
+	if e == nil {
+		l.places[q.Reference] = int32(len(l.entries))
+		l.entries = append(l.entries, entry{window: window})
+		e = &l.entries[len(l.entries)-1]
+		l.lookAlikes.Want(q.Reference)
 	}
-	if err == nil && known {
-		l.record(effect)
+	// A try made during the session falls in what each look lists anyway. Any other new try does not.
+	// The slack keeps a better reading of the provider's clock from passing for one.
+	triedInSession := l.began != 0 && l.late(q.LastTry) >= l.began-appearsWithin
+	startsEarlier := window.From < e.window.From-seconds(clockSlack)
+	endsLater := window.To > e.window.To+seconds(clockSlack)
+	if startsEarlier || (endsLater && !triedInSession) {
+		e.covered = false
 	}
-	return known, err
+	if !e.covered {
+		e.window = hull(e.window, window)
+		l.fresh = append(l.fresh, q.Reference)
+		l.earliest = min(l.earliest, l.ownFrom(q))
+	}
+	if triedInSession {
+		l.tried = min(l.tried, l.early(q.LastTry))
+	}
+	l.noteWhatToRead(q, e)
 }
 
-// report builds one answer.
-func (l *look) report(q providers.Question) dossier.Answer {
-	answer := dossier.Answer{Coverage: l.coverage}
-	fail := func(format string, args ...any) {
-		if answer.Coverage.Failure == "" {
-			answer.Coverage = &dossier.Coverage{At: l.at, Failure: fmt.Sprintf(format, args...)}
+// record keeps an object, if it concerns a dossier.
+func (l *look) record(effect dossier.Effect) error {
+	own := l.entry(effect.Reference)
+	if effect.Placement != dossier.Kept {
+		own = nil
+	}
+	// An object whose reference has been edited stays with the dossier that it was seen under.
+	if last, stale := l.stale[effect.ID]; stale {
+		if earlier := l.entry(last.reference); earlier != nil && earlier != own && earlier.find(effect.ID) >= 0 {
+			earlier.put(effect)
 		}
 	}
-	add := func(effect dossier.Effect) {
-		switch {
-		case l.faults[effect.ID] != nil:
-			fail("%.80q could not be read: %v", effect.ID, l.faults[effect.ID])
-		case effect.Evidence == dossier.Unreachable:
-			fail("%.80q was not understood: %s", effect.ID, effect.Status)
-		default:
-			answer.Effects = append(answer.Effects, effect)
-		}
+	reference, wanted := l.wanted[effect.ID]
+	_, named := l.namedByID[effect.ID]
+	if named || (wanted && (own == nil || reference != effect.Reference)) {
+		l.namedByID[effect.ID] = effect
 	}
-	e := l.entry(q.Reference)
-	for _, o := range e.objects {
-		add(o.unpack(q.Reference))
+	delete(l.wanted, effect.ID)
+	delete(l.stale, effect.ID)
+	if own == nil {
+		return l.keepIfAlike(effect)
 	}
-	if e.crowded {
-		fail("more than %d objects carry this reference; it does not name one effect", maxEffects)
-	}
-	if id := q.ExternalID; id != "" && e.find(id) < 0 {
-		if stray, seen := l.strays[id]; seen || l.faults[id] != nil {
-			stray.ID = id
-			add(stray)
-		} else {
-			answer.UnknownID = l.coverage.Failure == ""
-		}
-	}
-	return answer
+	own.put(effect)
+	l.lookAlikes.Remove(effect.ID)
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 
 // world is a provider with a clock of its own, which lists in no order and shows objects late.
 type world struct {
+	mu      sync.Mutex // requests come side by side
 	now     time.Time
 	objects []*fake
 	random  *rand.Rand
@@ -46,6 +48,8 @@ func (w *world) add(reference string, evidence dossier.Evidence, ago, delay time
 func (w *world) Check(context.Context) error { return nil }
 
 func (w *world) List(_ context.Context, span Span, cursor string) (page Page, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.pages++
 	if w.down && cursor != "" {
 		return page, errors.New("down")
@@ -64,6 +68,8 @@ func (w *world) List(_ context.Context, span Span, cursor string) (page Page, er
 }
 
 func (w *world) Get(_ context.Context, id string) (dossier.Effect, bool, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.gets++
 	if i := slices.IndexFunc(w.objects, func(o *fake) bool { return o.ID == id }); i >= 0 {
 		return w.objects[i].Effect, true, nil

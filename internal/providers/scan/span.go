@@ -31,3 +31,45 @@ func within(spans []Span, second int64) bool {
 	i, _ := slices.BinarySearchFunc(spans, second, func(span Span, second int64) int { return cmp.Compare(span.To, second) })
 	return i < len(spans) && spans[i].From <= second
 }
+
+func (s Span) holds(second int64) bool { return second >= s.From && second <= s.To }
+
+// hull is the shortest span that holds both.
+func hull(a, b Span) Span { return Span{From: min(a.From, b.From), To: max(a.To, b.To)} }
+
+// subtract gives the parts of spans that are not in taken. Both are merged.
+func subtract(spans, taken []Span) []Span {
+	var left []Span
+	for _, span := range spans {
+		for len(taken) > 0 && taken[0].To < span.From {
+			taken = taken[1:]
+		}
+		left = appendUntaken(left, span, taken)
+	}
+	return left
+}
+
+func appendUntaken(left []Span, span Span, taken []Span) []Span {
+	for _, other := range taken {
+		if other.From > span.To {
+			break
+		}
+		if other.From > span.From {
+			left = append(left, Span{From: span.From, To: other.From - 1})
+		}
+		if other.To >= span.To {
+			return left
+		}
+		span.From = other.To + 1
+	}
+	return append(left, span)
+}
+
+// length counts the seconds of spans that have an end.
+func length(spans []Span) int64 {
+	var total int64
+	for _, span := range spans {
+		total += span.To - span.From + 1
+	}
+	return total
+}

@@ -4,94 +4,160 @@ import (
 	"context"
 	"errors"
 	"slices"
-
-	"github.com/reprise/reprise/internal/dossier"
 )
+
+// minSlicePages is the fewest pages that are worth a slice of their own. A slice ends on a page that is half empty
+// on average, so each costs half a request more than one long list would.
+const minSlicePages = 6
 
 var errLoop = errors.New("the provider's list goes round in a circle")
 
-// walk is a list under way. It is complete only when the provider says that no page follows,
-// whatever order the pages come in.
-type walk struct {
-	span    Span
-	seen    func(created int64) // may be nil
-	cursor  string
-	cursors map[string]bool
-	pages   int
-	done    bool
+// cursors is a place in a list of pages.
+type cursors struct {
+	next string
+	used map[string]bool
+	done bool
 }
 
-// advance moves past a page.
-func (w *walk) advance(page Page) error {
-	if w.cursors[page.Next] {
+func (c *cursors) advance(next string) error {
+	if c.used[next] {
 		return errLoop
 	}
-	if w.cursors == nil {
-		w.cursors = map[string]bool{}
+	if c.used == nil {
+		c.used = map[string]bool{}
 	}
-	w.cursors[page.Next] = true
-	w.cursor = page.Next
-	w.done = page.Next == ""
+	c.used[next] = true
+	c.next = next
+	c.done = next == ""
+	return nil
+}
+
+// listing is what the walks of one list have in common. The zero value lists to the end.
+type listing struct {
+	// each sees every page, and is told of the first. It may be nil.
+	each func(page Page, first bool)
+	// trial may stop a list that proves too long. It may be nil.
+	trial *trial
+	pages int
+}
+
+// walk reads one span, page after page.
+type walk struct {
+	*listing
+	cursors
+	span Span
+	// reached is the oldest date read so far. It serves estimates only: pages may come in any order.
+	reached int64
+}
+
+// list lists the spans that this look has not listed yet, and finishes the lists that are under way.
+func (l *look) list(ctx context.Context, spans ...Span) error {
+	l.listed = merge(l.listed)
+	for _, span := range slices.Backward(subtract(spans, l.listed)) {
+		l.startList(span, &listing{})
+	}
+	return l.pool.run(ctx)
+}
+
+// startList queues the first page of a span.
+func (l *look) startList(span Span, of *listing) { l.startSlice(span, of, 1) }
+
+func (l *look) startSlice(span Span, of *listing, expected int) {
+	l.queuePage(&walk{listing: of, span: span, reached: min(span.To, l.now())}, expected)
+}
+
+func (l *look) queuePage(w *walk, expected int) {
+	l.pool.add(expected, func(ctx context.Context) func() error {
+		page, err := l.source.List(ctx, w.span, w.next)
+		return func() error {
+			if err != nil {
+				return err
+			}
+			return l.takePage(w, page)
+		}
+	})
+}
+
+func (l *look) takePage(w *walk, page Page) error {
+	if err := l.recordPage(page); err != nil {
+		return err
+	}
+	if w.each != nil {
+		w.each(page, w.pages == 0)
+	}
 	w.pages++
-	return nil
-}
-
-func (l *look) list(ctx context.Context, span Span, seen func(created int64)) error {
-	return l.walk(ctx, &walk{span: span, seen: seen}, nil)
-}
-
-// walk reads pages up to the last, or until proceed, which may be nil, says no.
-func (l *look) walk(ctx context.Context, w *walk, proceed func() bool) error {
-	for !w.done && (proceed == nil || proceed()) {
-		page, err := l.source.List(ctx, w.span, w.cursor)
-		if err != nil {
-			return err
+	if err := w.advance(page.Next); err != nil {
+		return err
+	}
+	read := Span{From: w.span.From, To: w.reached}
+	if !w.done {
+		read.From = min(oldestOn(page), w.reached)
+	}
+	w.reached = read.From
+	goOn := true
+	maySplit := l.provider.Splits
+	if w.trial != nil {
+		w.trial.count(page, read)
+		goOn = w.trial.isWorthIt()
+		maySplit = maySplit && w.trial.maySplit()
+	}
+	switch {
+	case w.done:
+		l.listed = append(l.listed, w.span)
+	case goOn:
+		expected := pagesLeft(w, page)
+		if maySplit {
+			expected = l.split(w, expected)
 		}
-		for _, effect := range page.Effects {
-			l.record(effect)
-			if w.seen != nil {
-				w.seen(effect.CreatedAt.Unix())
-			}
-		}
-		if err := w.advance(page); err != nil {
-			return err
-		}
+		l.queuePage(w, expected)
 	}
 	return nil
 }
 
-// search adds what a search shows, and reports whether it ran to its end. It is an extra: once it
-// has failed, the session does without it.
-func (l *look) search(ctx context.Context, references []string) bool {
-	searcher, offered := l.source.(Searcher)
-	if !offered || l.noSearch {
-		return false
+func (l *look) recordPage(page Page) error {
+	if !page.Until.IsZero() {
+		l.until = min(l.until, page.Until.Unix())
 	}
-	for batch := range slices.Chunk(references, SearchBatch) {
-		for w := new(walk); !w.done; {
-			page, err := searcher.Search(ctx, batch, w.cursor)
-			if err != nil || w.advance(page) != nil {
-				l.noSearch = true
-				return false
-			}
-			for _, effect := range page.Effects {
-				l.found(effect)
-			}
-		}
-		for _, reference := range batch {
-			l.entry(reference).searched = true
+	for _, effect := range page.Effects {
+		l.tags.note(effect)
+		if err := l.record(effect); err != nil {
+			return err
 		}
 	}
-	return true
+	return nil
 }
 
-// found keeps what a search alone has shown. Its index lags, so it never overrules a list, and an
-// object that may have moved on since is read again.
-func (l *look) found(effect dossier.Effect) {
-	if e := l.entry(effect.Reference); e != nil && e.find(effect.ID) < 0 {
-		l.record(effect)
-		if pack(effect).unsettled() {
-			l.stale[effect.ID] = sighting{effect.Reference, effect.CreatedAt.Unix()}
-		}
+func oldestOn(page Page) int64 {
+	oldest := int64(Open)
+	for _, effect := range page.Effects {
+		oldest = min(oldest, effect.CreatedAt.Unix())
 	}
+	return oldest
+}
+
+// pagesLeft guesses that the rest of a walk is as busy as its last page was.
+func pagesLeft(w *walk, page Page) int {
+	if len(page.Effects) == 0 || w.span.From == accountStart {
+		return 1 // nothing says how old an account is
+	}
+	perPage := max(page.Effects[0].CreatedAt.Unix()-w.reached, 1)
+	return int(max(w.reached-w.span.From, 0)/perPage) + 1
+}
+
+// split hands the older part of a long walk to the idle places in the pool, in equal slices of time. The walk keeps
+// the part that holds its cursor, so the slices together list the same objects in whatever order the pages come.
+// It returns how many pages the walk is left with.
+func (l *look) split(w *walk, pages int) int {
+	parts := int64(min(l.pool.idle(), pages/minSlicePages))
+	width := (w.reached - w.span.From) / max(parts, 1)
+	if parts < 2 || width < 1 {
+		return pages
+	}
+	pages /= int(parts)
+	for range parts - 1 {
+		slice := Span{From: w.span.From, To: w.span.From + width - 1}
+		w.span.From += width
+		l.startSlice(slice, w.listing, pages)
+	}
+	return pages
 }

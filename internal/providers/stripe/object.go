@@ -32,6 +32,10 @@ type object struct {
 	Disputed       bool              `json:"disputed"`
 	LastError      *struct{}         `json:"last_payment_error"`
 	LatestCharge   reversal          `json:"latest_charge"`
+	// These name other objects. reprise does not expand them, so each is an id or null.
+	Customer      string `json:"customer"`
+	PaymentIntent string `json:"payment_intent"`
+	Charge        string `json:"charge"`
 }
 
 // reversal says whether an expanded charge was refunded or disputed.
@@ -75,6 +79,9 @@ func (p *provider) readPage(body []byte, searched bool) (scan.Page, error) {
 			return scan.Page{}, err
 		}
 	}
+	if err := p.place(body, page.Effects); err != nil {
+		return scan.Page{}, err
+	}
 	switch {
 	case !*list.HasMore:
 	case searched && list.NextPage != "":
@@ -87,6 +94,23 @@ func (p *provider) readPage(body []byte, searched bool) (scan.Page, error) {
 	return page, nil
 }
 
+// place applies "only" and "except" to the objects of a page. They can name any field, so the page is read again.
+func (p *provider) place(body []byte, effects []dossier.Effect) error {
+	if p.Filter.IsZero() {
+		return nil
+	}
+	var list struct {
+		Data []json.RawMessage `json:"data"`
+	}
+	if err := fetch.Decode(body, &list); err != nil {
+		return err
+	}
+	for i, raw := range list.Data {
+		effects[i].Placement = p.PlaceJSON(raw)
+	}
+	return nil
+}
+
 // read fails for an object that casts doubt on the whole reply.
 func (p *provider) read(o *object) (dossier.Effect, error) {
 	switch {
@@ -97,7 +121,10 @@ func (p *provider) read(o *object) (dossier.Effect, error) {
 	case o.Livemode != nil && *o.Livemode != (p.Mode == "live"):
 		return dossier.Effect{}, fmt.Errorf(`the key leads to objects that are not in %s mode; correct "api_key" or "mode"`, p.Mode)
 	}
-	effect := dossier.Effect{ID: o.ID, Status: o.Status, Reference: o.Description, CreatedAt: time.Unix(o.Created, 0).UTC()}
+	effect := dossier.Effect{
+		ID: o.ID, Status: o.Status, Reference: o.Description, Customer: o.Customer,
+		CreatedAt: time.Unix(o.Created, 0).UTC(),
+	}
 	if p.metadataKey != "" {
 		effect.Reference = o.Metadata[p.metadataKey]
 	}
@@ -105,6 +132,7 @@ func (p *provider) read(o *object) (dossier.Effect, error) {
 	switch p.Object {
 	case paymentIntent:
 		effect.Evidence, effect.Final = o.asPaymentIntent()
+		effect.Unfunded = effect.Evidence == dossier.Pending && o.Status != "processing" && o.Status != "requires_capture"
 		if o.Status == "succeeded" {
 			amount = cmp.Or(o.AmountReceived, amount)
 		}
@@ -118,6 +146,8 @@ func (p *provider) read(o *object) (dossier.Effect, error) {
 		}
 	case refund:
 		effect.Evidence, effect.Final = o.asRefund()
+		effect.Parent = cmp.Or(o.PaymentIntent, o.Charge)
+		effect.ParentAlias = o.Charge
 	}
 	if effect.Evidence == "" {
 		return scan.Unreadable(effect, "its status %.40q is not one that reprise knows", o.Status), nil

@@ -97,6 +97,7 @@ func (s *source) Get(ctx context.Context, id string) (dossier.Effect, bool, erro
 		return dossier.Effect{}, false, err
 	}
 	effect, err := s.read(&o)
+	effect.Placement = s.PlaceJSON(body)
 	return effect, err == nil, err
 }
 
@@ -112,13 +113,15 @@ func (s *source) get(ctx context.Context, path string, query url.Values, prefix 
 // searcher is a source whose objects Stripe can search.
 type searcher struct{ *source }
 
+// CanSearch is false of what would need an escape: Stripe documents one for quotes only.
+func (s searcher) CanSearch(reference string) bool {
+	needsEscape := func(r rune) bool { return r == '\\' || unicode.IsControl(r) }
+	return !strings.ContainsFunc(s.metadataKey, needsEscape) && !strings.ContainsFunc(reference, needsEscape)
+}
+
 func (s searcher) Search(ctx context.Context, references []string, cursor string) (scan.Page, error) {
 	clauses := make([]string, len(references))
 	for i, reference := range references {
-		// Stripe documents an escape for quotes only.
-		if strings.ContainsFunc(s.metadataKey+reference, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
-			return scan.Page{}, errors.New("a reference cannot be written in a search")
-		}
 		clauses[i] = "metadata[" + quote(s.metadataKey) + "]:" + quote(reference)
 	}
 	query := url.Values{"limit": {strconv.Itoa(pageSize)}, "query": {strings.Join(clauses, " OR ")}}

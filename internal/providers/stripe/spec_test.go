@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stripe/stripe-mock/embedded"
 	"github.com/stripe/stripe-mock/server"
@@ -62,6 +63,10 @@ func TestRequestsFollowStripesSpec(t *testing.T) {
 		if kind != refund {
 			page, err = searcher{s}.Search(t.Context(), []string{"A", `"B"`}, "token")
 			understood("search", page, err)
+		}
+		now := time.Now().Unix()
+		if _, err := s.Keys(t.Context(), scan.Span{From: now - 1, To: now}, "evt_1"); err != nil {
+			t.Errorf("%s, events: %v", kind, err)
 		}
 		// The mock does refuse what the spec does not allow.
 		if _, err := s.get(t.Context(), "", map[string][]string{"metadata[order]": {"A"}}, "data."); err == nil {

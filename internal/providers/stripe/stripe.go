@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/providers/fetch"
+	"github.com/reprise/reprise/internal/providers/lookalike"
 	"github.com/reprise/reprise/internal/providers/scan"
 )
 
@@ -30,8 +31,9 @@ type Options struct {
 	// BaseURL replaces Stripe with a simulator.
 	BaseURL string `yaml:"base_url"`
 	// KeyLifetime is how long an idempotency key is remembered. Default 24h.
-	KeyLifetime  config.Duration `yaml:"key_lifetime"`
-	fetch.Limits `yaml:",inline"`
+	KeyLifetime      config.Duration `yaml:"key_lifetime"`
+	fetch.Limits     `yaml:",inline"`
+	providers.Filter `yaml:",inline"`
 }
 
 const (
@@ -104,7 +106,7 @@ func (p *provider) check(block config.Block) error {
 		return block.At("base_url").Errorf(
 			`"base_url" is an address such as http://127.0.0.1:12111; leave it out for Stripe itself`)
 	}
-	return nil
+	return p.Filter.Check(block)
 }
 
 func (p *provider) Info() providers.Info {
@@ -129,5 +131,13 @@ func (p *provider) Session() providers.Session {
 		}
 		return searcher{s}, nil
 	}
-	return scan.NewSession(scan.Provider{Open: open, Field: p.Reference, PageSize: pageSize, Ranged: true}, link)
+	return scan.NewSession(scan.Provider{
+		Open:       open,
+		Field:      p.Reference,
+		Filtered:   !p.Filter.IsZero(),
+		PageSize:   pageSize,
+		Ranged:     true,
+		Splits:     true,
+		LookAlikes: lookalike.Rules{ByHand: p.Object == refund},
+	}, link)
 }
