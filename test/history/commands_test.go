@@ -1,0 +1,167 @@
+package history
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/ops"
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/replay"
+)
+
+var operator = ops.Caller{Author: "operator", Reason: "a sequence"}
+
+var replayFates = []fate{
+	succeeds, succeeds, lostBefore, lostBefore, lostBefore, lostAfter, landsLate,
+	errsForGood, errsAndLands, isDeclined, staysPending, throwsAfter, diesAfter, workersAreOff,
+}
+
+// commands are what an operator types without thinking about any order.
+var commands = []*event{
+	{
+		name: "reconcile", weight: 12, interruptible: true, possible: always, worthwhile: isOpen,
+		happen: func(w *world, _ *order, _ step) { w.reconcile() },
+	},
+	{
+		name: "replay", weight: 24, interruptible: true, fates: replayFates, possible: always, worthwhile: mayBeSent,
+		happen: func(w *world, _ *order, s step) { w.replay(s.fate) },
+	},
+	{
+		name: "replay --key %s", weight: 6, interruptible: true, fates: replayFates, possible: hasDossier, worthwhile: mayBeSent,
+		happen: func(w *world, o *order, s step) { w.replay(s.fate, o.key) },
+	},
+	{
+		name: "rollback of the latest run", weight: 6,
+		possible: func(w *world, _ *order) bool { return len(w.runs) > 0 },
+		happen:   func(w *world, _ *order, _ step) { w.rollBack() },
+	},
+	{
+		name: "purge --key %s", weight: 3,
+		possible: func(w *world, o *order) bool { return o.closedBy != 0 || o.recorded },
+		happen:   func(w *world, o *order, _ step) { w.purge(o) },
+	},
+}
+
+func hasDossier(_ *world, o *order) bool { return o.tried }
+
+func isOpen(_ *world, o *order) bool { return o.lastCode != "" }
+
+func mayBeSent(_ *world, o *order) bool {
+	return slices.Contains([]dossier.Code{dossier.EffectAbsent, dossier.TooRecent, dossier.ResumeDecided, "work-left"}, o.lastCode)
+}
+
+// withReprise lets the product run, while the provider and the application answer it.
+func (w *world) withReprise(call func(*ops.Ops) error) {
+	product, err := w.reprise(w.names)
+	if !w.ok(err) {
+		return
+	}
+	if prepare := w.shop.lane.beforeLooking; prepare != nil {
+		prepare(w)
+	}
+	w.mu.Unlock()
+	err = call(product)
+	w.mu.Lock()
+	if err != nil && (ops.IsRefusal(err) || isExpected(err)) {
+		w.tell("    refused: %v", err)
+		return
+	}
+	w.ok(err)
+}
+
+// isExpected reports whether an error only says that the command came too late, after a purge.
+func isExpected(err error) bool {
+	return slices.ContainsFunc([]string{"no dossier has the key", "cannot reopen"}, func(text string) bool {
+		return strings.Contains(err.Error(), text)
+	})
+}
+
+// change prepares and runs an operation. It returns the run, which is 0 if nothing was started, and the orders
+// on whose present key it succeeded.
+func (w *world) change(prepare func(*ops.Ops) (*ops.Prepared, error)) (run int32, changed []*order) {
+	var results []change.Result
+	w.withReprise(func(product *ops.Ops) error {
+		prepared, err := prepare(product)
+		if err != nil {
+			return err
+		}
+		report, err := prepared.Run(w.ctx, func(r change.Result) { results = append(results, r) })
+		run = int32(report.Run)
+		if report.Stop != nil && !errors.Is(report.Stop, replay.ErrThreshold) {
+			return report.Stop
+		}
+		return err
+	})
+	w.runWorkers()
+	w.counts["commands"]++
+	for _, r := range results {
+		w.tell("    %s %s %s: %s", r.Before.Key, r.Action, r.Outcome, r.Detail)
+		o, key := w.named(r.Before.Key)
+		if o != nil && key == o.key && r.Outcome == dossier.OutcomeSucceeded {
+			changed = append(changed, o)
+		}
+	}
+	return run, changed
+}
+
+// remember keeps a run as the next to roll back.
+func (w *world) remember(run int32) {
+	if run != 0 {
+		w.runs = append(w.runs, run)
+	}
+}
+
+func (w *world) reconcile(keys ...string) {
+	run, _ := w.change(func(product *ops.Ops) (*ops.Prepared, error) {
+		return product.PrepareReconcile(w.ctx, ops.ReconcileRequest{Caller: operator, Selection: preview.Selection{Keys: keys}})
+	})
+	w.remember(run)
+}
+
+func (w *world) replay(f fate, keys ...string) {
+	if f == workersAreOff {
+		w.exec("UPDATE controls SET workers_up = false")
+		defer w.exec("UPDATE controls SET workers_up = true")
+	}
+	request := ops.ReplayRequest{
+		Caller:    operator,
+		Selection: preview.Selection{Keys: keys},
+		// The application has answered, or never will, by the time that reprise looks for the result.
+		Pace: replay.Options{MaxWave: 50, MaxFailures: 100, Wait: time.Nanosecond},
+	}
+	run, _ := w.change(func(product *ops.Ops) (*ops.Prepared, error) { return product.PrepareReplay(w.ctx, request) })
+	w.remember(run)
+}
+
+func (w *world) rollBack() {
+	last := w.runs[len(w.runs)-1]
+	w.runs = w.runs[:len(w.runs)-1]
+	_, changed := w.change(func(product *ops.Ops) (*ops.Prepared, error) {
+		return product.PrepareRollback(w.ctx, ops.RollbackRequest{Caller: operator, Run: audit.RunID(last)})
+	})
+	for _, o := range changed {
+		w.counts["rollbacks"]++
+		o.doubt = "a person rolled it back"
+		if o.closedBy == last {
+			o.closedBy = 0
+		}
+	}
+}
+
+func (w *world) purge(o *order) {
+	request := ops.PurgeRequest{Caller: operator, Flows: []string{w.names.flow()}, Key: o.key}
+	w.withReprise(func(product *ops.Ops) error {
+		prepared, err := product.PreparePurge(w.ctx, request)
+		if err != nil {
+			return err
+		}
+		_, err = prepared.Run(w.ctx)
+		return err
+	})
+	w.counts["commands"]++
+}

@@ -1,0 +1,143 @@
+package history
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/reprise/reprise/internal/testkit"
+)
+
+var (
+	sequences = flag.Int("sequences", 0, "how many sequences to play")
+	firstSeed = flag.Int("seed", 0, "the seed of the first sequence; the others follow it")
+	onlyLane  = flag.String("lane", "", "play only shops on this lane, such as stripe")
+	keepGoing = flag.Int("keep-going", 1, "stop after so many sequences have failed")
+	stages    = flag.Int("stages", 3, "sequences that are played at once")
+	tell      = flag.Bool("tell", false, "print every sequence, and not only those that fail")
+)
+
+// seedsPerShop is how many seeds in a row have the same shop, and so share reprise's connections.
+const seedsPerShop = 10
+
+func TestHistories(t *testing.T) {
+	testkit.NeedsServer(t)
+	if *sequences == 0 {
+		t.Skip("give -sequences")
+	}
+	among := slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool { return *onlyLane != "" && l.name != *onlyLane })
+	if len(among) == 0 {
+		t.Fatalf("there is no lane %q", *onlyLane)
+	}
+	run := &run{t: t, lanes: among, counts: counts{}, reported: map[string]bool{}}
+	batches := make(chan []int)
+	var playing sync.WaitGroup
+	for range min(*stages, *sequences) {
+		s := newStage(t)
+		playing.Go(func() {
+			for seeds := range batches {
+				run.play(s, seeds)
+			}
+		})
+	}
+	for seeds := range slices.Chunk(seedRange(*firstSeed, *sequences), seedsPerShop) {
+		batches <- seeds
+	}
+	close(batches)
+	playing.Wait()
+	t.Log(run.counts)
+}
+
+func seedRange(first, count int) []int {
+	seeds := make([]int, count)
+	for n := range seeds {
+		seeds[n] = first + n
+	}
+	return seeds
+}
+
+// A run gathers what the stages find.
+type run struct {
+	t     *testing.T
+	lanes []*lane
+
+	mu       sync.Mutex
+	counts   counts
+	failures int
+	reported map[string]bool
+}
+
+func (r *run) play(s *stage, seeds []int) {
+	for _, seed := range seeds {
+		if r.isOver() {
+			return
+		}
+		result := s.explore(drawShop(newDice(seed/seedsPerShop, 1), r.lanes), newDice(seed, 2))
+		r.count(result)
+		if *tell {
+			r.t.Logf("seed %d, in %s:\n%s", seed, result.shop, strings.Join(result.story, "\n"))
+		}
+		if result.broken != nil {
+			r.report(seed, s.shrink(result))
+		}
+	}
+}
+
+func (r *run) isOver() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.failures >= *keepGoing
+}
+
+func (r *run) count(result outcome) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.counts["sequences"]++
+	for name, count := range result.counts {
+		r.counts[name] += count
+	}
+	if result.broken != nil {
+		r.counts[string(result.broken.promise)]++
+		r.failures++
+	}
+}
+
+// report prints the cause first. Sequences that shrink to the same events are printed once.
+func (r *run) report(seed int, shortest outcome) {
+	kind := fmt.Sprint(shortest.broken.promise, shortest.shop.traits)
+	for _, s := range shortest.steps {
+		kind += s.event.name
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.reported[kind] {
+		return
+	}
+	r.reported[kind] = true
+	again := fmt.Sprintf("go test ./test/history -run Histories -sequences 1 -seed %d", seed)
+	if *onlyLane != "" {
+		again += " -lane " + *onlyLane
+	}
+	r.t.Errorf("%s: %s\nagain: %s\nthe shortest sequence, in %s:\n%s",
+		shortest.broken.promise, shortest.broken.detail, again, shortest.shop, strings.Join(shortest.story, "\n"))
+}
+
+// counts tallies what was done as well as what was found, so that a run in which nothing happens cannot pass for a proof.
+type counts map[string]int
+
+func (c counts) String() string {
+	var done, found []string
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		if !slices.Contains(promises, promise(name)) {
+			done = append(done, fmt.Sprint(c[name], " ", name))
+		}
+	}
+	for _, p := range promises {
+		found = append(found, fmt.Sprint(c[string(p)], " ", p))
+	}
+	return strings.Join(done, ", ") + "\n" + strings.Join(found, ", ")
+}
