@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/internal/setup/catalog"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/sqldb/catalog"
 )
 
 // largeTable is the size from which reading every row is felt.

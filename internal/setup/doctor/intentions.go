@@ -12,8 +12,8 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
-	"github.com/reprise/reprise/internal/setup/catalog"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/sqldb/catalog"
 )
 
 const (

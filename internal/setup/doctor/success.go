@@ -11,8 +11,8 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/providers"
-	"github.com/reprise/reprise/internal/setup/catalog"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/sqldb/catalog"
 )
 
 // maxSuccesses is how many of the latest successes are looked up.

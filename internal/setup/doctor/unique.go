@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/internal/setup/catalog"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/sqldb/catalog"
 )
 
 var (

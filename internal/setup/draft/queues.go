@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/config"
-	"github.com/reprise/reprise/internal/setup/catalog"
 	"github.com/reprise/reprise/internal/setup/sample"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/sqldb/catalog"
 	"github.com/reprise/reprise/internal/wire"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/kit"
-	"github.com/reprise/reprise/internal/setup/catalog"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/sqldb/catalog"
 )
 
 const (
