@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/internal/setup/draft"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/term"
+	"github.com/reprise/reprise/internal/wire"
 )
 
 type initOptions struct {
@@ -48,13 +49,13 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 	flags := cmd.Flags()
 	flags.StringVar(&o.database, "database", "", "the application's database, as a postgres:// or mysql:// `URL` (default $DATABASE_URL)")
 	flags.StringVar(&o.table, "table", "", "the `table` of idempotency records (default: the likeliest)")
-	o.answers["provider"] = flags.String("provider", "", "the provider's `type`: "+strings.Join(draft.Providers, ", "))
+	o.answers["provider"] = flags.String("provider", "", "the provider's `type`: "+strings.Join(providerChoices(), ", "))
 	o.answers["account"] = flags.String("account", "", "the `id` of the Stripe account or the Mollie profile")
 	o.answers["reference"] = flags.String("reference", "", "the `place` where a payment carries its reference, such as metadata.order")
 	o.answers["timezone"] = flags.String("timezone", "", "the `zone` of dates that carry none, such as Europe/Paris")
 	flags.BoolVar(&o.schema, "schema", false, "print the configuration's JSON Schema, for an editor, and do nothing else")
 	cmd.MarkFlagsMutuallyExclusive("schema", "database")
-	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(draft.Providers, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(providerChoices(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
@@ -79,15 +80,15 @@ func (c *cli) draft(ctx context.Context, o initOptions) error {
 	case url == "":
 		return usageError("name the application's database with --database URL, or export DATABASE_URL")
 	}
-	if provider := *o.answers["provider"]; provider != "" && !slices.Contains(draft.Providers, provider) {
-		return usageError(config.UnknownName("--provider", provider, draft.Providers))
+	if provider := *o.answers["provider"]; provider != "" && !slices.Contains(providerChoices(), provider) {
+		return usageError(config.UnknownName("--provider", provider, providerChoices()))
 	}
 	db, err := sqldb.Open(url)
 	if err != nil {
 		return usageError(err.Error())
 	}
 	defer db.Close()
-	survey, err := draft.Inspect(ctx, db.ReadOnly(), o.table)
+	survey, err := draft.Inspect(ctx, db.ReadOnly(), wire.BuiltIn(), o.table)
 	if err != nil {
 		return err
 	}
@@ -135,3 +136,5 @@ func writeNew(path, text string) error {
 	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
 }
+
+func providerChoices() []string { return draft.ProviderChoices(wire.BuiltIn()) }

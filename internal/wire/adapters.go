@@ -1,9 +1,8 @@
 package wire
 
 import (
-	"time"
+	"slices"
 
-	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/providers/httpjson"
@@ -15,22 +14,69 @@ import (
 	"github.com/reprise/reprise/internal/queues/river"
 	"github.com/reprise/reprise/internal/queues/symfony"
 	"github.com/reprise/reprise/internal/queues/table"
-	"github.com/reprise/reprise/internal/sqldb"
 )
 
-// ProviderTypes builds a provider for each "type".
-var ProviderTypes = map[string]func(config.Block, providers.Env) (providers.Provider, error){
-	"http":      httpjson.New,
-	"mollie":    mollie.New,
-	"statement": statement.New,
-	"stripe":    stripe.New,
+// Adapters lists the types of provider and of queue that a configuration may name.
+// init offers them, and tries to recognise them, in this order.
+type Adapters struct {
+	Providers []providers.Type
+	Queues    []queues.Type
 }
 
-// QueueTypes builds a queue's reader and writer for each "type".
-var QueueTypes = map[string]func(sqldb.Querier, *time.Location, config.Block) (queues.Reader, queues.Writer, error){
-	"laravel": laravel.New,
-	"outbox":  kit.NewQueue,
-	"river":   river.New,
-	"symfony": symfony.New,
-	"table":   table.New,
+// BuiltIn is the one list of reprise's adapters. A new adapter adds a line here.
+func BuiltIn() Adapters {
+	return Adapters{
+		Providers: []providers.Type{
+			stripe.Type,
+			mollie.Type,
+			httpjson.Type,
+			statement.Type,
+		},
+		Queues: []queues.Type{
+			symfony.Type,
+			laravel.Type,
+			river.Type,
+			kit.Outbox,
+			table.Type, // last: it takes any table with a likely name
+		},
+	}
+}
+
+// Provider finds a type of provider by its name.
+func (a Adapters) Provider(name string) (providers.Type, bool) {
+	i := slices.Index(a.ProviderNames(), name)
+	if i < 0 {
+		return providers.Type{}, false
+	}
+	return a.Providers[i], true
+}
+
+// Queue finds a type of queue by its name.
+func (a Adapters) Queue(name string) (queues.Type, bool) {
+	for _, kind := range a.Queues {
+		if kind.Name == name {
+			return kind, true
+		}
+	}
+	return queues.Type{}, false
+}
+
+// ProviderNames lists the types of provider.
+func (a Adapters) ProviderNames() []string {
+	var names []string
+	for _, kind := range a.Providers {
+		names = append(names, kind.Name)
+	}
+	return names
+}
+
+// QueueNames lists the types of queue that a user may write.
+func (a Adapters) QueueNames() []string {
+	var names []string
+	for _, kind := range a.Queues {
+		if !kind.Internal {
+			names = append(names, kind.Name)
+		}
+	}
+	return names
 }

@@ -3,54 +3,72 @@ package wire
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
-type builtQueue struct {
-	reader queues.Reader
-	change.Queue
+// openQueue is a queue with its database.
+type openQueue struct {
+	queues.Queue
+	db sqldb.DB
 }
 
-// bind gives a flow one of its queues. Blocks that differ only in "messages" and "fields" share a reader.
-func (a *App) bind(flow *preview.Flow, queue config.Queue) error {
-	url := cmp.Or(queue.Database, a.Config.Database)
-	zone := cmp.Or(queue.Timezone.Location, a.Config.Timezone.Location)
-	identity := fmt.Sprintf("%q %q %q %s", queue.Type, url, zone, queue.Options.Canonical())
-	built, known := a.queues[identity]
-	if !known {
-		build := QueueTypes[queue.Type]
-		if build == nil {
-			return queue.Source.At("type").Errorf("%s", config.UnknownName(`queue "type"`, queue.Type, slices.Collect(maps.Keys(QueueTypes))))
-		}
-		var err error
-		built.DB, err = a.database(url, queue.Source.At("database"))
-		if err != nil {
-			return err
-		}
-		built.reader, built.Writer, err = build(built.DB.ReadOnly(), zone, queue.Options)
-		if err != nil {
-			return err
-		}
-		a.queues[identity] = built
+// queue opens a queue once. Blocks that differ only in "messages" and "fields" share it, and so share one scan.
+func (a *App) queue(configured config.Queue) (openQueue, error) {
+	url := cmp.Or(configured.Database, a.Config.Database)
+	zone := cmp.Or(configured.Timezone.Location, a.Config.Timezone.Location)
+	identity := fmt.Sprintf("%q %q %q %s", configured.Type, url, zone, configured.Options.Canonical())
+	if opened, known := a.queues[identity]; known {
+		return opened, nil
 	}
-	binding := &preview.Binding{Queue: queue, Name: built.reader.Name(), Flow: flow, Reader: built.reader, DB: built.DB.ReadOnly()}
+	kind, known := a.Adapters.Queue(configured.Type)
+	if !known {
+		unknown := config.UnknownName(`queue "type"`, configured.Type, a.Adapters.QueueNames())
+		return openQueue{}, configured.Source.At("type").Errorf("%s", unknown)
+	}
+	db, err := a.database(url, configured.Source.At("database"))
+	if err != nil {
+		return openQueue{}, err
+	}
+	env := queues.Env{DB: db.ReadOnly(), Zone: zone, Dir: a.Config.Dir, Clock: a.Sources.Clock}
+	queue, err := kind.Open(configured.Options, env)
+	if err != nil {
+		return openQueue{}, err
+	}
+	a.queues[identity] = openQueue{Queue: queue, db: db}
+	return a.queues[identity], nil
+}
+
+// bind gives a flow one of its queues.
+func (a *App) bind(flow *preview.Flow, queue config.Queue) error {
+	opened, err := a.queue(queue)
+	if err != nil {
+		return err
+	}
+	binding := &preview.Binding{
+		Queue:       queue,
+		Name:        opened.Reader.Name(),
+		Flow:        flow,
+		Reader:      opened.Reader,
+		DB:          opened.db.ReadOnly(),
+		Description: opened.Description,
+	}
 	for n := 2; flow.Binding(binding.Name) != nil; n++ {
-		binding.Name = fmt.Sprintf("%s~%d", built.reader.Name(), n)
+		binding.Name = fmt.Sprintf("%s~%d", opened.Reader.Name(), n)
 	}
 	for other := range a.engine.Queues {
 		if other.Reader == binding.Reader && overlap(other, binding) {
-			return queue.Source.At("messages").Errorf(`flow %s already takes these messages of %s; list under "messages" the types that each queue is for`,
-				other.Flow.Name, other.Name)
+			return queue.Source.At("messages").Errorf(`flow %s already takes these messages of %s; `+
+				`list under "messages" the types that each queue is for`, other.Flow.Name, other.Name)
 		}
 	}
 	flow.Bindings = append(flow.Bindings, binding)
-	a.engine.Queues[binding] = built.Queue
+	a.engine.Queues[binding] = change.Queue{DB: opened.db, Writer: opened.Writer}
 	return nil
 }
 

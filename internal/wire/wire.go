@@ -24,6 +24,8 @@ import (
 // App is a configuration made ready to use. Nothing connects until it is needed.
 type App struct {
 	Config *config.Config
+	// Adapters are the types that the configuration could name.
+	Adapters Adapters
 	// Sources is all that a looking command is given.
 	Sources *preview.Sources
 
@@ -31,7 +33,7 @@ type App struct {
 	journal  *pgxpool.Pool   // nil when a MySQL application names no journal
 	embedded *pgembed.Shared // nil unless the journal is embedded
 	dbs      map[string]sqldb.DB
-	queues   map[string]builtQueue
+	queues   map[string]openQueue
 }
 
 // Options is what the caller adds to a configuration. The zero value suits a command.
@@ -39,12 +41,17 @@ type Options struct {
 	// Hooks, which may be nil, gives each named provider its hooks.
 	Hooks func(provider string) providers.Hooks
 	Clock clock.Clock
+	// Adapters, if set, replaces BuiltIn.
+	Adapters *Adapters
 }
 
 // Open builds the objects.
 func Open(cfg *config.Config, options Options) (*App, error) {
 	kit.Expand(cfg)
-	app := &App{Config: cfg, dbs: map[string]sqldb.DB{}, queues: map[string]builtQueue{}}
+	app := &App{Config: cfg, Adapters: BuiltIn(), dbs: map[string]sqldb.DB{}, queues: map[string]openQueue{}}
+	if options.Adapters != nil {
+		app.Adapters = *options.Adapters
+	}
 	if err := app.build(options); err != nil {
 		app.Close()
 		return nil, err
@@ -73,7 +80,7 @@ func (a *App) build(options Options) error {
 		if options.Hooks != nil {
 			env.Hooks = options.Hooks(name)
 		}
-		built[name], err = newProvider(cfg.Source.At("providers", name), env)
+		built[name], err = a.newProvider(cfg.Source.At("providers", name), env)
 		if err != nil {
 			return err
 		}
@@ -96,17 +103,17 @@ func (a *App) build(options Options) error {
 	return nil
 }
 
-func newProvider(block config.Block, env providers.Env) (providers.Provider, error) {
+func (a *App) newProvider(block config.Block, env providers.Env) (providers.Provider, error) {
 	_, options := block.Split("type")
 	name := block.At("type").Text()
 	if name == config.NoProvider {
 		return nil, options.Decode(&struct{}{})
 	}
-	build := ProviderTypes[name]
-	if build == nil {
-		return nil, block.At("type").Errorf("%s", config.UnknownName(`provider "type"`, name, slices.Collect(maps.Keys(ProviderTypes))))
+	kind, known := a.Adapters.Provider(name)
+	if !known {
+		return nil, block.At("type").Errorf("%s", config.UnknownName(`provider "type"`, name, a.Adapters.ProviderNames()))
 	}
-	return build(options, env)
+	return kind.New(options, env)
 }
 
 func policy(flow *preview.Flow) classify.Policy {

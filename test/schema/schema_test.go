@@ -13,27 +13,9 @@ import (
 	"github.com/reprise/reprise"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/kit"
-	"github.com/reprise/reprise/internal/providers/httpjson"
-	"github.com/reprise/reprise/internal/providers/mollie"
-	"github.com/reprise/reprise/internal/providers/statement"
-	"github.com/reprise/reprise/internal/providers/stripe"
-	"github.com/reprise/reprise/internal/queues/laravel"
-	"github.com/reprise/reprise/internal/queues/river"
-	"github.com/reprise/reprise/internal/queues/symfony"
-	"github.com/reprise/reprise/internal/queues/table"
 	"github.com/reprise/reprise/internal/testkit"
 	"github.com/reprise/reprise/internal/wire"
 )
-
-// options gives the block of each adapter.
-var options = map[string]reflect.Type{
-	"provider-http": reflect.TypeFor[httpjson.Options](), "provider-mollie": reflect.TypeFor[mollie.Options](),
-	"provider-statement": reflect.TypeFor[statement.Options](), "provider-stripe": reflect.TypeFor[stripe.Options](),
-	"provider-none": reflect.TypeFor[struct{}](),
-	"queue-laravel": reflect.TypeFor[laravel.Options](), "queue-river": reflect.TypeFor[river.Options](),
-	"queue-symfony": reflect.TypeFor[symfony.Options](), "queue-table": reflect.TypeFor[table.Options](),
-}
 
 var schema = gjson.ParseBytes(reprise.Schema)
 
@@ -122,24 +104,37 @@ func TestTheSchemaFollowsTheCode(t *testing.T) {
 	}
 	same(t, "states", states, listed("intentions.properties.states.properties.@keys"))
 
-	// Only reprise itself configures the kit's queue.
-	queues := slices.DeleteFunc(slices.Collect(maps.Keys(wire.QueueTypes)), func(name string) bool { return name == kit.QueueType })
-	for kind, types := range map[string][]string{"queue": queues, "provider": slices.AppendSeq([]string{config.NoProvider}, maps.Keys(wire.ProviderTypes))} {
-		same(t, kind+" types", types, listed(kind+".properties.type.enum"))
-		same(t, kind+" blocks", types, listed(kind+".allOf.#.if.properties.type.const"))
-		for _, name := range types {
-			name = kind + "-" + name
-			if options[name] == nil {
-				t.Fatalf("add %s to this test's options", name)
-			}
-			keys := keysOf(options[name])
-			keys["type"] = reflect.TypeFor[string]()
-			if kind == "queue" {
-				maps.Copy(keys, keysOf(reflect.TypeFor[config.Queue]()))
-			}
-			compareKeys(t, name, keys, schema.Get("definitions."+name))
+}
+
+func TestTheSchemaFollowsTheAdapters(t *testing.T) {
+	adapters := wire.BuiltIn()
+	compareAdapter(t, "provider", config.NoProvider, struct{}{})
+	for _, provider := range adapters.Providers {
+		compareAdapter(t, "provider", provider.Name, provider.Options)
+	}
+	for _, queue := range adapters.Queues {
+		if !queue.Internal {
+			compareAdapter(t, "queue", queue.Name, queue.Options)
 		}
 	}
+	names := map[string][]string{
+		"queue":    adapters.QueueNames(),
+		"provider": append(adapters.ProviderNames(), config.NoProvider),
+	}
+	for kind, types := range names {
+		same(t, kind+" types", types, listed(kind+".properties.type.enum"))
+		same(t, kind+" blocks", types, listed(kind+".allOf.#.if.properties.type.const"))
+	}
+}
+
+func compareAdapter(t *testing.T, kind, name string, options any) {
+	keys := keysOf(reflect.TypeOf(options))
+	keys["type"] = reflect.TypeFor[string]()
+	if kind == "queue" {
+		maps.Copy(keys, keysOf(reflect.TypeFor[config.Queue]()))
+	}
+	definition := kind + "-" + name
+	compareKeys(t, definition, keys, schema.Get("definitions."+definition))
 }
 
 func TestTheReferenceNamesEveryKey(t *testing.T) {

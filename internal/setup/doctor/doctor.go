@@ -193,7 +193,10 @@ func (f *flowDoctor) run(ctx context.Context) {
 			f.skip(ctx, subject, "messages", b.Name+" is not checked: its database does not answer")
 		} else if run("messages", func(ctx context.Context, c *check) error { return f.sample(ctx, c, b) }) {
 			run("fields", func(ctx context.Context, c *check) error { return f.fields(ctx, c, b) })
-			run("live-queue", func(_ context.Context, c *check) error { return f.live(c, b) })
+			run("live-queue", func(_ context.Context, c *check) error {
+				checkLiveQueue(c, b, f.messages[b])
+				return nil
+			})
 		}
 	}
 	if !f.Local() {

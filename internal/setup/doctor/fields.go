@@ -15,7 +15,7 @@ import (
 
 // fields names paths and counts messages. It never shows a value from a payload.
 func (f *flowDoctor) fields(ctx context.Context, c *check, b *preview.Binding) error {
-	messages := readable(f.messages[b])
+	messages := sample.Readable(f.messages[b])
 	if len(messages) == 0 {
 		c.add(Skipped, "%s holds no readable message of this flow to try the fields on; run doctor again when it does", b.Name)
 		return nil

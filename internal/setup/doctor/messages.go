@@ -36,7 +36,7 @@ func (f *flowDoctor) sample(ctx context.Context, c *check, b *preview.Binding) e
 			paths = slices.AppendSeq(paths, maps.Values(other.Fields))
 		}
 		var err error
-		queue, err = sample.Read(ctx, b.Reader, paths)
+		queue, err = sample.Read(ctx, b.Reader, b.Description, paths)
 		if err != nil {
 			return err
 		}
@@ -64,14 +64,16 @@ func (f *flowDoctor) sample(ctx context.Context, c *check, b *preview.Binding) e
 func undecodable(c *check, b *preview.Binding, messages []*sample.Message) {
 	var locked, damaged []*sample.Message
 	for _, m := range messages {
-		if strings.Contains(m.Undecodable, `"app_key"`) {
+		if m.LockedBy != "" {
 			locked = append(locked, m)
 		} else if m.Undecodable != "" {
 			damaged = append(damaged, m)
 		}
 	}
 	if len(locked) > 0 {
-		c.say(Failure, count(len(locked), "job")+" cannot be read: "+locked[0].Undecodable, `correct "app_key"`).at(b.Source.At("app_key"))
+		setting := locked[0].LockedBy
+		text := count(len(locked), "job") + " cannot be read: " + locked[0].Undecodable
+		c.say(Failure, text, fmt.Sprintf("correct %q", setting)).at(b.Source.At(setting))
 	}
 	if len(damaged) > 0 {
 		level := Warning
@@ -97,47 +99,6 @@ func (c *check) strays(b *preview.Binding, strays []*sample.Message, noneTaken b
 		fix = fmt.Sprintf(`none is a %s: check its spelling under "messages", namespace included`, strings.Join(b.Messages, " or "))
 	}
 	c.add(Warning, "failed messages of %s belong to no flow: %s", b.Name, some(names)).fix("%s", fix).at(b.Source.At("messages"))
-}
-
-// live says where a message could wait, or be at work, without reprise knowing.
-func (f *flowDoctor) live(c *check, b *preview.Binding) error {
-	const (
-		risk   = "a key that is already on its way there may be replayed"
-		broker = `if it is a broker, use "via: command", and replay only while that queue is short`
-	)
-	var known []string
-	noun := "transport"
-	key := "transports"
-	switch b.Type {
-	case "table":
-		if b.Options.At("live").IsZero() {
-			c.add(Warning, "the live queue of %s cannot be seen: %s", b.Name, risk).
-				fix(`add "live", a SELECT of the messages that wait or run; %s`, broker).at(b.Source)
-		}
-	case "symfony":
-		known = b.Options.At("transports").Keys()
-	case "laravel":
-		known = laravelConnections(b)
-		noun = "connection"
-		key = "connections"
-	}
-	if b.Type == "symfony" || b.Type == "laravel" {
-		origins, _ := sample.Group(f.messages[b], func(m *sample.Message) string { return m.Origin })
-		origins = slices.DeleteFunc(origins, func(origin string) bool { return slices.Contains(known, origin) })
-		if len(origins) > 0 {
-			c.add(Warning, "messages come from %s %s, which is not known to be in this database: %s", noun, some(origins), risk).
-				fix("if it is, add it under %q; %s", key, broker).at(b.Source.At(key))
-		} else if len(known) == 0 {
-			c.add(Warning, "no %s is known to be in this database, so the live queue may be out of sight: %s", noun, risk).
-				fix("if one is, add it under %q; %s", key, broker).at(b.Source.At(key))
-		}
-	}
-	c.otherwise("the messages that wait for %s, or that a worker holds, are in sight", b.Name)
-	return nil
-}
-
-func readable(messages []*sample.Message) []*sample.Message {
-	return slices.DeleteFunc(slices.Clone(messages), func(m *sample.Message) bool { return m.Undecodable != "" })
 }
 
 // mapped lists the names under a queue's "fields", in a fixed order.

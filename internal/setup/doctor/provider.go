@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -36,8 +37,10 @@ func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
 		d.probes[flow.Provider] = p
 		switch {
 		case len(answer.Effects) > 0:
+			kind, _ := d.app.Adapters.Provider(at.At("type").Text())
 			c.add(Failure, "%s finds payments for a reference that does not exist, so it ignores the filter", title).
-				fix(`correct "url", and map "reference" under "fields"`).at(at.At("url"))
+				fix("%s", cmp.Or(kind.IgnoredFilter.Fix, "check how the provider's block selects one reference")).
+				at(kind.IgnoredFilter.In(at))
 		case p.Period.To.IsZero():
 			c.say(Warning, title+" answers, but proves no absence: "+p.Gap, "until it does, what it does not find needs a person").at(at)
 		case p.Fixed:

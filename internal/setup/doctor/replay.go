@@ -35,7 +35,7 @@ func (f *flowDoctor) replay(_ context.Context, c *check) error {
 	}
 	var failed []*sample.Message
 	for _, b := range f.Bindings {
-		failed = append(failed, slices.DeleteFunc(readable(f.messages[b]), func(m *sample.Message) bool { return !m.Failed() })...)
+		failed = append(failed, slices.DeleteFunc(sample.Readable(f.messages[b]), func(m *sample.Message) bool { return !m.Failed() })...)
 	}
 	switch f.Replay.Via {
 	case config.ViaQueue:

@@ -1,14 +1,11 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/sqldb/catalog"
 )
@@ -30,32 +27,17 @@ func (f *flowDoctor) uses() []use {
 		}
 	}
 	for _, b := range f.Bindings {
-		if _, read := f.messages[b]; !read || !b.Options.At("query").IsZero() {
+		described := b.Description
+		if _, read := f.messages[b]; !read || described.FailedTable == "" {
 			continue
 		}
-		uses = append(uses, use{b.DB, b.Reader.Name(), []string{"INSERT", "UPDATE", "DELETE"}})
-		if live := liveTable(b); live != "" && live != b.Reader.Name() && f.Policy.ViaQueue {
-			uses = append(uses, use{b.DB, live, []string{"INSERT", "UPDATE", "DELETE"}})
+		needs := []string{"INSERT", "UPDATE", "DELETE"}
+		uses = append(uses, use{db: b.DB, table: described.FailedTable, needs: needs})
+		if live := described.LiveTable; live != "" && live != described.FailedTable && f.Policy.ViaQueue {
+			uses = append(uses, use{db: b.DB, table: live, needs: needs})
 		}
 	}
 	return uses
-}
-
-func liveTable(b *preview.Binding) string {
-	table := b.Options.At("live_table").Text()
-	if b.Type == "laravel" && len(laravelConnections(b)) > 0 {
-		return cmp.Or(table, "jobs")
-	}
-	return table
-}
-
-func laravelConnections(b *preview.Binding) []string {
-	if at := b.Options.At("connections"); !at.IsZero() {
-		var names config.Strings
-		_ = at.Decode(&names) // the adapter has accepted it
-		return names
-	}
-	return []string{"database"}
 }
 
 // tables finds what no privilege mends.

@@ -93,10 +93,10 @@ func (c *check) queueZone(f *flowDoctor, b *preview.Binding, zone *time.Location
 			shifts = append(shifts, m.Shift(zone))
 		}
 	}
-	const fix = `give the queue its own "timezone"; Symfony writes UTC from 6.3, and PHP's default zone before`
+	fix := cmp.Or(b.Description.WrongZone, `give the queue its own "timezone"`)
 	switch shift := commonShift(shifts); {
 	case shift != 0:
-		c.add(Failure, "read in %s, the rows of %s are dated %s than their own stamps", zone, b.Name, later(shift)).fix(fix).at(b.Source.At("timezone"))
+		c.add(Failure, "read in %s, the rows of %s are dated %s than their own stamps", zone, b.Name, later(shift)).fix("%s", fix).at(b.Source.At("timezone"))
 	case ahead > futureSlack:
 		c.add(Failure, "a message of %s failed %s in the future", b.Name, span(ahead.Round(time.Minute))).
 			fix(`set "timezone", here or at the top, to the zone in which the queue is written`).at(b.Source.At("timezone"))

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,8 +10,8 @@ import (
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
-// maxLinked is how many messages of a class are looked for among the intentions.
-const maxLinked = 30
+// comparedFields are looked for in a message by comparing its values with its intention's.
+var comparedFields = []string{"scope", "reference", "amount_minor", "amount_decimal", "currency"}
 
 // row is an intention, by the table's own column names.
 type row map[string]string
@@ -24,24 +23,11 @@ func (st *store) link(ctx context.Context, db sqldb.Querier, queues []*queue) er
 		return nil
 	}
 	var classes []*class
-	var values []string
 	for _, q := range queues {
-		for _, c := range q.classes {
-			classes = append(classes, c)
-			for _, m := range c.some() {
-				for _, path := range m.Paths {
-					values = append(values, m.Values[path])
-				}
-			}
-		}
+		classes = append(classes, q.classes...)
 	}
-	slices.Sort(values)
-	values = slices.Compact(values)
-	keys := []string{st.columns["key"]}
-	if keys[0] == "" {
-		keys = slices.Concat(slices.DeleteFunc(slices.Clone(st.unique), func(parts []string) bool { return len(parts) > 1 || !st.table.Has(parts[0]) })...)
-	}
-	for _, column := range keys {
+	values := distinctValues(classes)
+	for _, column := range st.possibleKeys() {
 		if err := st.linkBy(ctx, db, "key", column, classes, values); err != nil {
 			return err
 		}
@@ -51,70 +37,92 @@ func (st *store) link(ctx context.Context, db sqldb.Querier, queues []*queue) er
 		}
 	}
 	// A message with no key can still be matched by its order.
-	err := st.linkBy(ctx, db, "match", st.columns["reference"], slices.DeleteFunc(classes, func(c *class) bool { return !charges(c.short()) }), values)
+	charges := slices.DeleteFunc(classes, func(c *class) bool { return !readsAsCharge(c.shortName()) })
+	err := st.linkBy(ctx, db, "match", st.columns["reference"], charges, values)
 	if len(st.links) > 0 {
 		st.columns["match"] = st.columns["reference"]
 	}
 	return err
 }
 
-func (c *class) some() []*sample.Message { return c.messages[:min(len(c.messages), maxLinked)] }
-
-// short is the class's name without its namespace.
-func (c *class) short() string { return c.name[strings.LastIndex(c.name, `\`)+1:] }
-
-// paths lists those of the class's messages, shallowest first.
-func (c *class) paths() []string {
-	var paths []string
-	for _, m := range c.some() {
-		for _, path := range m.Paths {
-			if !slices.Contains(paths, path) {
-				paths = append(paths, path)
+func distinctValues(classes []*class) []string {
+	var values []string
+	for _, c := range classes {
+		for _, m := range c.firstMessages() {
+			for _, path := range m.Paths {
+				values = append(values, m.Values[path])
 			}
 		}
 	}
-	return paths
+	slices.Sort(values)
+	return slices.Compact(values)
 }
 
-func (st *store) linkBy(ctx context.Context, db sqldb.Querier, role, column string, classes []*class, values []string) error {
+// possibleKeys is the column that is named like a key or, with none, every column that is unique by itself.
+func (st *store) possibleKeys() []string {
+	if key := st.columns["key"]; key != "" {
+		return []string{key}
+	}
+	var columns []string
+	for _, parts := range st.unique {
+		if len(parts) == 1 && st.table.Has(parts[0]) {
+			columns = append(columns, parts[0])
+		}
+	}
+	return columns
+}
+
+// linkBy links the classes whose messages hold a value of column. field is "key" or "match".
+func (st *store) linkBy(
+	ctx context.Context, db sqldb.Querier, field, column string, classes []*class, values []string,
+) error {
 	if column == "" {
 		return nil
 	}
-	rows, err := st.rows(ctx, db, column, values)
+	rows, err := st.rowsWith(ctx, db, column, values)
+	if err != nil {
+		return err
+	}
 	for _, c := range classes {
-		path := c.best(role, func(m *sample.Message, path string) bool { return rows[m.Values[path]] != nil })
-		// Any small number is some row's id, and any text that all messages share may be some row's key.
-		if path == "" || (is(reversing, c.short()) && !is(reversing, st.table.Name+st.chosenOperation())) ||
-			(!named(role, path) && (st.kinds[column].Kind == sqldb.KindInteger || c.constant(path))) {
+		path := c.bestPath(field, func(m *sample.Message, path string) bool { return rows[m.Values[path]] != nil })
+		otherEffect := reversing.Match(c.shortName()) && !reversing.Match(st.table.Name+st.chosenOperation())
+		if path == "" || otherEffect {
 			continue
 		}
-		fields := map[string]string{role: path}
-		for _, name := range []string{"scope", "reference", "amount_minor", "amount_decimal", "currency"} {
-			if found := c.equal(name, path, rows, st.columns); found != "" {
+		// Any small number is some row's id, and any text that all messages share may be some row's key.
+		mayBeChance := st.kinds[column].Kind == sqldb.KindInteger || c.isConstant(path)
+		if mayBeChance && !nameSuits(field, path) {
+			continue
+		}
+		fields := map[string]string{field: path}
+		rowOf := func(m *sample.Message) row { return rows[m.Values[path]] }
+		for _, name := range comparedFields {
+			if found := st.agreeingPath(c, name, rowOf); found != "" {
 				fields[name] = found
 			}
 		}
 		st.links[c] = fields
 	}
-	return err
+	return nil
 }
 
-// rows reads the flow's intentions in which a column holds one of values.
-func (st *store) rows(ctx context.Context, db sqldb.Querier, column string, values []string) (map[string]row, error) {
+// rowsWith reads the flow's intentions in which a column holds one of values, and returns them by that value.
+func (st *store) rowsWith(ctx context.Context, db sqldb.Querier, column string, values []string) (map[string]row, error) {
 	d := db.Dialect()
-	found := map[string]row{}
 	selected := []string{d.Quote(column)}
-	for _, name := range []string{"scope", "reference", "amount_minor", "amount_decimal", "currency"} {
+	for _, name := range comparedFields {
 		if st.columns[name] != "" {
 			selected = append(selected, d.Quote(st.columns[name]))
 		}
 	}
+	found := map[string]row{}
 	for chunk := range slices.Chunk(values, sqldb.ListSize) {
 		condition, list := d.Among(st.kinds[column], "values", chunk)
 		if operation := st.chosenOperation(); operation != "" {
 			condition += " AND " + d.Quote(st.operation) + " = " + d.Literal(operation)
 		}
-		statement := "SELECT " + strings.Join(selected, ", ") + " FROM " + d.Table(st.table.Name) + " WHERE " + condition + " LIMIT 100000"
+		statement := "SELECT " + strings.Join(selected, ", ") + " FROM " + d.Table(st.table.Name) +
+			" WHERE " + condition + " LIMIT 100000"
 		err := db.Query(ctx, statement, sqldb.Args{"values": list}, func(r sqldb.Row) error {
 			cells := row{}
 			for i, value := range r.Values {
@@ -130,85 +138,38 @@ func (st *store) rows(ctx context.Context, db sqldb.Querier, column string, valu
 	return found, nil
 }
 
-// best is the path that fits the most messages, or "" if none fits any.
-func (c *class) best(role string, fits func(m *sample.Message, path string) bool) (best string) {
-	most := 0
-	for _, path := range c.paths() {
-		score := 0
-		for _, m := range c.some() {
-			if m.Values[path] != "" && fits(m, path) {
-				score += 2
-			}
-		}
-		if score > 0 && named(role, path) {
-			score++
-		}
-		if score > most {
-			best = path
-			most = score
+// agreeingPath is the path that holds the intention's value of field in most of the messages that have
+// an intention, or "".
+func (st *store) agreeingPath(c *class, field string, rowOf func(*sample.Message) row) string {
+	agrees := func(m *sample.Message, path string) bool { return st.agrees(field, m.Values[path], rowOf(m)) }
+	path := c.bestPath(field, agrees)
+	majority := 0
+	for _, m := range c.firstMessages() {
+		if agrees(m, path) {
+			majority++
+		} else if rowOf(m) != nil {
+			majority--
 		}
 	}
-	return best
-}
-
-// equal is the path that holds the intention's value in most of the messages that have an intention, or "".
-func (c *class) equal(name, keyPath string, rows map[string]row, columns map[string]string) string {
-	fits := func(m *sample.Message, path string) bool {
-		r := rows[m.Values[keyPath]]
-		value := m.Values[path]
-		held := r[columns[name]]
-		switch name {
-		case "amount_decimal":
-			a, errA := dossier.ParseDecimal(value, r[columns["currency"]])
-			b, errB := dossier.ParseDecimal(held, r[columns["currency"]])
-			return cmp.Or(errA, errB) == nil && a == b
-		case "currency":
-			return held != "" && strings.EqualFold(value, held)
-		}
-		return held != "" && value == held
-	}
-	path := c.best(name, fits)
-	lead := 0
-	for _, m := range c.some() {
-		if fits(m, path) {
-			lead++
-		} else if rows[m.Values[keyPath]] != nil {
-			lead--
-		}
-	}
-	if lead <= 0 {
+	if majority <= 0 {
 		return ""
 	}
 	return path
 }
 
-func (c *class) constant(path string) bool {
-	return len(c.some()) > 1 && !slices.ContainsFunc(c.some(), func(m *sample.Message) bool { return m.Values[path] != c.messages[0].Values[path] })
-}
-
-// spellings are the words by which a path may be known: all of it, as in order.ref, and its last part.
-func spellings(path string) []string {
-	return []string{path[strings.LastIndexAny(path, `\:`)+1:], path[strings.LastIndexAny(path, `.:`)+1:]}
-}
-
-func named(role, path string) bool {
-	if role == "match" {
-		role = "reference"
+// agrees reports whether a message's value is what the intention holds for field.
+func (st *store) agrees(field, value string, intention row) bool {
+	held := intention[st.columns[field]]
+	switch {
+	case held == "":
+		return false
+	case field == "amount_decimal":
+		currency := intention[st.columns["currency"]]
+		ours, ourErr := dossier.ParseDecimal(value, currency)
+		theirs, theirErr := dossier.ParseDecimal(held, currency)
+		return ourErr == nil && theirErr == nil && ours == theirs
+	case field == "currency":
+		return strings.EqualFold(value, held)
 	}
-	return likeliest(names[role], spellings(path)) != ""
-}
-
-// byName guesses a class's fields when no intention confirms them. An amount's unit cannot be told so, unless its name says it.
-func (c *class) byName() map[string]string {
-	fields := map[string]string{}
-	for _, role := range []string{"key", "reference", "amount_minor", "currency"} {
-		for _, pattern := range names[role] {
-			for _, path := range c.paths() {
-				if fields[role] == "" && slices.ContainsFunc(spellings(path), func(word string) bool { return pattern.MatchString(plain(word)) }) {
-					fields[role] = path
-				}
-			}
-		}
-	}
-	return fields
+	return value == held
 }

@@ -33,30 +33,28 @@ type store struct {
 	// operation is the column that tells kinds of effect apart, and operations its values.
 	operation  string
 	operations []string
-	// provider is the one that the stored ids or their column's name give away, or "".
-	provider string
-	// object is the kind of Stripe object that the stored ids name, unless it is the default.
-	object string
+	// externalIDs are some of the provider's ids that the table stores.
+	externalIDs []string
 	// links says, for each class of message that points to these rows, where it holds what.
 	links map[*class]map[string]string
 }
 
-func kitTable(t *catalog.Table) bool { return strings.HasPrefix(t.Name, "reprise_kit.") }
+func isKitTable(t *catalog.Table) bool { return strings.HasPrefix(t.Name, "reprise_kit.") }
 
-func (st *store) kit() bool { return st.table.Name == kit.IntentionsTable }
+func (st *store) isKit() bool { return st.table.Name == kit.IntentionsTable }
 
 func nameScore(t *catalog.Table) int {
 	score := 0
-	if likeliest(certainKey, columnNames(t)) != "" {
+	if certainKey.Likeliest(t.ColumnNames()) != "" {
 		score += convincing
 	}
-	if is(certainTable, t.Name) || kitTable(t) {
+	if certainTable.Match(t.Name) || isKitTable(t) {
 		score += convincing
 	}
-	if is(likelyTable, t.Name) {
+	if likelyTable.Match(t.Name) {
 		score += 2
 	}
-	if likeliest(names["key"], columnNames(t)) != "" {
+	if usualNames["key"].Likeliest(t.ColumnNames()) != "" {
 		score += 2
 	}
 	return score
@@ -66,11 +64,11 @@ func nameScore(t *catalog.Table) int {
 func (st *store) score() int {
 	score := nameScore(st.table) + min(len(st.states), 1)
 	for _, fields := range st.links {
-		if fields["key"] != "" && is(names["key"], st.columns["key"]) {
+		if fields["key"] != "" && usualNames["key"].Match(st.columns["key"]) {
 			return score + 4*convincing
 		}
 	}
-	if len(st.links) > 0 && is(likelyTable, st.table.Name) {
+	if len(st.links) > 0 && likelyTable.Match(st.table.Name) {
 		return score + convincing
 	}
 	return score
@@ -113,20 +111,14 @@ func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*st
 		}
 		st.states = append(st.states, slices.DeleteFunc(declared, func(value string) bool { return slices.Contains(st.states, value) })...)
 	}
-	ids, err := st.values(ctx, db, st.columns["external_id"], maxValues)
-	st.provider = providerOf(st.columns["external_id"], ids)
-	for prefix, object := range map[string]string{"ch_": "charge", "re_": "refund"} {
-		if allStart(ids, prefix) {
-			st.object = object
-		}
-	}
+	st.externalIDs, err = st.values(ctx, db, st.columns["external_id"], maxValues)
 	return st, err
 }
 
 func (st *store) nameColumns() {
-	free := columnNames(st.table)
+	free := st.table.ColumnNames()
 	for _, name := range config.IntentionColumns {
-		if column := likeliest(names[name], free); column != "" {
+		if column := usualNames[name].Likeliest(free); column != "" {
 			st.columns[name] = column
 			free = slices.DeleteFunc(free, func(other string) bool { return other == column })
 		}
@@ -136,8 +128,8 @@ func (st *store) nameColumns() {
 		st.columns["amount_minor"] = cmp.Or(st.columns["amount_minor"], amount)
 		delete(st.columns, "amount_decimal")
 	}
-	st.operation = likeliest(operations, free)
-	if st.kit() {
+	st.operation = operations.Likeliest(free)
+	if st.isKit() {
 		st.operation = "flow"
 	}
 	key := st.columns["key"]
@@ -163,30 +155,16 @@ func (st *store) values(ctx context.Context, db sqldb.Querier, column string, ro
 	return slices.DeleteFunc(values, func(value string) bool { return len(value) > 100 }), err
 }
 
-func providerOf(column string, ids []string) string {
-	switch {
-	case strings.Contains(plain(column), "stripe"), allStart(ids, "pi_"):
-		return "stripe"
-	case strings.Contains(plain(column), "mollie"): // its ids start with tr_, but so do those of Stripe's transfers
-		return "mollie"
-	}
-	return ""
-}
-
-func allStart(ids []string, prefix string) bool {
-	return len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) })
-}
-
 // chosenOperation is the only value of the operation column, or the only one that reads as a charge, or "".
 func (st *store) chosenOperation() string {
 	if len(st.operations) == 1 {
 		return st.operations[0]
 	}
-	likely := slices.DeleteFunc(slices.Clone(st.operations), func(value string) bool { return !charges(value) })
+	likely := slices.DeleteFunc(slices.Clone(st.operations), func(value string) bool { return !readsAsCharge(value) })
 	if len(likely) == 1 {
 		return likely[0]
 	}
 	return ""
 }
 
-func charges(name string) bool { return is(charging, name) && !is(reversing, name) }
+func readsAsCharge(name string) bool { return charging.Match(name) && !reversing.Match(name) }

@@ -11,11 +11,13 @@ import (
 	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/sqldb/catalog"
+	"github.com/reprise/reprise/internal/wire"
 )
 
 // Survey is what was seen in a database.
 type Survey struct {
-	db sqldb.Querier
+	db       sqldb.Querier
+	adapters wire.Adapters
 	// store is the likeliest table of intentions, or nil, and others names the less likely ones.
 	store  *store
 	others []string
@@ -25,14 +27,14 @@ type Survey struct {
 }
 
 // Inspect looks at the tables, and samples those that matter. table names that of the intentions, or is "".
-func Inspect(ctx context.Context, db sqldb.Querier, table string) (*Survey, error) {
+func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, table string) (*Survey, error) {
 	tables, err := catalog.Tables(ctx, db)
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{db: db}
-	for _, q := range findQueues(db.Dialect(), tables) {
-		if err := q.read(ctx, db); s.readable(q.table, err) {
+	s := &Survey{db: db, adapters: adapters}
+	for _, q := range findQueues(ctx, db, adapters.Queues, tables) {
+		if err := q.read(ctx, db); s.readable(q.Table, err) {
 			s.queues = append(s.queues, q)
 		}
 	}
@@ -80,10 +82,10 @@ func (s *Survey) candidates(tables []*catalog.Table, chosen string) ([]*catalog.
 		if t.Name == chosen {
 			return []*catalog.Table{t}, nil
 		}
-		columns := columnNames(t)
-		isQueue := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.table == t.Name })
-		if t.Name == kit.IntentionsTable || (!isQueue && !t.View && !kitTable(t) &&
-			likeliest(names["state"], columns) != "" && likeliest(names["created_at"], columns) != "") {
+		columns := t.ColumnNames()
+		isQueue := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.Table == t.Name })
+		if t.Name == kit.IntentionsTable || (!isQueue && !t.View && !isKitTable(t) &&
+			usualNames["state"].Likeliest(columns) != "" && usualNames["created_at"].Likeliest(columns) != "") {
 			found = append(found, t)
 		}
 	}
@@ -94,27 +96,19 @@ func (s *Survey) candidates(tables []*catalog.Table, chosen string) ([]*catalog.
 	return found[:min(len(found), maxCandidates)], nil
 }
 
-func columnNames(t *catalog.Table) []string {
-	list := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		list[i] = column.Name
-	}
-	return list
-}
-
 // Seen says in a few lines what the configuration will be built on.
 func (s *Survey) Seen() []string {
 	var lines []string
 	switch st := s.store; {
 	case st == nil:
 		lines = append(lines, "No table looks like idempotency records; name one with --table if there is.")
-	case st.kit():
+	case st.isKit():
 		lines = append(lines, "Intentions: the kit.")
 	default:
 		lines = append(lines, fmt.Sprintf("Intentions: %s, by %s.", st.table.Name, cmp.Or(st.columns["key"], "a key that is not clear")))
 	}
 	for _, q := range s.queues {
-		lines = append(lines, fmt.Sprintf("Queue: %s (%s), with %d failed and %d live.", q.table, q.kind, q.sample.Failed, q.sample.Live))
+		lines = append(lines, fmt.Sprintf("Queue: %s (%s), with %d failed and %d live.", q.Table, q.kind.Name, q.sample.Failed, q.sample.Live))
 	}
 	if len(s.queues) == 0 {
 		lines = append(lines, "No table looks like a failure queue.")

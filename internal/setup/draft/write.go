@@ -11,24 +11,15 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/form"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
 // Question is what the database cannot say.
-type Question struct {
-	// Name is provider, account, reference, timezone, replay, or the key that is asked for.
-	Name        string
-	Title, Help string
-	// Options are the only answers, if there are any. Otherwise Example shows one and Check judges it.
-	Options []string
-	Example string
-	Check   func(string) error
-	// Suggested is an answer that a person may accept. It is never written unasked.
-	Suggested string
-}
+type Question = form.Question
 
-// Ask answers a question, or gives "" to leave a gap.
-type Ask func(Question) string
+// Gap is a value that the file leaves to be filled in.
+type Gap = form.Gap
 
 // Draft is a configuration file.
 type Draft struct {
@@ -38,153 +29,187 @@ type Draft struct {
 	Unset []string
 }
 
+// writer writes the file from top to bottom, and remembers the answers that later parts need.
 type writer struct {
 	*Survey
-	page
-	ask      Ask
+	form.Page
+	// provider is the answer to that question: a type, "none", or "" for a gap.
 	provider string
 	zone     *time.Location
 	bindings []binding
 }
 
 // Write drafts the file for the database at databaseURL, asking as it goes.
-func (s *Survey) Write(databaseURL string, ask Ask) Draft {
-	w := &writer{Survey: s, ask: ask, bindings: s.bind()}
-	w.block(`# Written by "reprise init" from what the database holds. Read it, then run "reprise doctor".
+func (s *Survey) Write(databaseURL string, ask form.Ask) Draft {
+	w := &writer{Survey: s, Page: form.Page{Ask: ask}, bindings: s.bind()}
+	w.Lines(`# Written by "reprise init" from what the database holds. Read it, then run "reprise doctor".
 # "reprise init --schema" prints a JSON Schema of every key, for your editor.
 version: 1`)
-	w.line("database: %s", databaseSetting(databaseURL))
+	w.Line("database: %s", databaseSetting(databaseURL))
 	if s.db.Dialect() == sqldb.MySQL {
-		w.comment(`The journal needs PostgreSQL. "embedded" keeps it in a folder beside this file, for operators who share one machine; otherwise give a postgres:// URL.`)
-		w.line("journal: embedded")
+		w.Comment(`The journal needs PostgreSQL. "embedded" keeps it in a folder beside this file, ` +
+			"for operators who share one machine; otherwise give a postgres:// URL.")
+		w.Line("journal: embedded")
 	}
 	w.timezone()
 	w.providers()
-	w.line("")
-	w.under("flows:", w.flow)
-	draft := Draft{Text: w.text(), Gaps: w.gaps}
-	for _, match := range variableInUse.FindAllStringSubmatch(draft.Text, -1) {
-		if os.Getenv(match[1]) == "" && !slices.Contains(draft.Unset, match[1]) {
-			draft.Unset = append(draft.Unset, match[1])
-		}
-	}
-	return draft
+	w.Line("")
+	w.Under("flows:", w.flow)
+	return Draft{Text: w.Text(), Gaps: w.Gaps(), Unset: unsetVariables(w.Text())}
 }
 
-var (
-	variableInUse = regexp.MustCompile(`(?m)^[^#\n]*[^$\n]\$\{(\w+)\}`)
-	// harmless are the parameters of a URL that hold no secret.
-	harmless = []string{"host", "port", "user", "unix_socket", "sslmode", "tls", "serverVersion", "charset", "search_path"}
-)
+// variableInUse matches a ${VARIABLE} that is neither in a comment nor escaped.
+var variableInUse = regexp.MustCompile(`(?m)^[^#\n]*[^$\n]\$\{(\w+)\}`)
+
+func unsetVariables(text string) []string {
+	var unset []string
+	for _, match := range variableInUse.FindAllStringSubmatch(text, -1) {
+		if name := match[1]; os.Getenv(name) == "" && !slices.Contains(unset, name) {
+			unset = append(unset, name)
+		}
+	}
+	return unset
+}
 
 // databaseSetting is the URL itself only when it holds no secret, and no variable holds it.
 func databaseSetting(raw string) string {
-	parsed, err := url.Parse(raw)
-	secret := err != nil || parsed.Fragment != ""
-	if !secret {
-		query, err := url.ParseQuery(parsed.RawQuery)
-		_, secret = parsed.User.Password()
-		for name := range query {
-			secret = secret || !slices.Contains(harmless, name)
-		}
-		secret = secret || err != nil
-	}
-	switch exported := os.Getenv("DATABASE_URL"); {
-	case exported == raw, secret && exported == "":
+	exported := os.Getenv("DATABASE_URL")
+	switch {
+	case exported == raw:
 		return "${DATABASE_URL}"
-	case secret: // that variable names another database, or another role
-		return "${REPRISE_DATABASE_URL}"
+	case !mayHoldSecret(raw):
+		return form.Scalar(raw)
+	case exported == "":
+		return "${DATABASE_URL}"
 	}
-	return scalar(raw)
+	// DATABASE_URL names another database, or another role.
+	return "${REPRISE_DATABASE_URL}"
 }
 
-// CheckZone refuses what the configuration would.
-func CheckZone(name string) error {
+// harmlessParameters are the parameters of a URL that hold no secret.
+var harmlessParameters = []string{
+	"host", "port", "user", "unix_socket", "sslmode", "tls", "serverVersion", "charset", "search_path",
+}
+
+func mayHoldSecret(raw string) bool {
+	parsed, err := url.Parse(raw)
+	if err != nil || parsed.Fragment != "" {
+		return true
+	}
+	query, err := url.ParseQuery(parsed.RawQuery)
+	if err != nil {
+		return true
+	}
+	for name := range query {
+		if !slices.Contains(harmlessParameters, name) {
+			return true
+		}
+	}
+	_, hasPassword := parsed.User.Password()
+	return hasPassword
+}
+
+// checkZone refuses what the configuration would.
+func checkZone(name string) error {
 	if _, err := time.LoadLocation(name); err != nil || name == "Local" {
 		return fmt.Errorf("%q is not a time zone; write an IANA name such as Europe/Paris or UTC", name)
 	}
 	return nil
 }
 
-// timezone is never guessed: a wrong one makes a look-up miss a payment.
+// timezone is asked for, never guessed: a wrong one makes a look-up miss a payment.
 func (w *writer) timezone() {
-	var columns []string
-	if st := w.store; st != nil {
-		for _, name := range []string{"created_at", "updated_at"} {
-			if column := st.kinds[st.columns[name]]; column.Kind == sqldb.KindLocalTime && len(columns) == 0 {
-				columns = append(columns, st.table.Name+"."+column.Name)
-			}
-		}
-	}
-	var suggested string
-	for _, b := range w.bindings {
-		if column := b.table + "." + b.date; b.zoneless && !slices.Contains(columns, column) {
-			columns = append(columns, column)
-		}
-		for _, m := range b.sample.Messages {
-			if name := m.Stamped.Location().String(); !m.Stamped.IsZero() && name != "" && CheckZone(name) == nil {
-				suggested = name
-			}
-		}
-	}
+	columns := w.zonelessColumns()
 	if len(columns) == 0 {
 		return
 	}
 	help := "The zone in which the application writes " + strings.Join(columns, " and ") + ", such as Europe/Paris or UTC."
+	suggested := w.zoneOfStamps()
 	if suggested != "" {
 		help += " PHP's own dates in the messages are in " + suggested + "."
 	}
-	name := w.ask(Question{Name: "timezone", Title: "In which time zone are the dates?", Help: help, Example: "Europe/Paris", Suggested: suggested, Check: CheckZone})
-	w.set("timezone", name, help)
+	name := w.Answer("timezone", form.Question{
+		Title:     "In which time zone are the dates?",
+		Help:      help,
+		Example:   "Europe/Paris",
+		Suggested: suggested,
+		Check:     checkZone,
+	})
 	if name != "" {
-		w.zone, _ = time.LoadLocation(name) // Check has accepted it
+		w.zone, _ = time.LoadLocation(name) // checkZone has accepted it
 	}
 }
 
-// answer asks for one key, and writes it.
-func (w *writer) answer(key string, q Question) string {
-	q.Name = cmp.Or(q.Name, key)
-	value := w.ask(q)
-	w.set(key, value, q.Help)
-	return value
-}
-
-func matching(pattern, fix string) func(string) error {
-	compiled := regexp.MustCompile(pattern)
-	return func(text string) error {
-		if !compiled.MatchString(text) {
-			return fmt.Errorf("write %s", fix) // not the text: it may be a key that was pasted by mistake
+// zonelessColumns names, for each table of the flow, one date that carries no zone.
+func (w *writer) zonelessColumns() []string {
+	var columns []string
+	if st := w.store; st != nil {
+		for _, name := range []string{"created_at", "updated_at"} {
+			if column := st.kinds[st.columns[name]]; column.Kind == sqldb.KindLocalTime {
+				columns = append(columns, st.table.Name+"."+column.Name)
+				break
+			}
 		}
-		return nil
 	}
+	for _, b := range w.bindings {
+		if column := b.Table + "." + b.DateColumn; b.zoneless && !slices.Contains(columns, column) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// zoneOfStamps is the zone of the dates inside the sampled messages, or "".
+func (w *writer) zoneOfStamps() string {
+	zone := ""
+	for _, b := range w.bindings {
+		for _, m := range b.sample.Messages {
+			if name := m.Stamped.Location().String(); !m.Stamped.IsZero() && name != "" && checkZone(name) == nil {
+				zone = name
+			}
+		}
+	}
+	return zone
+}
+
+// flowName chooses the flow's name, and the sentence that says what must stay unique.
+func (w *writer) flowName() (name, effect string) {
+	const charge = "one charge per key"
+	switch st := w.store; {
+	case st == nil:
+	case st.isKit() && len(st.operations) > 0:
+		// The kit's rows name their flow.
+		return cmp.Or(st.chosenOperation(), st.operations[0]), charge
+	case !st.isKit() && (w.provider == config.NoProvider || reversing.Match(st.table.Name)):
+		return st.table.Name, "one effect per key"
+	}
+	return "payments", charge
 }
 
 func (w *writer) flow() {
-	name := "payments"
-	effect := "one charge per key"
-	if st := w.store; st != nil && !st.kit() && (w.provider == config.NoProvider || is(reversing, st.table.Name)) {
-		name = st.table.Name
-		effect = "one effect per key"
-	} else if st != nil && st.kit() && len(st.operations) > 0 {
-		name = cmp.Or(st.chosenOperation(), st.operations[0]) // the kit's rows name their flow
-	}
-	w.under(scalar(name)+":", func() {
-		w.line("effect: %s", effect)
-		w.line("# owner: payments-team")
+	name, effect := w.flowName()
+	w.Under(form.Scalar(name)+":", func() {
+		w.Line("effect: %s", effect)
+		w.Line("# owner: payments-team")
 		if w.provider != "" {
-			w.line("provider: %s", w.provider)
+			w.Line("provider: %s", w.provider)
 		} else {
-			w.set("provider", "", `A name from "providers". Write none only if the intention commits in one transaction with its effect, and then add "retention" to the intentions.`)
+			w.Set("provider", "", `A name from "providers". Write none only if the intention commits in one `+
+				`transaction with its effect, and then add "retention" to the intentions.`)
 		}
 		if w.provider != config.NoProvider {
-			w.comment("Only if every try gives the provider the same idempotency key:")
-			w.line("# sends_key: true")
-			w.comment("How long a request may still be on its way. Nothing tried more recently is replayed.")
-			w.line("quiet_period: 5m")
+			w.Comment("Only if every try gives the provider the same idempotency key:")
+			w.Line("# sends_key: true")
+			w.Comment("How long a request may still be on its way. Nothing tried more recently is replayed.")
+			w.Line("quiet_period: 5m")
 		}
 		w.intentions()
-		replay := w.wantsReplay()
-		w.queueList(replay)
-		w.replay(replay)
+		replays := w.askReplay()
+		w.queueList(replays)
+		if replays {
+			w.Line("replay: {via: queue}")
+		} else {
+			w.suggestReplay()
+		}
 	})
 }

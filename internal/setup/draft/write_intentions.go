@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/form"
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
@@ -15,26 +16,26 @@ func (w *writer) intentions() {
 	st := w.store
 	if st == nil {
 		if len(w.bindings) == 0 {
-			w.set("intentions", "", `Neither idempotency records nor a failure queue were found. Run init again with --table, or write {kit: true} and run "reprise migrate --kit".`)
+			w.Set("intentions", "", `Neither idempotency records nor a failure queue were found. Run init again with --table, or write {kit: true} and run "reprise migrate --kit".`)
 		} else {
-			w.comment("No idempotency table was found, so dossiers come from the failed messages alone. If there is one, run init again with --table.")
+			w.Comment("No idempotency table was found, so dossiers come from the failed messages alone. If there is one, run init again with --table.")
 		}
 		return
 	}
 	if len(w.others) > 0 {
-		w.comment("These tables may hold other flows, and init drafts one with --table: %s.", listed(w.others))
+		w.Comment("These tables may hold other flows, and init drafts one with --table: %s.", form.Listed(w.others))
 	}
-	w.under("intentions:", func() {
-		if st.kit() {
+	w.Under("intentions:", func() {
+		if st.isKit() {
 			w.kit()
 		} else {
-			w.line("table: %s", scalar(st.table.Name))
+			w.Line("table: %s", form.Scalar(st.table.Name))
 			w.where()
-			w.under("columns:", w.columns)
+			w.Under("columns:", w.columns)
 			w.states()
 		}
 		if w.provider == config.NoProvider {
-			w.answer("retention", Question{Title: "How long does the application keep these rows?", Example: "90d", Check: checkRetention,
+			w.Answer("retention", form.Question{Title: "How long does the application keep these rows?", Example: "90d", Check: checkRetention,
 				Help: "How long the application keeps a row, such as 90d, or forever. An older row that is missing proves nothing."})
 		}
 		w.writes()
@@ -43,10 +44,10 @@ func (w *writer) intentions() {
 
 func (w *writer) kit() {
 	if len(w.store.operations) > 1 {
-		w.comment("The kit's rows name these flows, which each need an entry like this one: %s.", listed(w.store.operations))
+		w.Comment("The kit's rows name these flows, which each need an entry like this one: %s.", form.Listed(w.store.operations))
 	}
-	w.comment("With the kit, reconcile may write the state of its intentions.")
-	w.line("kit: true")
+	w.Comment("With the kit, reconcile may write the state of its intentions.")
+	w.Line("kit: true")
 }
 
 func checkRetention(text string) error {
@@ -67,18 +68,18 @@ func (w *writer) where() {
 	}
 	column := st.operation
 	value := st.chosenOperation()
-	help := fmt.Sprintf("One flow is one kind of effect, and %s holds: %s.", column, listed(st.operations))
+	help := fmt.Sprintf("One flow is one kind of effect, and %s holds: %s.", column, form.Listed(st.operations))
 	if value == "" {
-		value = w.ask(Question{Name: "where", Title: "Which " + printable(column) + " is this flow about?", Help: help, Options: st.operations})
+		value = w.Ask(form.Question{Name: "where", Title: "Which " + form.Printable(column) + " is this flow about?", Help: help, Options: st.operations})
 	}
 	if !simpleName.MatchString(column) {
 		column = d.Quote(column)
 	}
 	if value == "" {
-		w.set("where", "", fmt.Sprintf("%s Write a condition such as %s = %s", help, column, d.Literal(st.operations[0])))
+		w.Set("where", "", fmt.Sprintf("%s Write a condition such as %s = %s", help, column, d.Literal(st.operations[0])))
 		return
 	}
-	w.set("where", column+" = "+d.Literal(value), help)
+	w.Set("where", column+" = "+d.Literal(value), help)
 }
 
 func (w *writer) columns() {
@@ -87,18 +88,18 @@ func (w *writer) columns() {
 		column := st.columns[name]
 		switch {
 		case column == "" && slices.Contains([]string{"key", "state", "created_at"}, name):
-			w.answer(name, Question{Name: "column", Title: "Which column holds the " + name + "?", Options: columnNames(st.table),
-				Help: "The column that holds the " + name + ", among: " + listed(columnNames(st.table)) + "."})
+			w.Answer(name, form.Question{Name: "column", Title: "Which column holds the " + name + "?", Options: st.table.ColumnNames(),
+				Help: "The column that holds the " + name + ", among: " + form.Listed(st.table.ColumnNames()) + "."})
 		case column == "":
 		case name == "amount_decimal" && st.columns["currency"] == "":
-			w.comment(`A decimal amount needs a currency, which "query" can give as a constant:`)
-			w.line("# %s: %s", name, scalar(column))
-		case name == "amount_minor" && !is(names[name], column):
-			w.set(name, column, "Taken to be in cents. If it is in whole units, write amount_decimal.")
+			w.Comment(`A decimal amount needs a currency, which "query" can give as a constant:`)
+			w.Line("# %s: %s", name, form.Scalar(column))
+		case name == "amount_minor" && !usualNames[name].Match(column):
+			w.Set(name, column, "Taken to be in cents. If it is in whole units, write amount_decimal.")
 		case name == "reference" && w.provider != config.NoProvider:
-			w.set(name, column, "What the provider is asked for.")
+			w.Set(name, column, "What the provider is asked for.")
 		default:
-			w.set(name, column, "")
+			w.Set(name, column, "")
 		}
 	}
 }
@@ -117,7 +118,7 @@ func (w *writer) states() {
 		own = own && slices.Contains(dossier.States, dossier.State(value))
 	}
 	column := st.columns["state"]
-	switch flag := is(names["state"][2:], column); {
+	switch flag := usualNames["state"][2:].Match(column); {
 	case flag && st.kinds[column].Kind == sqldb.KindBool:
 		values = map[dossier.State][]string{dossier.Succeeded: {"true"}, dossier.InProgress: {"false"}}
 		unplaced = nil
@@ -125,36 +126,36 @@ func (w *writer) states() {
 		values = map[dossier.State][]string{dossier.Succeeded: {"1"}, dossier.InProgress: {"0"}}
 		unplaced = nil
 	case own && len(st.states) > 0 && st.kinds[column].Kind == sqldb.KindText:
-		w.comment("The table uses reprise's own words. So far it holds: %s.", listed(st.states))
+		w.Comment("The table uses reprise's own words. So far it holds: %s.", form.Listed(st.states))
 		for _, state := range dossier.States {
 			values[state] = []string{string(state)}
 		}
 	default:
-		w.comment("Placed by their spelling: check each. A failure that must never be tried again belongs under failed_final.")
+		w.Comment("Placed by their spelling: check each. A failure that must never be tried again belongs under failed_final.")
 	}
-	w.under("states:", func() {
+	w.Under("states:", func() {
 		for _, state := range dossier.States {
 			switch list := values[state]; {
 			case len(list) > 1:
-				w.line("%s: %s", state, sequence(list))
+				w.Line("%s: %s", state, form.Sequence(list))
 			case len(list) == 1:
-				w.line("%s: %s", state, scalar(list[0]))
+				w.Line("%s: %s", state, form.Scalar(list[0]))
 			case state == dossier.Succeeded:
-				value := w.answer(string(state), Question{Title: "How does the application spell a success?",
-					Help: strings.TrimSuffix("The value of "+column+" that means a success. None was recognised among: "+listed(st.states), " None was recognised among: ")})
+				value := w.Answer(string(state), form.Question{Title: "How does the application spell a success?",
+					Help: strings.TrimSuffix("The value of "+column+" that means a success. None was recognised among: "+form.Listed(st.states), " None was recognised among: ")})
 				unplaced = slices.DeleteFunc(unplaced, func(other string) bool { return other == value })
 			}
 		}
 		if len(unplaced) > 0 {
-			w.comment("Not placed, so doctor fails until each is listed as in_progress, succeeded, failed_retryable, failed_final or unknown: %s", listed(unplaced))
+			w.Comment("Not placed, so doctor fails until each is listed as in_progress, succeeded, failed_retryable, failed_final or unknown: %s", form.Listed(unplaced))
 		}
 	})
 }
 
 func (w *writer) writes() {
-	w.comment("To let reconcile and replay record what they find, list the states that reprise may write, each with " +
+	w.Comment("To let reconcile and replay record what they find, list the states that reprise may write, each with " +
 		"the statements that the application itself runs along with it. For example:")
-	w.block(`# writes:
+	w.Lines(`# writes:
 #   succeeded: ["UPDATE orders SET paid = true WHERE ref = @reference"]
 #   failed_retryable: []`)
 }

@@ -29,6 +29,15 @@ func (t *Table) Has(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return t.Type(name) == "" })
 }
 
+// ColumnNames lists the columns in the table's order.
+func (t *Table) ColumnNames() []string {
+	names := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
 // Type is a column's type, or "".
 func (t *Table) Type(name string) string {
 	for _, column := range t.Columns {

@@ -1,0 +1,18 @@
+package kit
+
+import (
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/queues"
+)
+
+// Outbox describes the queue that holds what the relay has not delivered.
+var Outbox = queues.Type{Name: QueueType, Options: struct{}{}, Open: openOutbox, Internal: true}
+
+func openOutbox(options config.Block, env queues.Env) (queues.Queue, error) {
+	reader, writer, err := NewQueue(env.DB, env.Zone, options)
+	description := queues.Description{
+		Capabilities: queues.Capabilities{SeesLive: true, CanTakeBack: true, CountsTries: true},
+		FailedTable:  OutboxTable,
+	}
+	return queues.Queue{Reader: reader, Writer: writer, Description: description}, err
+}

@@ -1,0 +1,55 @@
+package providers
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/form"
+)
+
+// Type is one kind of provider, as it describes itself. Only Name and New are required.
+// What a configured provider can do is in its Info and in the coverage of its answers.
+type Type struct {
+	// Name is the value of "type" in the configuration.
+	Name string
+	// Summary is a sentence that helps a user of init to choose, when the name does not say it all.
+	Summary string
+	// Options is the zero value of the struct that New decodes. A test compares the JSON Schema with it.
+	Options any
+	// New checks the provider's block, less its "type". It does no I/O.
+	New func(block config.Block, env Env) (Provider, error)
+	// Recognise reports whether the application's table shows that it uses this provider.
+	Recognise func(site Site) bool
+	// Draft writes the provider's block for init, below its "type".
+	Draft func(page *form.Page, site Site)
+	// IgnoredFilter is what to correct when the provider finds a reference that does not exist.
+	IgnoredFilter config.Advice
+}
+
+// Site is what init saw of the application's intentions. It is empty when it found none.
+type Site struct {
+	// IDColumn is the column that holds the provider's ids, and IDs are some of its values.
+	IDColumn string
+	IDs      []string
+	// ReferenceColumn is the column that holds the reference, as "table.column".
+	ReferenceColumn string
+}
+
+// AllIDsStartWith reports whether there are stored ids, and each has this prefix.
+func (s Site) AllIDsStartWith(prefix string) bool {
+	lacksPrefix := func(id string) bool { return !strings.HasPrefix(id, prefix) }
+	return len(s.IDs) > 0 && !slices.ContainsFunc(s.IDs, lacksPrefix)
+}
+
+// ReferenceQuestion asks where a payment carries its reference. forms says in words what pattern accepts.
+func (s Site) ReferenceQuestion(pattern *regexp.Regexp, forms string) form.Question {
+	return form.Question{
+		Title:   "Where does a payment carry its reference?",
+		Help:    "Where a payment at the provider holds " + cmp.Or(s.ReferenceColumn, "its key") + ": " + forms + ".",
+		Example: "metadata.order",
+		Check:   form.Matching(pattern, forms),
+	}
+}

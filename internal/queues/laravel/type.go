@@ -1,0 +1,87 @@
+package laravel
+
+import (
+	"context"
+	"slices"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/form"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/sqldb/catalog"
+)
+
+// Type describes "type: laravel".
+var Type = queues.Type{Name: "laravel", Options: Options{}, Open: open, Detect: detect}
+
+func open(options config.Block, env queues.Env) (queues.Queue, error) {
+	reader, writer, err := New(env.DB, env.Zone, options)
+	if err != nil {
+		return queues.Queue{}, err
+	}
+	return queues.Queue{Reader: reader, Writer: writer, Description: writer.(*queue).describe()}, nil
+}
+
+func (q *queue) describe() queues.Description {
+	description := queues.Description{
+		Capabilities: queues.Capabilities{SeesLive: true, CanTakeBack: len(q.Connections) > 0},
+		FailedTable:  q.Table,
+		Origins:      &queues.Origins{Noun: "connection", Key: "connections", Known: q.Connections},
+		Clues:        clues,
+	}
+	if len(q.Connections) > 0 {
+		description.LiveTable = q.LiveTable
+	}
+	return description
+}
+
+func clues(row *queues.Row, original queues.Original) queues.Clues {
+	found := queues.Clues{Origin: string(original.Get("connection"))}
+	if row.Undecodable == errNoKey.Error() || row.Undecodable == errWrongKey.Error() {
+		found.LockedBy = "app_key"
+	}
+	return found
+}
+
+// detect knows Laravel's tables by their columns, whatever they are called.
+func detect(_ context.Context, _ sqldb.Querier, tables []*catalog.Table) []queues.Proposal {
+	liveTable := ""
+	for _, table := range tables {
+		holdsJobs := table.Has("queue", "payload", "attempts", "reserved_at", "available_at")
+		if holdsJobs && (liveTable == "" || table.Name == "jobs") {
+			liveTable = table.Name
+		}
+	}
+	var proposals []queues.Proposal
+	for _, table := range tables {
+		if table.Has("id", "connection", "queue", "payload", "exception", "failed_at") {
+			proposals = append(proposals, propose(table.Name, liveTable))
+		}
+	}
+	return proposals
+}
+
+// propose drafts a table of failed jobs. liveTable is "" when no table holds live ones.
+func propose(table, liveTable string) queues.Proposal {
+	live := "connections: []"
+	if liveTable != "" {
+		live = "live_table: " + form.Scalar(liveTable)
+	}
+	notTheDefault := func(connection string) bool { return connection != "database" }
+	return queues.Proposal{
+		Table:      table,
+		DateColumn: "failed_at",
+		Options:    []string{"table: " + form.Scalar(table), live},
+		Variables:  map[string]string{"app_key": "APP_KEY"},
+		HandBack: func(seen queues.SeenOrigins) queues.HandBack {
+			return queues.HandBack{Possible: liveTable != "" && !slices.ContainsFunc(seen.InFlow, notTheDefault)}
+		},
+		WriteLive: func(page *form.Page, seen queues.SeenOrigins, _ bool) {
+			if liveTable != "" && slices.ContainsFunc(seen.InQueue, notTheDefault) {
+				page.Comment("Jobs came from %s. List the connections that use the database driver:", form.Listed(seen.InQueue))
+				page.Line("# connections: [database]")
+			}
+		},
+		RetryCommand: `[php, artisan, "queue:retry", "{uuid}"]`,
+	}
+}

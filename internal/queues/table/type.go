@@ -1,0 +1,90 @@
+package table
+
+import (
+	"context"
+	"strings"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/form"
+	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/sqldb/catalog"
+	"github.com/reprise/reprise/internal/words"
+)
+
+// Type describes "type: table". Its detection guesses from names, so it is listed after the types that know.
+var Type = queues.Type{Name: "table", Options: Options{}, Open: open, Detect: detect}
+
+func open(options config.Block, env queues.Env) (queues.Queue, error) {
+	reader, writer, err := New(env.DB, env.Zone, options)
+	if err != nil {
+		return queues.Queue{}, err
+	}
+	return queues.Queue{Reader: reader, Writer: writer, Description: writer.(*queue).describe()}, nil
+}
+
+func (q *queue) describe() queues.Description {
+	return queues.Description{
+		Capabilities: queues.Capabilities{SeesLive: q.options.Live != "", CanTakeBack: len(q.options.TakeBack) > 0},
+		FailedTable:  q.options.Table,
+		Blind:        config.Advice{Fix: `add "live", a SELECT of the messages that wait or run`},
+	}
+}
+
+const solidQueueOptions = `query: |
+  SELECT j.id, j.arguments AS payload, j.class_name AS type, f.error, f.created_at AS failed_at
+  FROM solid_queue_failed_executions f JOIN solid_queue_jobs j ON j.id = f.job_id
+live: |
+  SELECT id, arguments AS payload, class_name AS type FROM solid_queue_jobs j
+  WHERE finished_at IS NULL AND NOT EXISTS (SELECT 1 FROM solid_queue_failed_executions WHERE job_id = j.id)`
+
+// usualColumns gives the usual names for each key under "columns".
+var usualColumns = []struct {
+	key      string
+	required bool
+	names    words.List
+}{
+	{"id", true, words.Compile(`id uuid`)},
+	{"payload", true, words.Compile(`payload body|args|arguments|data|message|command|contenu`)},
+	{"failed_at", true, words.Compile(`failedat|dateechec|echouee?le updatedat createdat`)},
+	{"error", false, words.Compile(`(last)?error(message)?|exception|erreur|reason`)},
+	{"type", false, words.Compile(`type|kind|class(name)?|(message|job)(type|class)`)},
+}
+
+func detect(_ context.Context, _ sqldb.Querier, tables []*catalog.Table) []queues.Proposal {
+	var proposals []queues.Proposal
+	for _, table := range tables {
+		if table.Name == "solid_queue_failed_executions" {
+			options := strings.Split(solidQueueOptions, "\n")
+			proposals = append(proposals, queues.Proposal{Table: table.Name, DateColumn: "created_at", Options: options})
+		} else if proposal, found := guess(table); found {
+			proposals = append(proposals, proposal)
+		}
+	}
+	return proposals
+}
+
+// guess takes a table whose name says that all its rows have failed, and which has a payload and a date.
+func guess(table *catalog.Table) (queues.Proposal, bool) {
+	proposal := queues.Proposal{Table: table.Name, WriteLive: suggestLive}
+	var pairs []string
+	for _, usual := range usualColumns {
+		column := usual.names.Likeliest(table.ColumnNames())
+		if column == "" && usual.required {
+			return queues.Proposal{}, false
+		}
+		if usual.key == "failed_at" {
+			proposal.DateColumn = column
+		}
+		if column != "" {
+			pairs = append(pairs, usual.key+": "+form.Scalar(column))
+		}
+	}
+	proposal.Options = []string{"table: " + form.Scalar(table.Name), "columns: {" + strings.Join(pairs, ", ") + "}"}
+	return proposal, queues.FailureNames.Match(table.Name)
+}
+
+func suggestLive(page *form.Page, _ queues.SeenOrigins, _ bool) {
+	page.Comment("Lets reprise see that a key is already on its way:")
+	page.Line("# live: SELECT id, payload FROM waiting_messages")
+}
