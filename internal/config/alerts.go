@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"net/url"
 	"time"
 )
 
@@ -36,7 +35,7 @@ func (a *Alerts) complete(at Block) error {
 	a.FinalErrors = cmp.Or(a.FinalErrors, 50)
 	a.Duplicates = cmp.Or(a.Duplicates, 20)
 	a.BreachWindow = cmp.Or(a.BreachWindow, Duration(24*time.Hour))
-	if u, err := url.Parse(a.Webhook); a.Webhook != "" && (err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https")) {
+	if a.Webhook != "" && !isWebAddress(a.Webhook) {
 		return at.At("webhook").Errorf(`"webhook" is the http or https URL that receives alerts, such as ${SLACK_WEBHOOK_URL}`)
 	}
 	return nil

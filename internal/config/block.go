@@ -7,30 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/token"
 )
 
-// Error is a fault in the configuration. Its message never quotes the file, which may hold secrets.
-type Error struct {
-	Line    int // 0 when the fault has no place
-	Message string
-}
-
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return "configuration: " + e.Message
-	}
-	return fmt.Sprintf("configuration, line %d: %s", e.Line, e.Message)
-}
-
 // Block is a part of the file, kept as written so that its owner can decode it and point at its lines.
 type Block struct {
 	node ast.Node
 	line int
-	// taken lists keys that someone else has decoded.
+	// taken lists the keys that Split left to someone else. They are still offered as spellings.
 	taken []string
 }
 
@@ -89,11 +75,6 @@ func (b Block) Canonical() string {
 	return fmt.Sprintf("%q%s", b.Text(), parts)
 }
 
-// Errorf reports a fault on the block's line.
-func (b Block) Errorf(format string, args ...any) error {
-	return &Error{Line: b.line, Message: fmt.Sprintf(format, args...)}
-}
-
 // Split parts a mapping into the named keys and the others.
 func (b Block) Split(keys ...string) (named, rest Block) {
 	mapping, ok := b.node.(*ast.MappingNode)
@@ -122,32 +103,9 @@ func (b Block) Decode(target any) error {
 	err := yaml.NodeToValue(b.node, target, yaml.Strict())
 	if unknown, ok := errors.AsType[*yaml.UnknownFieldError](err); ok {
 		known := keysOf(reflect.TypeOf(target), slices.Clone(b.taken))
-		return &Error{Line: lineOf(unknown.Token), Message: UnknownName("key", unknown.Token.Value, known)}
+		return Block{line: lineOf(unknown.Token)}.Unknown("key", unknown.Token.Value, known)
 	}
 	return located(err)
-}
-
-// UnknownName says that name is none of known, and offers the likeliest fix.
-func UnknownName(what, name string, known []string) string {
-	distance := func(candidate string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(name[:min(len(name), 100)]), strings.ToLower(candidate))
-	}
-	others := slices.DeleteFunc(slices.Clone(known), func(k string) bool { return k == name })
-	slices.Sort(others)
-	others = slices.Compact(others)
-	switch {
-	case len(others) == 0:
-		return fmt.Sprintf("unknown %s %q; there is none", what, name)
-	case slices.Contains(known, name):
-		return fmt.Sprintf("%s %q does not belong here; check its indentation", what, name)
-	}
-	if best := slices.MinFunc(others, func(a, b string) int { return distance(a) - distance(b) }); distance(best) <= 2 {
-		return fmt.Sprintf("unknown %s %q; did you mean %q?", what, name, best)
-	}
-	if len(others) > 30 {
-		return fmt.Sprintf("unknown %s %q; remove it or correct its spelling", what, name)
-	}
-	return fmt.Sprintf("unknown %s %q; use one of: %s", what, name, strings.Join(others, ", "))
 }
 
 // keysOf adds the yaml tags of a type, and of the types inside it, to known.
@@ -167,26 +125,6 @@ func keysOf(t reflect.Type, known []string) []string {
 		}
 	}
 	return known
-}
-
-// located restates the library's error with its line, and without its excerpt of the file.
-func located(err error) error {
-	if ours, ok := errors.AsType[*Error](err); ok {
-		return ours
-	}
-	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		wanted := map[reflect.Kind]string{reflect.Bool: "true or false", reflect.String: "a single value", reflect.Float64: "a number"}
-		if text, ok := wanted[mismatch.DstType.Kind()]; ok {
-			return &Error{Line: lineOf(mismatch.Token), Message: "write " + text + " here"}
-		}
-	}
-	if positioned, ok := errors.AsType[yaml.Error](err); ok {
-		return &Error{Line: lineOf(positioned.GetToken()), Message: positioned.GetMessage()}
-	}
-	if err != nil {
-		return &Error{Message: err.Error()}
-	}
-	return nil
 }
 
 func lineOf(tk *token.Token) int {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Version is the version of the file's format.
@@ -35,7 +36,8 @@ type Config struct {
 func Load(path string) (*Config, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, Block{}.Errorf("%s does not exist; write one with \"reprise init --database URL\", or name yours with --config", path)
+		return nil, Block{}.Fault(path+" does not exist",
+			`write one with "reprise init --database URL", or name yours with --config`)
 	}
 	if err != nil {
 		return nil, located(err)
@@ -59,11 +61,11 @@ func Parse(data []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(root.Keys()) == 0 {
+		return nil, root.Fault("the file holds no settings", `it starts with "version: 1"`)
+	}
 	config := &Config{Source: root}
 	_, rest := root.Split("flows")
-	if len(root.Keys()) == 0 {
-		return nil, root.Errorf(`the file holds no settings; it starts with "version: 1"`)
-	}
 	if err := rest.Decode(config); err != nil {
 		return nil, err
 	}
@@ -75,23 +77,8 @@ func Parse(data []byte) (*Config, error) {
 	case config.Database == "":
 		return nil, root.At("database").Errorf(`add "database: ${DATABASE_URL}", the application's database`)
 	}
-	flows := root.At("flows")
-	if !flows.IsZero() && len(flows.Keys()) == 0 {
-		if err := flows.Decode(&map[string]Block{}); err != nil {
-			return nil, flows.Errorf(`"flows" holds one "name:" for each flow, with its settings indented below`)
-		}
-	}
-	for _, name := range flows.Keys() {
-		flow, err := parseFlow(name, flows.At(name))
-		if err != nil {
-			return nil, err
-		}
-		config.Flows = append(config.Flows, flow)
-	}
-	for _, flow := range config.Flows {
-		if err := config.checkFlow(flow); err != nil {
-			return nil, err
-		}
+	if err := config.parseFlows(root.At("flows")); err != nil {
+		return nil, err
 	}
 	if err := config.Alerts.complete(root.At("alerts")); err != nil {
 		return nil, err
@@ -100,6 +87,36 @@ func Parse(data []byte) (*Config, error) {
 		return nil, err
 	}
 	return config, nil
+}
+
+// parseFlows reads them all before it checks any, since a flow may name a later one.
+func (c *Config) parseFlows(flows Block) error {
+	if len(flows.Keys()) == 0 && flows.Decode(&map[string]Block{}) != nil {
+		return flows.Errorf(`"flows" holds one "name:" for each flow, with its settings indented below`)
+	}
+	for _, name := range flows.Keys() {
+		flow, err := parseFlow(name, flows.At(name))
+		if err != nil {
+			return err
+		}
+		// A provider of "type: none" is another way to write "provider: none".
+		if c.Providers[flow.Provider].At("type").Text() == NoProvider {
+			flow.Provider = NoProvider
+		}
+		c.Flows = append(c.Flows, flow)
+	}
+	for _, flow := range c.Flows {
+		if err := c.checkFlow(flow); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// UsesKit reports whether the configuration needs the schema that "reprise migrate --kit" installs.
+func (c *Config) UsesKit() bool {
+	onKit := func(f *Flow) bool { return f.Intentions != nil && f.Intentions.Kit }
+	return c.Outbox != nil || len(c.Webhooks) > 0 || slices.ContainsFunc(c.Flows, onKit)
 }
 
 // Flow returns the flow with this name, or nil.

@@ -52,6 +52,8 @@ type Flow struct {
 	Name   string  `yaml:"-"`
 	Queues []Queue `yaml:"-"`
 	Source Block   `yaml:"-"`
+	// Relay marks the flows that reprise makes for itself, from what its relay could not deliver.
+	Relay bool `yaml:"-"`
 }
 
 // Local reports whether the flow has no provider.
@@ -78,6 +80,9 @@ var IntentionColumns = []string{
 	"currency", "external_id", "account", "fingerprint", "command", "error", "correlation_id", "traceparent",
 	"aggregate", "sequence",
 }
+
+// RequiredColumns are those of IntentionColumns that every flow must have.
+var RequiredColumns = []string{"key", "state", "created_at"}
 
 // MessageFields are the names that a queue's "fields" maps.
 var MessageFields = []string{

@@ -16,19 +16,36 @@ func plainSpaces(text string) string {
 	if !strings.Contains(text, noBreakSpace) {
 		return text
 	}
-	return lineStart.ReplaceAllStringFunc(text, func(start string) string { return strings.ReplaceAll(start, noBreakSpace, " ") })
+	return lineStart.ReplaceAllStringFunc(text, func(start string) string {
+		return strings.ReplaceAll(start, noBreakSpace, " ")
+	})
 }
 
 // slips are the usual causes of a syntax error, by what the line looks like. The library names only the token.
 var slips = []struct {
-	line *regexp.Regexp
-	says string
+	line         *regexp.Regexp
+	message, fix string
 }{
-	{regexp.MustCompile("^\\s*```"), "this is a Markdown fence, not YAML; remove the lines that start with ```"},
-	{regexp.MustCompile(`^ *\t`), "the line is indented with a tab, which YAML forbids; indent with spaces"},
-	{regexp.MustCompile(noBreakSpace), "the line holds a no-break space, as text from a web page often does; type its spaces again"},
-	{regexp.MustCompile(`"[^"]*\\[A-Z][^"]*"`), `YAML reads a backslash within double quotes as an escape; use single quotes, as in 'App\Message\Charge'`},
-	{regexp.MustCompile(`[{\[][^"']*(?:\$\{|\{\w+\})`), `within {…} or […], a value that holds braces needs quotes, as in "${NAME}"`},
+	{
+		regexp.MustCompile("^\\s*```"),
+		"this is a Markdown fence, not YAML", "remove the lines that start with ```",
+	},
+	{
+		regexp.MustCompile(`^ *\t`),
+		"the line is indented with a tab, which YAML forbids", "indent with spaces",
+	},
+	{
+		regexp.MustCompile(noBreakSpace),
+		"the line holds a no-break space, as text from a web page often does", "type its spaces again",
+	},
+	{
+		regexp.MustCompile(`"[^"]*\\[A-Z][^"]*"`),
+		"YAML reads a backslash within double quotes as an escape", `use single quotes, as in 'App\Message\Charge'`,
+	},
+	{
+		regexp.MustCompile(`[{\[][^"']*(?:\$\{|\{\w+\})`),
+		`within {…} or […], a value that holds braces needs quotes, as in "${NAME}"`, "",
+	},
 }
 
 // nameSlip restates a syntax error of text when its line shows the cause.
@@ -40,7 +57,7 @@ func nameSlip(err error, text string) error {
 	}
 	for _, slip := range slips {
 		if slip.line.MatchString(lines[fault.Line-1]) {
-			return &Error{Line: fault.Line, Message: slip.says}
+			return &Error{Line: fault.Line, Message: slip.message, Fix: slip.fix}
 		}
 	}
 	return err

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"encoding/base64"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -116,8 +115,8 @@ func (e *Endpoint) inherit(from Endpoint) {
 }
 
 func (e *Endpoint) check(at Block) error {
-	switch u, err := url.Parse(e.URL); {
-	case err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https"):
+	switch {
+	case !isWebAddress(e.URL):
 		return at.At("url").Errorf(`an endpoint needs "url", such as https://shop.internal/events`)
 	case time.Duration(e.Timeout) > time.Minute:
 		return at.At("timeout").Errorf(`"timeout" is at most 1m; let the endpoint answer first and work afterwards`)

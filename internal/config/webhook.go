@@ -65,7 +65,7 @@ func (c *Config) completeWebhook(name string, at Block) error {
 	case w.Scheme == "":
 		return at.Errorf(`source %s needs "scheme": stripe, standard or hmac`, name)
 	case !slices.Contains(schemes, w.Scheme):
-		return at.At("scheme").Errorf("%s", UnknownName("scheme", w.Scheme, schemes))
+		return at.At("scheme").Unknown("scheme", w.Scheme, schemes)
 	case len(w.Secrets) == 0 || slices.Contains(w.Secrets, ""):
 		return at.Errorf(`source %s needs "secret", or a list of "secrets", and none may be empty`, name)
 	case w.Scheme == SchemeHMAC && !headerName.MatchString(w.Header):
@@ -77,7 +77,7 @@ func (c *Config) completeWebhook(name string, at Block) error {
 	case w.MaxBodyBytes > 16<<20:
 		return at.At("max_body_bytes").Errorf(`"max_body_bytes" is at most 16777216 (16 MiB)`)
 	case w.Flow != "" && c.Flow(w.Flow) == nil:
-		return at.At("flow").Errorf("%s", UnknownName("flow", w.Flow, c.Source.At("flows").Keys()))
+		return at.At("flow").Unknown("flow", w.Flow, c.Source.At("flows").Keys())
 	}
 	if w.Scheme == SchemeStandard {
 		if err := checkStandardSecrets(w.Secrets, at); err != nil {
@@ -116,8 +116,9 @@ func (c *Config) webhookDefaults(name string, w *Webhook) {
 	w.Fields["external_id"] = cmp.Or(w.Fields["external_id"], "data.object.id")
 	w.Fields["status"] = cmp.Or(w.Fields["status"], "data.object.status")
 	if flow := c.Flow(w.Flow); flow != nil {
+		// The event holds the provider's own object only if the provider is the one whose scheme signs it.
 		provider := c.Providers[flow.Provider]
-		if path := provider.At("reference").Text(); path != "" && provider.At("type").Text() == SchemeStripe {
+		if path := provider.At("reference").Text(); path != "" && provider.At("type").Text() == w.Scheme {
 			w.Fields["reference"] = cmp.Or(w.Fields["reference"], "data.object."+path)
 		}
 	}

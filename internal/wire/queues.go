@@ -28,8 +28,7 @@ func (a *App) queue(configured config.Queue) (openQueue, error) {
 	}
 	kind, known := a.Adapters.Queue(configured.Type)
 	if !known {
-		unknown := config.UnknownName(`queue "type"`, configured.Type, a.Adapters.QueueNames())
-		return openQueue{}, configured.Source.At("type").Errorf("%s", unknown)
+		return openQueue{}, configured.Source.At("type").Unknown(`queue "type"`, configured.Type, a.Adapters.QueueNames())
 	}
 	db, err := a.database(url, configured.Source.At("database"))
 	if err != nil {

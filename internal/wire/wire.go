@@ -111,7 +111,7 @@ func (a *App) newProvider(block config.Block, env providers.Env) (providers.Prov
 	}
 	kind, known := a.Adapters.Provider(name)
 	if !known {
-		return nil, block.At("type").Errorf("%s", config.UnknownName(`provider "type"`, name, a.Adapters.ProviderNames()))
+		return nil, block.At("type").Unknown(`provider "type"`, name, a.Adapters.ProviderNames())
 	}
 	return kind.New(options, env)
 }
