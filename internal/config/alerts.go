@@ -36,7 +36,8 @@ func (a *Alerts) complete(at Block) error {
 	a.Duplicates = cmp.Or(a.Duplicates, 20)
 	a.BreachWindow = cmp.Or(a.BreachWindow, Duration(24*time.Hour))
 	if a.Webhook != "" && !isWebAddress(a.Webhook) {
-		return at.At("webhook").Errorf(`"webhook" is the http or https URL that receives alerts, such as ${SLACK_WEBHOOK_URL}`)
+		return at.At("webhook").Errorf(`"webhook" is the http or https URL that receives alerts, ` +
+			`such as ${SLACK_WEBHOOK_URL}`)
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ func ParseBlock(data []byte) (Block, error) {
 		return Block{}, located(err)
 	}
 	if at := bytes.IndexRune(data, '\uFFFD'); at >= 0 {
-		return Block{}, &Error{Line: 1 + bytes.Count(data[:at], []byte("\n")), Message: "the text is not UTF-8; save the file as UTF-8"}
+		return Block{}, &Error{Line: 1 + bytes.Count(data[:at], []byte("\n")),
+			Message: "the text is not UTF-8; save the file as UTF-8"}
 	}
 	text := plainSpaces(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	tokens := lexer.Tokenize(text)
@@ -87,7 +88,8 @@ type resolver struct {
 func (r *resolver) resolve(node ast.Node, depth int) (ast.Node, error) {
 	r.values++
 	if r.values > maxValues || depth > maxDepth {
-		return nil, errorAt(node, "more than %d values or %d levels; look for an alias that repeats itself", maxValues, maxDepth)
+		return nil, errorAt(node, "more than %d values or %d levels; look for an alias that repeats itself", maxValues,
+			maxDepth)
 	}
 	switch n := node.(type) {
 	case *ast.MappingNode:

@@ -76,7 +76,7 @@ func Run(ctx context.Context, listener net.Listener, o Options) error {
 	}
 	d.shared = replicas.NewStore(audit.NewJournal(d.sources.Journal))
 	d.providers.shared = d.shared
-	if kit.Used(d.config) {
+	if d.config.UsesKit() {
 		var err error
 		d.app, err = d.openKit(ctx)
 		if err != nil {

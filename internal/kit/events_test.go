@@ -65,7 +65,7 @@ func TestEveryUnresolvedIntentionIsInAFlowOrAStray(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		kit.Expand(c)
+		c = kit.Expand(c)
 		a.want(test.payments, "SELECT array_agg(key ORDER BY key) FROM intentions WHERE "+c.Flows[0].Intentions.Where)
 		if strays, err := kit.Strays(t.Context(), dbtest.Open(t, a.url).ReadOnly(), c); err != nil || !slices.Equal(strays, test.strays) {
 			t.Errorf("strays: %v, %v", strays, err)

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"strconv"
@@ -24,30 +25,22 @@ const OutboxTable = "reprise_kit.outbox"
 // Refused starts the error of a delivery that the endpoint turned down for good.
 const Refused = "refused: "
 
-// Relays reports whether a flow is one of those that Expand makes for the relay.
-func Relays(flow *config.Flow) bool {
-	return flow.Intentions != nil && flow.Intentions.Table == OutboxTable
-}
-
 const appliedQuery = "SELECT aggregate, sequence FROM reprise_kit.aggregates"
 
-// Used reports whether the configuration needs the schema.
-func Used(c *config.Config) bool {
-	return c.Outbox != nil || len(c.Webhooks) > 0 || len(kitFlows(c)) > 0
-}
-
-// Expand turns the kit into ordinary configuration, so that nothing else needs to know of it. Each
-// "kit: true" becomes a table mapping, which keeps Kit set, and the relay's failures get their flows.
-// A second call changes nothing.
-func Expand(c *config.Config) {
-	for _, flow := range kitFlows(c) {
-		if flow.Intentions.Table != "" {
+// Expand returns the configuration with the kit turned into ordinary settings, so that nothing else needs to
+// know of it. Each "kit: true" becomes a table mapping, which keeps Kit set, and the relay's failures get
+// their flows. The configuration that it is given stays as it was read.
+func Expand(read *config.Config) *config.Config {
+	c := new(*read)
+	c.Flows = slices.Clone(read.Flows)
+	for i, flow := range c.Flows {
+		if flow.Intentions == nil || !flow.Intentions.Kit {
 			continue
 		}
-		flow.Intentions = Intentions(c, flow)
-		if flow.Ordering.Applied == "" {
-			flow.Ordering.Applied = appliedQuery
-		}
+		expanded := *flow
+		expanded.Intentions = Intentions(read, flow)
+		expanded.Ordering.Applied = cmp.Or(flow.Ordering.Applied, appliedQuery)
+		c.Flows[i] = &expanded
 	}
 	if c.Outbox != nil && c.Flow(config.OutboxFlow) == nil {
 		flow := relayFlow(config.OutboxFlow, "one delivery of each published event", c.Outbox.Owner, c.Source.At("outbox"))
@@ -57,6 +50,7 @@ func Expand(c *config.Config) {
 		flow := relayFlow(config.WebhooksFlow, "one delivery of each stored webhook", "", c.Source.At("webhooks"))
 		c.Flows = append(c.Flows, flow)
 	}
+	return c
 }
 
 // Intentions is the table mapping that "kit: true" stands for in this flow.
@@ -151,7 +145,7 @@ func relayFlow(name, effect, owner string, source config.Block) *config.Flow {
 		columns[column] = column
 	}
 	return &config.Flow{
-		Name: name, Effect: effect, Owner: owner, Source: source, Provider: config.NoProvider, SendsKey: true,
+		Relay: true, Name: name, Effect: effect, Owner: owner, Source: source, Provider: config.NoProvider, SendsKey: true,
 		StaleAfter: config.Duration(15 * time.Minute), Lookback: config.Duration(30 * 24 * time.Hour),
 		ConvergeWithin: config.Duration(24 * time.Hour),
 		Intentions: &config.Intentions{

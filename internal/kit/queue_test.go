@@ -37,7 +37,7 @@ func TestPreviewFindsOpenRowsThroughAnIndex(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	kit.Expand(c)
+	c = kit.Expand(c)
 	db := dbtest.Open(t, a.url)
 	for _, flow := range c.Flows {
 		m, err := intentions.NewReader(db.ReadOnly(), flow, nil).Mapping(t.Context())

@@ -63,7 +63,7 @@ func Expired(c *config.Config, flows []*preview.Flow, now time.Time) ([]*Erasure
 		if err := check(c, flow, flow.Retention, flow.Source.At("retention")); err != nil {
 			return nil, err
 		}
-		if kit.Used(c) {
+		if c.UsesKit() {
 			add(WebhookBodies, flow.Retention, func(before time.Time) kit.Purge { return kit.ExpiredWebhooks(flow.Name, before) })
 		}
 		add(ArchivedMessages, flow.Retention, nil)
@@ -125,7 +125,7 @@ func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Se
 	}
 	if c.Outbox != nil && one.ID.Flow == config.OutboxFlow {
 		erasures = append(erasures, &Erasure{Kind: EventPayloads, rows: kit.EventPayload(one.Key)})
-	} else if kit.Used(c) {
+	} else if c.UsesKit() {
 		erasures = append(erasures, &Erasure{Kind: WebhookBodies, rows: kit.WebhooksNaming(&one.Dossier)})
 	}
 	for _, erasure := range erasures {

@@ -7,7 +7,6 @@ import (
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
 )
 
@@ -37,7 +36,7 @@ func Objection(c *preview.Case, ruling dossier.Ruling) string {
 	}
 	switch ruling {
 	case dossier.RulingProduced, dossier.RulingAbsent:
-		if ruling == dossier.RulingProduced && kit.Relays(c.Flow.Flow) {
+		if ruling == dossier.RulingProduced && c.Flow.Relay {
 			return `only the relay records a delivery; "abandon" closes an event that the receiver already has`
 		}
 		if c.Key == "" || c.Invalid != "" {

@@ -33,9 +33,6 @@ type Failures struct {
 	Retries *int `json:"retries"`
 }
 
-// countingQueues are the types of queue whose failed messages say how often they were tried.
-var countingQueues = []string{"symfony", "river", kit.QueueType}
-
 func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *preview.Flow, f *Flow) error {
 	stored := newRecall(r.Sources.Journal)
 	if r.Cached {
@@ -108,7 +105,7 @@ func began(c *preview.Case) time.Time {
 
 // ordered reports whether any of the flow's sources names an aggregate. What the relay holds back is no open dossier, so it cannot be counted here.
 func ordered(ctx context.Context, flow *preview.Flow) bool {
-	if kit.Relays(flow.Flow) {
+	if flow.Relay {
 		return false
 	}
 	if flow.Records != nil {
@@ -120,7 +117,7 @@ func ordered(ctx context.Context, flow *preview.Flow) bool {
 }
 
 func (f *Flow) countFailures(flow *preview.Flow, cases []*preview.Case) {
-	counted := !slices.ContainsFunc(flow.Bindings, func(b *preview.Binding) bool { return !slices.Contains(countingQueues, b.Type) })
+	counted := !slices.ContainsFunc(flow.Bindings, func(b *preview.Binding) bool { return !b.Description.CountsTries })
 	messages := map[Cause]int{}
 	retries := map[Cause]int{}
 	var oldest time.Time
@@ -156,7 +153,7 @@ func causeOf(c *preview.Case, m *dossier.Message) Cause {
 		return Undecodable
 	case c.State() == dossier.FailedFinal, c.Verdict.Code == dossier.ProviderRefused, last != "" && classify.Matches(policy.Final, last):
 		return Final
-	case kit.Relays(c.Flow.Flow) && strings.HasPrefix(last, kit.Refused):
+	case c.Flow.Relay && strings.HasPrefix(last, kit.Refused):
 		return Final
 	case policy.IsIndeterminate(last):
 		return Indeterminate

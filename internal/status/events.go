@@ -29,7 +29,7 @@ type Source struct {
 // Events reads the kit's tables, if the configuration uses them.
 func (r Reader) Events(ctx context.Context) *Events {
 	e := &Events{At: time.Now()}
-	if !kit.Used(r.Config) {
+	if !r.Config.UsesKit() {
 		return e
 	}
 	e.Inbox, e.Err = kit.CountReceipts(ctx, r.Sources.DB)

@@ -58,7 +58,7 @@ func (r Reader) readIntentions(ctx context.Context, flow *preview.Flow, f *Flow)
 		}
 		f.Values[name] = age(first, f.At)
 	}
-	if relayed(flow) {
+	if flow.Relay {
 		setAge(OldestOutboxEvent, dossier.InProgress, dossier.FailedRetryable)
 	}
 	setAge(OldestInProgress, dossier.InProgress)
@@ -74,9 +74,4 @@ func (r Reader) readIntentions(ctx context.Context, flow *preview.Flow, f *Flow)
 	f.Values[RefusedCollisions], f.Values[HeldBackCalls] = float64(repeats.Conflicts), float64(repeats.HeldBack)
 	f.Values[DuplicatesLastHour], f.Values[DuplicatesUsualHour] = float64(repeats.LastHour), float64(repeats.DayBefore)/24
 	return nil
-}
-
-// relayed reports whether the flow is one of the two that stand for the relay's work.
-func relayed(flow *preview.Flow) bool {
-	return len(flow.Queues) == 1 && flow.Queues[0].Type == kit.QueueType
 }

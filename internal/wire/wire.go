@@ -2,15 +2,10 @@
 package wire
 
 import (
-	"maps"
-	"slices"
-	"time"
-
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
-	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/intentions"
@@ -23,6 +18,7 @@ import (
 
 // App is a configuration made ready to use. Nothing connects until it is needed.
 type App struct {
+	// Config is the configuration, with the kit spelt out as ordinary settings.
 	Config *config.Config
 	// Adapters are the types that the configuration could name.
 	Adapters Adapters
@@ -45,10 +41,9 @@ type Options struct {
 	Adapters *Adapters
 }
 
-// Open builds the objects.
+// Open builds the objects. It leaves cfg as it is.
 func Open(cfg *config.Config, options Options) (*App, error) {
-	kit.Expand(cfg)
-	app := &App{Config: cfg, Adapters: BuiltIn(), dbs: map[string]sqldb.DB{}, queues: map[string]openQueue{}}
+	app := &App{Config: kit.Expand(cfg), Adapters: BuiltIn(), dbs: map[string]sqldb.DB{}, queues: map[string]openQueue{}}
 	if options.Adapters != nil {
 		app.Adapters = *options.Adapters
 	}
@@ -68,75 +63,31 @@ func (a *App) build(options Options) error {
 	if err := a.openJournal(); err != nil {
 		return err
 	}
-	a.Sources = &preview.Sources{Database: db.Name(), DB: db.ReadOnly(), Journal: audit.NewReader(a.journal), UsesKit: kit.Used(cfg), Clock: options.Clock}
-	a.engine = &change.Engine{Sources: a.Sources, Journal: audit.NewJournal(a.Sources.Journal), DB: db, Dir: cfg.Dir,
-		Records: map[*preview.Flow]*intentions.Writer{}, Queues: map[*preview.Binding]change.Queue{}}
-	built := map[string]providers.Provider{}
-	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
-		if name == config.NoProvider {
-			return cfg.Source.At("providers", name).Errorf(`"none" is how a flow says that it has no provider; give this one another name`)
-		}
-		env := providers.Env{Dir: cfg.Dir, Zone: cfg.Timezone.Location, Clock: options.Clock}
-		if options.Hooks != nil {
-			env.Hooks = options.Hooks(name)
-		}
-		built[name], err = a.newProvider(cfg.Source.At("providers", name), env)
-		if err != nil {
+	a.Sources = &preview.Sources{
+		Database: db.Name(),
+		DB:       db.ReadOnly(),
+		Journal:  audit.NewReader(a.journal),
+		UsesKit:  cfg.UsesKit(),
+		Clock:    options.Clock,
+	}
+	a.engine = &change.Engine{
+		Sources: a.Sources,
+		Journal: audit.NewJournal(a.Sources.Journal),
+		DB:      db,
+		Dir:     cfg.Dir,
+		Records: map[*preview.Flow]*intentions.Writer{},
+		Queues:  map[*preview.Binding]change.Queue{},
+	}
+	byName, err := a.newProviders(options)
+	if err != nil {
+		return err
+	}
+	for _, flow := range cfg.Flows {
+		if err := a.addFlow(flow, byName[flow.Provider]); err != nil {
 			return err
 		}
 	}
-	for _, configured := range cfg.Flows {
-		flow := &preview.Flow{Flow: configured, Provider: built[configured.Provider]}
-		flow.Policy = policy(flow)
-		if flow.Intentions != nil {
-			flow.Records = intentions.NewReader(a.Sources.DB, configured, cfg.Timezone.Location)
-			flow.Records.Matters = flow.Policy.IsIndeterminate
-			a.engine.Records[flow] = intentions.NewWriter(flow.Records)
-		}
-		a.Sources.Flows = append(a.Sources.Flows, flow)
-		for _, queue := range flow.Queues {
-			if err := a.bind(flow, queue); err != nil {
-				return err
-			}
-		}
-	}
 	return nil
-}
-
-func (a *App) newProvider(block config.Block, env providers.Env) (providers.Provider, error) {
-	_, options := block.Split("type")
-	name := block.At("type").Text()
-	if name == config.NoProvider {
-		return nil, options.Decode(&struct{}{})
-	}
-	kind, known := a.Adapters.Provider(name)
-	if !known {
-		return nil, block.At("type").Unknown(`provider "type"`, name, a.Adapters.ProviderNames())
-	}
-	return kind.New(options, env)
-}
-
-func policy(flow *preview.Flow) classify.Policy {
-	p := classify.Policy{
-		Local: flow.Local(), HasIntentions: flow.Intentions != nil, SendsKey: flow.SendsKey,
-		QuietPeriod: time.Duration(flow.QuietPeriod), StaleAfter: time.Duration(flow.StaleAfter),
-		ConvergeWithin: time.Duration(flow.ConvergeWithin), Final: flow.Errors.Final, Indeterminate: flow.Errors.Indeterminate,
-	}
-	if flow.Intentions != nil {
-		p.Retention = time.Duration(flow.Intentions.Retention)
-	}
-	if flow.Provider != nil {
-		info := flow.Provider.Info()
-		p.KeyLifetime = info.KeyLifetime
-		p.ProviderIndeterminate = info.Indeterminate
-	}
-	if r := flow.Replay; r != nil {
-		p.Replays = true
-		p.ViaQueue = r.Via == config.ViaQueue
-		p.ViaHTTP = r.Via == config.ViaHTTP
-		p.MaxReplays = int(r.MaxReplays)
-	}
-	return p
 }
 
 // database shares one pool per URL, so that a queue beside the intentions changes in their transaction.
@@ -163,7 +114,8 @@ func (a *App) Engine() (*change.Engine, error) {
 func (a *App) JournalPool() *pgxpool.Pool { return a.journal }
 
 func (a *App) needsJournal() error {
-	return a.Config.Source.At("journal").Errorf(`the journal needs PostgreSQL: set "journal" to a postgres:// URL, or to "embedded" on a single machine`)
+	return a.Config.Source.At("journal").Errorf(`the journal needs PostgreSQL: ` +
+		`set "journal" to a postgres:// URL, or to "embedded" on a single machine`)
 }
 
 // Close ends every connection.

@@ -22,7 +22,7 @@ func Plain(text string) string {
 // List is the usual names of one thing, the likeliest first. Each pattern matches a whole Plain word.
 type List []*regexp.Regexp
 
-// Compile reads patterns that are parted by spaces.
+// Compile reads patterns that are parted by spaces or line breaks.
 func Compile(patterns string) List {
 	var list List
 	for pattern := range strings.FieldsSeq(patterns) {

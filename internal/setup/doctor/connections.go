@@ -41,11 +41,11 @@ func (d *doctor) connections(ctx context.Context) {
 	} else {
 		d.run(ctx, connections, "journal", d.journal)
 	}
-	if kit.Used(cfg) && !d.down[cfg.Database] {
+	if cfg.UsesKit() && !d.down[cfg.Database] {
 		d.run(ctx, connections, "kit", d.kit)
 	}
 	d.run(ctx, connections, "flows", func(_ context.Context, c *check) error {
-		if len(cfg.Flows) == 0 && !kit.Used(cfg) {
+		if len(cfg.Flows) == 0 && !cfg.UsesKit() {
 			c.add(Warning, "the configuration has no flow, so there is nothing to look at").fix(`add one under "flows"`)
 		}
 		return nil
@@ -54,9 +54,11 @@ func (d *doctor) connections(ctx context.Context) {
 
 func (d *doctor) database(ctx context.Context, url string, db sqldb.Querier) {
 	d.down[url] = !d.run(ctx, connections, "database", func(ctx context.Context, c *check) error {
-		statement := `SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1), current_database(), pg_is_in_recovery()::int`
+		statement := `SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),
+			current_database(), pg_is_in_recovery()::int`
 		if db.Dialect() == sqldb.MySQL {
-			statement = `SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'MariaDB ', 'MySQL '), SUBSTRING_INDEX(VERSION(), '-', 1)), DATABASE(), @@read_only`
+			statement = `SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'MariaDB ', 'MySQL '), SUBSTRING_INDEX(VERSION(), '-', 1)),
+				DATABASE(), @@read_only`
 		}
 		role, err := catalog.Role(ctx, db)
 		if err != nil {
@@ -110,7 +112,7 @@ func (c *check) clock(whose string, skew time.Duration) {
 	if skew < 0 {
 		side = "behind"
 	}
-	c.add(level, "%s is %s %s this machine, so a try may seem older or newer than it is", whose, span(skew), side).
+	c.add(level, "%s is %s %s this machine, so a try may seem older or newer than it is", whose, duration(skew), side).
 		fix("synchronise the clocks with NTP")
 }
 
@@ -120,18 +122,21 @@ func (d *doctor) journal(ctx context.Context, c *check) error {
 	at := d.app.Config.Source.At("journal")
 	if pool == nil {
 		c.add(Warning, "there is no journal, so reprise can only look").
-			fix(`set "journal" to a postgres:// URL, or to "embedded" on a single machine, then run: reprise migrate`).at(at)
+			fix(`set "journal" to a postgres:// URL, or to "embedded" on a single machine, then run: reprise migrate`).
+			at(at)
 		return nil
 	}
 	halt, err := journal.Halted(ctx)
-	switch err = cmp.Or(err, journal.Ready(ctx)); {
+	err = cmp.Or(err, journal.Ready(ctx))
+	switch {
 	case errors.Is(err, audit.ErrNotMigrated):
 		c.add(Warning, "the journal is not migrated, so reprise can only look").fix("run: reprise migrate")
 		return nil
 	case errors.Is(err, audit.ErrNoAccess):
 		role, err := journal.Role(ctx)
 		role = sqldb.Postgres.Quote(role)
-		c.add(Warning, "this role may not read the journal, so its verdicts leave out earlier replays and decisions").fix("let it read the journal").
+		c.add(Warning, "this role may not read the journal, so its verdicts leave out earlier replays and decisions").
+			fix("let it read the journal").
 			sql("GRANT USAGE ON SCHEMA reprise TO "+role, "GRANT SELECT ON ALL TABLES IN SCHEMA reprise TO "+role)
 		return err
 	case err != nil:
@@ -147,11 +152,13 @@ func (d *doctor) journal(ctx context.Context, c *check) error {
 	}
 	c.add(OK, "at version %d in %s", audit.SchemaVersion, journal.Name())
 	if !writable {
-		c.add(Warning, "this role may not write to the journal, so it can only look").fix("if it is meant to change things, let it").
+		c.add(Warning, "this role may not write to the journal, so it can only look").
+			fix("if it is meant to change things, let it").
 			sql("GRANT INSERT, UPDATE ON ALL TABLES IN SCHEMA reprise TO " + role)
 	}
 	if halt != nil {
-		c.add(Warning, "sending was halted by %s: %s", halt.Author, halt.Reason).fix(`when the cause is gone, run: reprise unhalt --reason "…"`)
+		c.add(Warning, "sending was halted by %s: %s", halt.Author, halt.Reason).
+			fix(`when the cause is gone, run: reprise unhalt --reason "…"`)
 	}
 	return nil
 }
@@ -166,10 +173,12 @@ func (d *doctor) kit(ctx context.Context, c *check) error {
 		byTable[stray.Table] = append(byTable[stray.Table], fmt.Sprintf("%q (%d)", stray.Name, stray.Count))
 	}
 	if names := byTable[kit.IntentionsTable]; len(names) > 0 {
-		c.add(Warning, "unresolved intentions of the kit belong to no flow: %s", some(names)).fix(`add a flow of that name with "intentions: {kit: true}"`)
+		c.add(Warning, "unresolved intentions of the kit belong to no flow: %s", firstFew(names)).
+			fix(`add a flow of that name with "intentions: {kit: true}"`)
 	}
 	if topics := byTable[kit.OutboxTable]; len(topics) > 0 {
-		c.add(Warning, "published events have nowhere to go: %s", some(topics)).fix(`add "outbox", with its url and secret`)
+		c.add(Warning, "published events have nowhere to go: %s", firstFew(topics)).
+			fix(`add "outbox", with its url and secret`)
 	}
 	c.otherwise("at version %d", kit.Version)
 	return err

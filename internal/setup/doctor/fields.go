@@ -3,7 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"slices"
+	"fmt"
 	"strings"
 
 	"github.com/reprise/reprise/internal/config"
@@ -17,12 +17,13 @@ import (
 func (f *flowDoctor) fields(ctx context.Context, c *check, b *preview.Binding) error {
 	messages := sample.Readable(f.messages[b])
 	if len(messages) == 0 {
-		c.add(Skipped, "%s holds no readable message of this flow to try the fields on; run doctor again when it does", b.Name)
+		c.add(Skipped, "%s holds no readable message of this flow to try the fields on; run doctor again when it does",
+			b.Name)
 		return nil
 	}
 	types, groups := sample.Group(messages, func(m *sample.Message) string { return cmp.Or(m.Type, b.Name) })
 	for _, kind := range types[:min(len(types), maxKinds)] {
-		for _, name := range mapped(b) {
+		for _, name := range mappedFields(b) {
 			c.field(b, name, kind, groups[kind])
 		}
 	}
@@ -31,7 +32,7 @@ func (f *flowDoctor) fields(ctx context.Context, c *check, b *preview.Binding) e
 			return err
 		}
 	}
-	c.otherwise("%s found in %s", strings.Join(mapped(b), ", "), count(len(messages), "message"))
+	c.otherwise("%s found in %s", strings.Join(mappedFields(b), ", "), count(len(messages), "message"))
 	return nil
 }
 
@@ -41,8 +42,11 @@ func (c *check) field(b *preview.Binding, name, kind string, messages []*sample.
 	missing := 0
 	fractions := 0
 	for _, m := range messages {
+		value := m.Values[path]
 		// One of key and match is enough.
-		if value := m.Values[path]; value == "" && ((name != "key" && name != "match") || m.Values[b.Fields["key"]]+m.Values[b.Fields["match"]] == "") {
+		identifies := name == "key" || name == "match"
+		identified := m.Values[b.Fields["key"]] != "" || m.Values[b.Fields["match"]] != ""
+		if value == "" && (!identifies || !identified) {
 			missing++
 		} else if _, err := dossier.ParseMinor(value, ""); name == "amount_minor" && err != nil {
 			fractions++
@@ -55,9 +59,9 @@ func (c *check) field(b *preview.Binding, name, kind string, messages []*sample.
 		if optional {
 			level = Warning
 		}
-		_, hint, _ := strings.Cut(config.UnknownName("path", path, messages[0].Paths), "; ")
-		if !strings.HasPrefix(hint, "did you mean") {
-			hint = "the messages have: " + cmp.Or(some(messages[0].Paths), "no field")
+		hint := "the messages have: " + cmp.Or(firstFew(messages[0].Paths), "no field")
+		if nearest := config.Nearest(path, messages[0].Paths); nearest != "" {
+			hint = fmt.Sprintf("did you mean %q?", nearest)
 		}
 		c.add(level, "no message of %s has a %s at %s", kind, name, path).fix("%s", hint).at(at)
 	case missing > 0 && !optional:
@@ -79,9 +83,13 @@ func (f *flowDoctor) compare(ctx context.Context, c *check, b *preview.Binding, 
 	pairs := 0
 	differences := map[string]int{}
 	err := f.Records.By(ctx, by, values, intentions.All, func(in *dossier.Intention) {
-		for _, m := range groups[map[string]string{"key": in.Key, "match": in.Match}[by]] {
+		value := in.Key
+		if by == "match" {
+			value = in.Match
+		}
+		for _, m := range groups[value] {
 			pairs++
-			for _, name := range mapped(b) {
+			for _, name := range mappedFields(b) {
 				if differs(name, m.Values[b.Fields[name]], in) {
 					differences[name]++
 				}
@@ -93,29 +101,38 @@ func (f *flowDoctor) compare(ctx context.Context, c *check, b *preview.Binding, 
 	}
 	if pairs == 0 {
 		c.add(Warning, "no intention has the %s of any of %s", by, count(len(messages), "message")).
-			fix("unless they all failed before writing their row, %s is not what column %s holds", b.Fields[by], f.records.Columns[by].Name).
+			fix("unless they all failed before writing their row, %s is not what column %s holds", b.Fields[by],
+				f.records.Columns[by].Name).
 			at(b.Source.At("fields", by))
 	}
-	for _, name := range mapped(b) {
+	for _, name := range mappedFields(b) {
 		if pairs > 0 && differences[name] == pairs {
-			c.add(Warning, "in each of %s, %s differs from the intention's %s, which makes them parameter-collision", count(pairs, "message"), b.Fields[name], name).
+			c.add(Warning, "in each of %s, %s differs from the intention's %s, which makes them parameter-collision",
+				count(pairs, "message"), b.Fields[name], name).
 				fix("correct the path, or leave it out to use the intention's value").at(b.Source.At("fields", name))
 		}
 	}
 	return nil
 }
 
-func differs(name, value string, in *dossier.Intention) bool {
-	if slices.Contains([]string{"amount_minor", "amount_decimal"}, name) {
-		amount, err := dossier.ParseMinor(value, "")
-		if name == "amount_decimal" {
-			amount, err = dossier.ParseDecimal(value, in.Amount.Currency)
-		}
+// differs reports whether a message's value of a field contradicts the intention.
+func differs(field, value string, in *dossier.Intention) bool {
+	otherAmount := func(amount dossier.Money, err error) bool {
 		return err == nil && in.Amount.Known && amount.Minor != in.Amount.Minor
 	}
-	if name == "currency" {
+	held := ""
+	switch field {
+	case "amount_minor":
+		return otherAmount(dossier.ParseMinor(value, ""))
+	case "amount_decimal":
+		return otherAmount(dossier.ParseDecimal(value, in.Amount.Currency))
+	case "currency":
+		held = in.Amount.Currency
 		value = strings.ToUpper(value)
+	case "reference":
+		held = in.Reference
+	case "fingerprint":
+		held = in.Fingerprint
 	}
-	held := map[string]string{"reference": in.Reference, "currency": in.Amount.Currency, "fingerprint": in.Fingerprint}[name]
 	return held != "" && held != value
 }

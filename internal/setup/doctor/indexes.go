@@ -22,7 +22,8 @@ func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 	r := f.records
 	d := f.db.Dialect()
 	if r.table == nil {
-		c.add(Skipped, "no index can be seen through %s; the table behind it needs one on its state, key, reference and external id", r.name(f.Intentions))
+		c.add(Skipped, "no index can be seen through %s; "+
+			"the table behind it needs one on its state, key, reference and external id", r.name(f.Intentions))
 		return nil
 	}
 	var needs, statements []string
@@ -39,7 +40,7 @@ func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 			continue
 		}
 		if statement := f.lookupIndex(name); statement != "" && !slices.Contains(statements, statement) {
-			needs = append(needs, "one by "+r.real[name])
+			needs = append(needs, "one by "+r.tableColumn[name])
 			statements = append(statements, statement)
 		}
 	}
@@ -48,11 +49,14 @@ func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 		if r.table.Partitioned || d == sqldb.MySQL {
 			how = "run these at a quiet time"
 		}
-		c.add(Warning, "all of %s is read to find %s", r.table.Name, strings.Join(needs, ", or ")).fix("%s", how).sql(statements...)
+		c.add(Warning, "all of %s is read to find %s", r.table.Name, strings.Join(needs, ", or ")).
+			fix("%s", how).sql(statements...)
 	}
-	if r.real["state"] == "" && r.table.Rows >= largeTable {
-		c.add(Warning, "the query computes the state, so preview may read all %s of %s", count(r.table.Rows, "row"), r.table.Name).
-			fix(`index the expression, or select a column as it is and map its values under "states"`).at(r.at.At("query"))
+	if r.tableColumn["state"] == "" && r.table.Rows >= largeTable {
+		c.add(Warning, "the query computes the state, so preview may read all %s of %s", count(r.table.Rows, "row"),
+			r.table.Name).
+			fix(`index the expression, or select a column as it is and map its values under "states"`).
+			at(r.at.At("query"))
 	}
 	c.otherwise("%s needs no other index", r.table.Name)
 	return nil
@@ -62,11 +66,11 @@ func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 func (f *flowDoctor) openIndex(ctx context.Context) (string, error) {
 	r := f.records
 	d := f.db.Dialect()
-	state := r.real["state"]
+	state := r.tableColumn["state"]
 	switch {
 	case state == "":
 		return "", nil
-	case d == sqldb.MySQL && f.leads(state, state):
+	case d == sqldb.MySQL && f.hasIndexOn(state, state):
 		return "", nil
 	case d == sqldb.MySQL:
 		return r.createIndex(d, "INDEX", state, r.quoted(d, state), ""), nil
@@ -91,27 +95,29 @@ func (f *flowDoctor) openIndex(ctx context.Context) (string, error) {
 func (f *flowDoctor) lookupIndex(name string) string {
 	r := f.records
 	d := f.db.Dialect()
-	column := r.real[name]
+	column := r.tableColumn[name]
 	part := column
 	parts := r.quoted(d, column)
 	// PostgreSQL is asked for any other type as text, which only an index on that cast can answer.
-	if kind := r.Columns[name].Kind; d == sqldb.Postgres && kind != sqldb.KindText && kind != sqldb.KindInteger && kind != sqldb.KindUUID {
+	if kind := r.Columns[name].Kind; d == sqldb.Postgres && kind != sqldb.KindText && kind != sqldb.KindInteger &&
+		kind != sqldb.KindUUID {
 		part = column + "::text"
 		parts = "(" + d.AsText(parts) + ")"
 	}
-	if column == "" || f.leads(part, column) {
+	if column == "" || f.hasIndexOn(part, column) {
 		return ""
 	}
 	return r.createIndex(d, "INDEX", column, parts, "")
 }
 
-// leads reports whether an index starts with part, which is column or an expression of it.
-func (f *flowDoctor) leads(part, column string) bool {
+// hasIndexOn reports whether an index starts with part, which is column or an expression of it.
+func (f *flowDoctor) hasIndexOn(part, column string) bool {
 	return slices.ContainsFunc(f.records.indexes, func(index catalog.Index) bool {
 		starts := func(parts []string) bool {
-			return len(parts) > 0 && (parts[0] == part || strings.NewReplacer(`"`, "", "(", "", ")", "").Replace(parts[0]) == part)
+			return len(parts) > 0 && (parts[0] == part ||
+				strings.NewReplacer(`"`, "", "(", "", ")", "").Replace(parts[0]) == part)
 		}
-		return (starts(index.Parts) || starts(f.varying(index))) && f.holds(index, column)
+		return (starts(index.Parts) || starts(f.varyingParts(index))) && f.indexCovers(index, column)
 	})
 }
 
@@ -120,7 +126,8 @@ func (r *records) quoted(d sqldb.Dialect, columns ...string) string {
 	parts := make([]string, len(columns))
 	for i, column := range columns {
 		parts[i] = d.Quote(column)
-		if kind := r.table.Type(column); d == sqldb.MySQL && (strings.HasSuffix(kind, "text") || strings.HasSuffix(kind, "blob")) {
+		if kind := r.table.Type(column); d == sqldb.MySQL &&
+			(strings.HasSuffix(kind, "text") || strings.HasSuffix(kind, "blob")) {
 			parts[i] += "(191)"
 		}
 	}
@@ -136,7 +143,9 @@ func (r *records) createIndex(d sqldb.Dialect, kind, suffix, parts, where string
 	plain := func(text string) string { return notInName.ReplaceAllString(strings.ToLower(text), "_") }
 	// Names end at 63 bytes.
 	name := fmt.Sprintf("reprise_%.30s_%.20s", plain(r.table.Name), plain(suffix))
-	for n, base := 2, name; slices.ContainsFunc(r.indexes, func(index catalog.Index) bool { return index.Name == name }); n++ {
+	base := name
+	hasName := func(index catalog.Index) bool { return index.Name == name }
+	for n := 2; slices.ContainsFunc(r.indexes, hasName); n++ {
 		name = fmt.Sprint(base, n)
 	}
 	return fmt.Sprintf("CREATE %s %s ON %s (%s)%s", kind, name, d.Table(r.table.Name), parts, where)

@@ -29,9 +29,9 @@ type records struct {
 	at config.Block
 	// table holds the key; it is nil when a view or a query hides which does.
 	table *catalog.Table
-	// real gives table's column for each of our names that is one.
-	real    map[string]string
-	indexes []catalog.Index
+	// tableColumn gives the table's column for each of our names that is one.
+	tableColumn map[string]string
+	indexes     []catalog.Index
 
 	// open holds some unfinished intentions, and first and last bound the tries of them all.
 	open        []*dossier.Intention
@@ -54,17 +54,21 @@ func (f *flowDoctor) columns(ctx context.Context, c *check) error {
 		return err
 	}
 	f.records = r
-	c.add(OK, "%s: %s", r.name(f.Intentions), strings.Join(slices.DeleteFunc(slices.Clone(config.IntentionColumns), r.lacks), ", "))
+	c.add(OK, "%s: %s", r.name(f.Intentions), strings.Join(slices.DeleteFunc(slices.Clone(config.IntentionColumns),
+		r.lacks), ", "))
 	if f.Local() {
 		return nil
 	}
 	if r.lacks("updated_at") {
-		c.add(Warning, "with no updated_at, the time of the last try is unknown, and a stale in_progress intention needs a person").
+		c.add(Warning, "with no updated_at, the time of the last try is unknown, "+
+			"and a stale in_progress intention needs a person").
 			fix("map updated_at to a column that every try sets").at(r.at.At("columns"))
 	}
-	inMessages := slices.ContainsFunc(f.Queues, func(q config.Queue) bool { return q.Fields["amount_minor"]+q.Fields["amount_decimal"] != "" })
+	inMessages := slices.ContainsFunc(f.Queues,
+		func(q config.Queue) bool { return q.Fields["amount_minor"]+q.Fields["amount_decimal"] != "" })
 	if r.lacks("amount_minor") && r.lacks("amount_decimal") && !inMessages {
-		c.add(Warning, "with no amount, a charge of the wrong amount passes for the right one, and --max-amount bounds nothing").
+		c.add(Warning, "with no amount, a charge of the wrong amount passes for the right one, "+
+			"and --max-amount bounds nothing").
 			fix("map amount_minor or amount_decimal, and currency").at(r.at.At("columns"))
 	}
 	return nil
@@ -82,10 +86,10 @@ func (r *records) name(cfg *config.Intentions) string {
 // locate finds the table and the columns that the mapping comes down to.
 func (f *flowDoctor) locate(ctx context.Context, r *records) (err error) {
 	name := f.Intentions.Table
-	r.real = map[string]string{}
+	r.tableColumn = map[string]string{}
 	if name != "" {
 		for ours, column := range r.Columns {
-			r.real[ours] = column.Name
+			r.tableColumn[ours] = column.Name
 		}
 	} else if f.db.Dialect() == sqldb.Postgres {
 		name, err = f.trace(ctx, r)
@@ -140,12 +144,15 @@ func (f *flowDoctor) states(ctx context.Context, c *check) error {
 		values = append(values, fmt.Sprintf("%.60q (%s)", value, count(unmapped[value], "row")))
 	}
 	if len(values) > 0 {
-		c.add(Failure, "column %s holds values that are not mapped, so those dossiers are invalid-record: %s", r.Columns["state"].Name, some(values)).
-			fix(`list each under "states", as in_progress, succeeded, failed_retryable, failed_final or unknown; NULL shows as "", and "where" can leave rows out`).
+		c.add(Failure, "column %s holds values that are not mapped, so those dossiers are invalid-record: %s",
+			r.Columns["state"].Name, firstFew(values)).
+			fix(`list each under "states", as in_progress, succeeded, failed_retryable, failed_final or unknown; ` +
+				`NULL shows as "", and "where" can leave rows out`).
 			at(r.at.At("states"))
 	}
 	if len(intentions.Spellings(f.Intentions, dossier.Succeeded)) == 0 {
-		c.add(Failure, "no value means succeeded, so no intention is ever done").fix(`add "succeeded" under "states"`).at(r.at.At("states"))
+		c.add(Failure, "no value means succeeded, so no intention is ever done").
+			fix(`add "succeeded" under "states"`).at(r.at.At("states"))
 	}
 	c.otherwise("every value is mapped; %s unfinished", count(total, "intention"))
 	for _, kind := range slices.Sorted(maps.Keys(faults)) {
@@ -153,8 +160,10 @@ func (f *flowDoctor) states(ctx context.Context, c *check) error {
 		if faults[kind] == total && total > 1 {
 			level = Failure
 		}
-		c.add(level, "%s cannot be read, such as %.80q: %s", count(faults[kind], "intention"), examples[kind].Key, examples[kind].Invalid).
-			fix(`correct "columns" if they name the wrong one, or else repair the rows: reprise preview --code invalid-record`).at(r.at.At("columns"))
+		c.add(level, "%s cannot be read, such as %.80q: %s", count(faults[kind], "intention"), examples[kind].Key,
+			examples[kind].Invalid).
+			fix(`correct "columns" if they name the wrong one, or else repair the rows: ` +
+				`reprise preview --code invalid-record`).at(r.at.At("columns"))
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ func checkLiveQueue(c *check, b *preview.Binding, messages []*sample.Message) {
 	}
 	if described.HiddenFor > 0 {
 		c.otherwise("the messages that wait for %s are in sight, and those that a worker holds are within %s",
-			b.Name, span(described.HiddenFor))
+			b.Name, duration(described.HiddenFor))
 	}
 	c.otherwise("the messages that wait for %s, or that a worker holds, are in sight", b.Name)
 }
@@ -44,7 +44,7 @@ func checkOrigins(c *check, b *preview.Binding, messages []*sample.Message) {
 	switch {
 	case len(unseen) > 0:
 		c.add(Warning, "messages come from %s %s, which is not known to be in this database: %s",
-			origins.Noun, some(unseen), blindRisk).
+			origins.Noun, firstFew(unseen), blindRisk).
 			fix("if it is, add it under %q; %s", origins.Key, brokerFix).at(at)
 	case len(origins.Known) == 0:
 		c.add(Warning, "no %s is known to be in this database, so the live queue may be out of sight: %s",

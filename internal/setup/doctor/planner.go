@@ -43,7 +43,7 @@ func (f *flowDoctor) trace(ctx context.Context, r *records) (table string, err e
 			if err != nil {
 				return err
 			}
-			r.real[strings.ToLower(field.Name)] = column
+			r.tableColumn[strings.ToLower(field.Name)] = column
 		}
 		return nil
 	})

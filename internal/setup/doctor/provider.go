@@ -28,7 +28,8 @@ func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
 	d.probes[flow.Provider] = nil
 	d.run(ctx, subject, "account", func(ctx context.Context, c *check) error {
 		now := time.Now()
-		answer := providers.Ask(ctx, session, providers.Question{Reference: probeReference, FirstTry: now.Add(-time.Minute), LastTry: now.Add(-time.Minute)})[0]
+		answer := providers.Ask(ctx, session, providers.Question{Reference: probeReference,
+			FirstTry: now.Add(-time.Minute), LastTry: now.Add(-time.Minute)})[0]
 		if !answer.Reached() {
 			c.unreachable(answer).at(at)
 			return nil
@@ -42,7 +43,8 @@ func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
 				fix("%s", cmp.Or(kind.IgnoredFilter.Fix, "check how the provider's block selects one reference")).
 				at(kind.IgnoredFilter.In(at))
 		case p.Period.To.IsZero():
-			c.say(Warning, title+" answers, but proves no absence: "+p.Gap, "until it does, what it does not find needs a person").at(at)
+			c.addSentence(Warning, title+" answers, but proves no absence: "+p.Gap,
+				"until it does, what it does not find needs a person").at(at)
 		case p.Fixed:
 			c.add(OK, "%s can be read", title)
 		default:
@@ -63,7 +65,8 @@ func (c *check) unreachable(answer dossier.Answer) *Finding {
 	if answer.Coverage != nil {
 		why = answer.Coverage.Failure
 	}
-	return c.say(Failure, why, "check the provider's settings and credentials, the network, and the provider's status page")
+	return c.addSentence(Failure, why, "check the provider's settings and credentials, the network, "+
+		"and the provider's status page")
 }
 
 // period compares a statement with the tries that it must cover.
@@ -78,10 +81,12 @@ func (f *flowDoctor) period(_ context.Context, c *check) error {
 	last = last.Add(f.Policy.QuietPeriod)
 	switch {
 	case !p.Period.From.Before(p.Period.To):
-		c.add(Failure, `the statement was written before the period under "covers" starts`).fix("export it again, or correct the period").at(p.at.At("covers"))
+		c.add(Failure, `the statement was written before the period under "covers" starts`).
+			fix("export it again, or correct the period").at(p.at.At("covers"))
 	case !first.IsZero() && (first.Before(p.Period.From) || last.After(p.Period.To)):
 		c.add(Warning, "the statement covers %s, and proves no absence for the tries outside that", covered).
-			fix(`export %s to %s, and say so under "covers"`, first.UTC().Format(layout), last.UTC().Format(layout)).at(p.at.At("covers"))
+			fix(`export %s to %s, and say so under "covers"`, first.UTC().Format(layout), last.UTC().Format(layout)).
+			at(p.at.At("covers"))
 	default:
 		c.add(OK, "the statement covers %s, which holds every open try", covered)
 	}

@@ -35,22 +35,26 @@ func (f *flowDoctor) replay(_ context.Context, c *check) error {
 	}
 	var failed []*sample.Message
 	for _, b := range f.Bindings {
-		failed = append(failed, slices.DeleteFunc(sample.Readable(f.messages[b]), func(m *sample.Message) bool { return !m.Failed() })...)
+		failed = append(failed, slices.DeleteFunc(sample.Readable(f.messages[b]),
+			func(m *sample.Message) bool { return !m.Failed() })...)
 	}
 	switch f.Replay.Via {
 	case config.ViaQueue:
 		reasons, groups := sample.Group(failed, func(m *sample.Message) string { return m.CannotRequeue })
 		for _, reason := range reasons[:min(len(reasons), 5)] {
-			c.say(Warning, count(len(groups[reason]), "message")+" cannot be handed back: "+reason, `use "via: command"`).at(at)
+			c.addSentence(Warning, count(len(groups[reason]), "message")+" cannot be handed back: "+reason,
+				`use "via: command"`).at(at)
 		}
 		c.otherwise("via queue; %s can be handed back", count(len(failed), "sampled message"))
 	case config.ViaCommand:
 		f.command(c, at.At("command"), failed)
 	case config.ViaHTTP:
 		stored := f.Intentions != nil && (f.records == nil || !f.records.lacks("command"))
-		if !stored && (len(f.Bindings) == 0 || slices.ContainsFunc(failed, func(m *sample.Message) bool { return !m.HasCommand })) {
+		if !stored && (len(f.Bindings) == 0 ||
+			slices.ContainsFunc(failed, func(m *sample.Message) bool { return !m.HasCommand })) {
 			c.add(Warning, "there is no JSON body to send, so such dossiers are no-command").
-				fix(`map "command" to the column that stores the request, or use "via: queue" for PHP's own messages`).at(at)
+				fix(`map "command" to the column that stores the request, or use "via: queue" for PHP's own messages`).
+				at(at)
 		}
 		c.otherwise("via http; the endpoint is not tried, since a request could have an effect")
 	}
@@ -69,7 +73,8 @@ func (f *flowDoctor) command(c *check, at config.Block, failed []*sample.Message
 	if strings.Contains(program, "/") {
 		program = inFolder(program)
 	}
-	const fix = "the command runs on this machine, from the configuration's folder and with no shell; correct its path, or run reprise where the application is"
+	const fix = "the command runs on this machine, from the configuration's folder and with no shell; " +
+		"correct its path, or run reprise where the application is"
 	found, err := exec.LookPath(program)
 	if err != nil {
 		c.add(Failure, "the command cannot be started: %v", err).fix(fix).at(at)
@@ -81,14 +86,16 @@ func (f *flowDoctor) command(c *check, at config.Block, failed []*sample.Message
 	}
 	names := placeholder.FindAllStringSubmatch(strings.Join(command, " "), -1)
 	if len(names) == 0 {
-		c.add(Failure, "the command names no message, so it may retry them all").fix(`add an argument such as "{id}" or "{uuid}"`).at(at)
+		c.add(Failure, "the command names no message, so it may retry them all").
+			fix(`add an argument such as "{id}" or "{uuid}"`).at(at)
 	}
 	for _, name := range names {
 		if len(failed) == 0 {
 			break
 		}
-		if known := append([]string{"key", "scope", "reference"}, failed[0].Columns...); !slices.Contains(known, name[1]) {
-			c.say(Failure, config.UnknownName("placeholder", name[1], known), "use a column of the failed row").at(at)
+		if known := append([]string{"key", "scope", "reference"}, failed[0].Columns...); !slices.Contains(known,
+			name[1]) {
+			c.addUnknown("placeholder", name[1], known).at(at)
 		}
 	}
 	c.otherwise("via command; %s exists, and was not run", found)

@@ -56,14 +56,14 @@ func (f *flowDoctor) statements(ctx context.Context, c *check) error {
 func (c *check) statement(ctx context.Context, db sqldb.Querier, at config.Block, statement string, known []string) error {
 	args := sqldb.Args{}
 	for _, name := range db.Dialect().Arguments(statement) {
-		args[name] = (sqldb.Arg{})
+		args[name] = sqldb.Arg{}
 		if !slices.Contains(known, name) {
-			c.say(Failure, config.UnknownName("argument", name, known), "use a column of the intention").at(at)
+			c.addUnknown("argument", name, known).at(at)
 			return nil
 		}
 	}
 	if err := sqldb.CheckEngines(ctx, db, statement); err != nil {
-		c.explain(Failure, err).at(at)
+		c.addError(Failure, err).at(at)
 	}
 	// MySQL explains no change within a read-only transaction.
 	if db.Dialect() != sqldb.Postgres || !explainable.MatchString(statement) {
@@ -75,9 +75,11 @@ func (c *check) statement(ctx context.Context, db sqldb.Querier, at config.Block
 	case !refused:
 		return err
 	case refusal.Code == "42501":
-		c.add(Warning, "this role may not run a statement: %s", refusal.Message).fix("if it is meant to change things, grant it that").at(at)
+		c.add(Warning, "this role may not run a statement: %s", refusal.Message).
+			fix("if it is meant to change things, grant it that").at(at)
 	case refusal.Code[:2] == "42" || refusal.Code == "3F000":
-		c.add(Failure, "the database refuses a statement: %s", refusal.Message).fix("correct it, or cast the argument whose type is unclear").at(at)
+		c.add(Failure, "the database refuses a statement: %s", refusal.Message).
+			fix("correct it, or cast the argument whose type is unclear").at(at)
 	}
 	return nil // any other refusal comes from the NULLs that stand in for the arguments
 }

@@ -28,12 +28,14 @@ func (f *flowDoctor) knownSuccess(ctx context.Context, c *check) error {
 	const unproven = "so nothing shows that the provider finds a payment by its reference"
 	if f.Intentions == nil {
 		c.add(Warning, "the flow has no intentions, hence no known success, %s", unproven).
-			fix("before a replay, check with reprise show that a dossier which you know to be charged is effect-confirmed")
+			fix("before a replay, check with reprise show that a dossier which you know to be " +
+				"charged is effect-confirmed")
 		return nil
 	}
 	if f.records.lacks("reference") && slices.ContainsFunc(f.Bindings, hasReference) {
 		c.add(Warning, "only messages hold the reference, and a success has none, %s", unproven).
-			fix(`map "reference" under "columns", or a dossier with no message is looked up by its key`).at(f.records.at.At("columns"))
+			fix(`map "reference" under "columns", or a dossier with no message is looked up by its key`).
+			at(f.records.at.At("columns"))
 		return nil
 	}
 	successes, err := f.successes(ctx, p)
@@ -51,7 +53,8 @@ func (f *flowDoctor) knownSuccess(ctx context.Context, c *check) error {
 		}
 	}
 	if len(c.findings) == 0 {
-		c.add(Warning, "no intention has succeeded in the period that the provider covers, %s", unproven).fix("run doctor again after a successful payment")
+		c.add(Warning, "no intention has succeeded in the period that the provider covers, %s", unproven).
+			fix("run doctor again after a successful payment")
 	}
 	return nil
 }
@@ -68,7 +71,8 @@ func (f *flowDoctor) successes(ctx context.Context, p *probe) ([]*dossier.Intent
 		return nil, nil
 	}
 	created := d.Quote(r.Columns["created_at"].Name)
-	condition := d.Quote(r.Columns["state"].Name) + " IN (" + strings.Join(states, ", ") + ") AND " + created + " IS NOT NULL"
+	condition := d.Quote(r.Columns["state"].Name) + " IN (" + strings.Join(states, ", ") + ") AND " + created +
+		" IS NOT NULL"
 	bounded := p.Period.To.Before(p.At) && !p.Period.To.IsZero()
 	if bounded {
 		condition += " AND " + created + " <= " + d.Literal(f.asStored(p.Period.To))
@@ -80,7 +84,8 @@ func (f *flowDoctor) successes(ctx context.Context, p *probe) ([]*dossier.Intent
 	}
 	var found []*dossier.Intention
 	err = f.Records.By(ctx, "key", keys, intentions.Succeeded, func(in *dossier.Intention) {
-		if in.Invalid == "" && (!bounded || !in.TouchedAt.After(p.Period.To)) && (!p.Fixed || !in.CreatedAt.Before(p.Period.From)) {
+		if in.Invalid == "" && (!bounded || !in.TouchedAt.After(p.Period.To)) &&
+			(!p.Fixed || !in.CreatedAt.Before(p.Period.From)) {
 			found = append(found, in)
 		}
 	})
@@ -104,7 +109,8 @@ func reference(in *dossier.Intention) string { return cmp.Or(in.Reference, in.Ke
 func (f *flowDoctor) ask(ctx context.Context, list []*dossier.Intention, withID bool) []dossier.Answer {
 	questions := make([]providers.Question, len(list))
 	for i, in := range list {
-		questions[i] = providers.Question{Reference: reference(in), Account: in.Account, FirstTry: in.CreatedAt, LastTry: in.TouchedAt}
+		questions[i] = providers.Question{Reference: reference(in), Account: in.Account, FirstTry: in.CreatedAt,
+			LastTry: in.TouchedAt}
 		if withID {
 			questions[i].ExternalID = in.ExternalID
 		}
@@ -122,7 +128,8 @@ func (f *flowDoctor) findSuccesses(ctx context.Context, c *check, p *probe, succ
 			c.unreachable(answer).at(p.at)
 			return
 		}
-		if made := slices.IndexFunc(answer.Effects, func(e dossier.Effect) bool { return e.Evidence != dossier.Refused }); made >= 0 {
+		if made := slices.IndexFunc(answer.Effects,
+			func(e dossier.Effect) bool { return e.Evidence != dossier.Refused }); made >= 0 {
 			f.found(c, successes[i], answer.Effects[made])
 		} else {
 			missed = append(missed, successes[i])
@@ -138,20 +145,26 @@ func (f *flowDoctor) findSuccesses(ctx context.Context, c *check, p *probe, succ
 		level = Warning
 		outcome = "though others are"
 	}
-	finding := c.add(level, "%d of the last %d successes, such as %q, are not found by their reference, %s", len(missed), len(successes), reference(in), outcome).
-		fix(`check the provider's account and "reference", the column mapped to "reference", and "timezone"`).at(p.at.At("reference"))
+	finding := c.add(level, "%d of the last %d successes, such as %q, are not found by their reference, %s",
+		len(missed), len(successes), reference(in), outcome).
+		fix(`check the provider's account and "reference", the column mapped to "reference", and "timezone"`).
+		at(p.at.At("reference"))
 	// Its stored id tells a wrong reference from a wrong account or a wrong date.
 	answer := f.ask(ctx, missed[:1], true)[0]
 	switch stored := slices.IndexFunc(answer.Effects, func(e dossier.Effect) bool { return e.ID == in.ExternalID }); {
 	case answer.UnknownID:
-		finding.fix("the provider does not know %s either: check that the account, the mode and the kind of object are the application's", in.ExternalID).at(p.at)
+		finding.fix("the provider does not know %s either: "+
+			"check that the account, the mode and the kind of object are the application's", in.ExternalID).at(p.at)
 	case stored < 0:
 	case answer.Effects[stored].Reference == reference(in):
 		f.records.date(in, answer.Effects[stored])
-		finding.fix(`%s has that reference, but is dated %s, away from the intention's tries: check "timezone" and "created_at"`,
-			in.ExternalID, answer.Effects[stored].CreatedAt.UTC().Format(time.RFC3339)).at(f.app.Config.Source.At("timezone"))
+		finding.fix(`%s has that reference, but is dated %s, away from the intention's tries: `+
+			`check "timezone" and "created_at"`,
+			in.ExternalID, answer.Effects[stored].CreatedAt.UTC().Format(time.RFC3339)).
+			at(f.app.Config.Source.At("timezone"))
 	default:
-		finding.fix(`%s exists, with %.80q as its reference: correct the provider's "reference", or the column mapped to "reference"`,
+		finding.fix(`%s exists, with %.80q as its reference: `+
+			`correct the provider's "reference", or the column mapped to "reference"`,
 			in.ExternalID, answer.Effects[stored].Reference)
 	}
 }
@@ -162,6 +175,7 @@ func (f *flowDoctor) found(c *check, in *dossier.Intention, effect dossier.Effec
 	c.otherwise("%s is found by its reference, as %s", reference(in), effect.ID)
 	if len(c.findings) == 1 && in.Amount.Known && effect.Amount.Known && in.Amount.Minor != effect.Amount.Minor {
 		c.add(Warning, "%s is of %s at the provider and of %s here", reference(in), effect.Amount, in.Amount).
-			fix(`"amount_minor" is in cents and "amount_decimal" in whole units; check which the column holds`).at(f.records.at.At("columns"))
+			fix(`"amount_minor" is in cents and "amount_decimal" in whole units; check which the column holds`).
+			at(f.records.at.At("columns"))
 	}
 }

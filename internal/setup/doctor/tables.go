@@ -48,14 +48,15 @@ func (f *flowDoctor) tables(ctx context.Context, c *check) error {
 			if f.Replay != nil || (f.Intentions != nil && len(f.Intentions.Writes) > 0) {
 				level = Failure
 			}
-			c.explain(level, err)
+			c.addError(level, err)
 		}
 		hidden, err := catalog.HidesRows(ctx, u.db, u.table)
 		if err != nil {
 			return err
 		}
 		if hidden {
-			c.add(Warning, "row-level security may hide rows of %s from this role, and a hidden row proves nothing", u.table).
+			c.add(Warning, "row-level security may hide rows of %s from this role, and a hidden row proves nothing",
+				u.table).
 				fix("give the role a policy that shows every row, or BYPASSRLS")
 		}
 	}
@@ -84,15 +85,17 @@ func (f *flowDoctor) privileges(ctx context.Context, c *check) error {
 		grants = append(grants, "GRANT "+strings.Join(lacking, ", ")+" ON "+u.db.Dialect().Table(u.table)+" TO "+role)
 	}
 	if len(refused) > 0 {
-		c.add(Warning, "this role may read %s, but not change what reconcile and replay change", some(slices.Compact(refused))).
+		c.add(Warning, "this role may read %s, but not change what reconcile and replay change",
+			firstFew(slices.Compact(refused))).
 			fix("if it is meant to change things, let it").sql(slices.Compact(grants)...)
 	} else if len(allowed) > 0 {
-		c.add(OK, "this role may change %s", some(slices.Compact(allowed)))
+		c.add(OK, "this role may change %s", firstFew(slices.Compact(allowed)))
 	}
 	if in := f.Intentions; in != nil && !f.Local() {
 		if _, writes := in.Writes[dossier.Succeeded]; !writes {
 			c.add(Warning, "reprise may not write succeeded, so reconcile cannot close a confirmed effect").
-				fix(`when you want it to, list the states under "writes", with what the application itself does on a success`).at(f.Source.At("intentions", "writes"))
+				fix(`when you want it to, list the states under "writes", ` +
+					`with what the application itself does on a success`).at(f.Source.At("intentions", "writes"))
 		}
 	}
 	return nil

@@ -31,8 +31,8 @@ func conjuncts(condition string) []string {
 	return parts
 }
 
-// given lists the conditions that all of the flow's rows meet.
-func (f *flowDoctor) given() []string {
+// flowConditions lists the conditions that all of the flow's rows meet.
+func (f *flowDoctor) flowConditions() []string {
 	text := f.Intentions.Where + f.Intentions.Query
 	if alternative.MatchString(text) {
 		return nil
@@ -40,9 +40,9 @@ func (f *flowDoctor) given() []string {
 	return conjuncts(text)
 }
 
-// varying leaves out of an index the columns that have one value in the whole flow.
-func (f *flowDoctor) varying(index catalog.Index) []string {
-	given := f.given()
+// varyingParts leaves out of an index the columns that have one value in the whole flow.
+func (f *flowDoctor) varyingParts(index catalog.Index) []string {
+	given := f.flowConditions()
 	return slices.DeleteFunc(slices.Clone(index.Parts), func(part string) bool {
 		return slices.ContainsFunc(given, func(condition string) bool {
 			match := constant.FindStringSubmatch(condition)
@@ -51,16 +51,16 @@ func (f *flowDoctor) varying(index catalog.Index) []string {
 	})
 }
 
-// holds reports whether an index has every row of the flow in which column is set.
-func (f *flowDoctor) holds(index catalog.Index, column string) bool {
-	allowed := append(f.given(), "", strings.ToLower(column)+"isnotnull")
+// indexCovers reports whether an index has every row of the flow in which column is set.
+func (f *flowDoctor) indexCovers(index catalog.Index, column string) bool {
+	allowed := append(f.flowConditions(), "", strings.ToLower(column)+"isnotnull")
 	return !slices.ContainsFunc(conjuncts(index.Predicate), func(condition string) bool { return !slices.Contains(allowed, condition) })
 }
 
 func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 	r := f.records
 	d := f.db.Dialect()
-	if r.table == nil || (!r.lacks("scope") && r.real["scope"] == "") {
+	if r.table == nil || (!r.lacks("scope") && r.tableColumn["scope"] == "") {
 		repeated, err := f.repeatedKey(ctx)
 		if repeated != "" {
 			c.add(Failure, "several intentions have the key %.80q, so nothing keeps it unique", repeated).
@@ -71,19 +71,19 @@ func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 		}
 		return err
 	}
-	identity := slices.DeleteFunc([]string{r.real["key"], r.real["scope"]}, func(name string) bool { return name == "" })
-	if scope := r.real["scope"]; scope != "" && !r.table.CanScope(scope, r.real["state"]) {
+	identity := slices.DeleteFunc([]string{r.tableColumn["key"], r.tableColumn["scope"]}, func(name string) bool { return name == "" })
+	if scope := r.tableColumn["scope"]; scope != "" && !r.table.CanScope(scope, r.tableColumn["state"]) {
 		c.add(Failure, "scope is mapped to %s, which can differ between two tries of one key", scope).
 			fix(`remove "scope", and make the key unique without that column`).at(r.at)
 		return nil
 	}
 	fix := "two tries of one key can both insert their row, and both have an effect; add a constraint"
 	for _, index := range r.indexes {
-		parts := f.varying(index)
+		parts := f.varyingParts(index)
 		for i, part := range parts {
 			parts[i] = noise.ReplaceAllString(wrapped.ReplaceAllString(part, "$1"), "")
 		}
-		if !index.Unique || !slices.Contains(parts, identity[0]) || !f.holds(index, identity[0]) {
+		if !index.Unique || !slices.Contains(parts, identity[0]) || !f.indexCovers(index, identity[0]) {
 			continue
 		}
 		others := slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(identity, part) })
@@ -92,7 +92,7 @@ func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 			c.otherwise("%s keeps %s unique", index.Name, strings.Join(identity, " with "))
 			return err
 		}
-		if len(others) == 1 && r.lacks("scope") && r.table.CanScope(others[0], r.real["state"]) {
+		if len(others) == 1 && r.lacks("scope") && r.table.CanScope(others[0], r.tableColumn["state"]) {
 			fix = "index " + index.Name + " keeps it unique only within " + others[0] + `; map "scope: ` + others[0] + `", or add a constraint`
 		}
 	}
@@ -102,7 +102,7 @@ func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 	}
 	// The columns that "where" fixes belong in the constraint: other flows may use the same keys.
 	for _, column := range r.table.Columns {
-		if len(f.varying(catalog.Index{Parts: []string{column.Name}})) == 0 && !slices.Contains(identity, column.Name) {
+		if len(f.varyingParts(catalog.Index{Parts: []string{column.Name}})) == 0 && !slices.Contains(identity, column.Name) {
 			identity = append(identity, column.Name)
 		}
 	}
@@ -114,7 +114,7 @@ func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 // nullScopes looks for rows that an index with the scope in it does not keep unique.
 func (f *flowDoctor) nullScopes(ctx context.Context, c *check, index catalog.Index) error {
 	r := f.records
-	if !slices.Contains(index.Parts, r.real["scope"]) {
+	if !slices.Contains(index.Parts, r.tableColumn["scope"]) {
 		return nil
 	}
 	found, err := sqldb.Value(ctx, f.db, "SELECT 1 FROM "+r.From+" WHERE "+r.Where+" AND "+f.db.Dialect().Quote(r.Columns["scope"].Name)+" IS NULL LIMIT 1", nil)
@@ -126,7 +126,7 @@ func (f *flowDoctor) nullScopes(ctx context.Context, c *check, index catalog.Ind
 	if repeated != "" {
 		level = Failure
 	}
-	c.add(level, "%s is NULL in some rows, which %s keeps unique only if it is NULLS NOT DISTINCT", r.real["scope"], index.Name).
+	c.add(level, "%s is NULL in some rows, which %s keeps unique only if it is NULLS NOT DISTINCT", r.tableColumn["scope"], index.Name).
 		fix("give those rows a value, and make the column NOT NULL")
 	return err
 }

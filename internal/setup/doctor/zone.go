@@ -27,13 +27,15 @@ func (r *records) date(in *dossier.Intention, effect dossier.Effect) {
 	}
 }
 
-// commonShift is the shift that all of shifts show, give or take a few minutes, or 0. A customer's delay differs each time.
+// commonShift is the shift that all of shifts show, give or take a few minutes, or 0. A customer's delay differs
+// each time.
 func commonShift(shifts []time.Duration) time.Duration {
 	if len(shifts) == 0 {
 		return 0
 	}
 	shift := shifts[0].Round(zoneStep)
-	if shift.Abs() > maxShift || slices.ContainsFunc(shifts, func(other time.Duration) bool { return (other - shift).Abs() > 3*time.Minute }) {
+	if shift.Abs() > maxShift || slices.ContainsFunc(shifts,
+		func(other time.Duration) bool { return (other - shift).Abs() > 3*time.Minute }) {
 		return 0
 	}
 	return shift
@@ -42,7 +44,8 @@ func commonShift(shifts []time.Duration) time.Duration {
 func (f *flowDoctor) timeZone(ctx context.Context, c *check) error {
 	cfg := f.app.Config
 	witness := ""
-	const fix = `set "timezone" to the zone in which the application writes these dates; a wrong one makes a look-up miss the payment`
+	const fix = `set "timezone" to the zone in which the application writes these dates; ` +
+		`a wrong one makes a look-up miss the payment`
 	if r := f.records; r != nil {
 		latest, err := f.latest(ctx)
 		if err != nil {
@@ -55,13 +58,15 @@ func (f *flowDoctor) timeZone(ctx context.Context, c *check) error {
 				if len(r.shifts) == 1 {
 					level = Warning
 				}
-				c.add(level, "the intentions are dated %s than their payments at the provider", later(shift)).fix(fix).at(cfg.Source.At("timezone"))
+				c.add(level, "the intentions are dated %s than their payments at the provider", later(shift)).
+					fix(fix).at(cfg.Source.At("timezone"))
 			} else if slices.ContainsFunc(r.shifts, func(shift time.Duration) bool { return shift.Abs() < futureSlack }) {
 				witness = ", and the intentions' dates agree with the provider's"
 			}
 		}
 		if ahead := time.Until(latest); ahead > futureSlack {
-			c.add(Failure, "an intention is dated %s in the future", span(ahead.Round(time.Minute))).fix(fix).at(cfg.Source.At("timezone"))
+			c.add(Failure, "an intention is dated %s in the future", duration(ahead.Round(time.Minute))).
+				fix(fix).at(cfg.Source.At("timezone"))
 		}
 	}
 	for _, b := range f.Bindings {
@@ -96,16 +101,18 @@ func (c *check) queueZone(f *flowDoctor, b *preview.Binding, zone *time.Location
 	fix := cmp.Or(b.Description.WrongZone, `give the queue its own "timezone"`)
 	switch shift := commonShift(shifts); {
 	case shift != 0:
-		c.add(Failure, "read in %s, the rows of %s are dated %s than their own stamps", zone, b.Name, later(shift)).fix("%s", fix).at(b.Source.At("timezone"))
+		c.add(Failure, "read in %s, the rows of %s are dated %s than their own stamps", zone, b.Name, later(shift)).
+			fix("%s", fix).at(b.Source.At("timezone"))
 	case ahead > futureSlack:
-		c.add(Failure, "a message of %s failed %s in the future", b.Name, span(ahead.Round(time.Minute))).
-			fix(`set "timezone", here or at the top, to the zone in which the queue is written`).at(b.Source.At("timezone"))
+		c.add(Failure, "a message of %s failed %s in the future", b.Name, duration(ahead.Round(time.Minute))).
+			fix(`set "timezone", here or at the top, to the zone in which the queue is written`).
+			at(b.Source.At("timezone"))
 	}
 }
 
 func later(shift time.Duration) string {
 	if shift < 0 {
-		return span(shift) + " earlier"
+		return duration(shift) + " earlier"
 	}
-	return span(shift) + " later"
+	return duration(shift) + " later"
 }

@@ -93,7 +93,8 @@ func (q *queue) takeSample(ctx context.Context, db sqldb.Querier) error {
 	names, groups := sample.Group(q.sample.Messages, func(m *sample.Message) string { return mark + m.Type })
 	q.classes = nil
 	for _, name := range names[:min(len(names), maxValues)] {
-		q.classes = append(q.classes, &class{name: strings.TrimPrefix(name, mark), messages: sample.Readable(groups[name])})
+		q.classes = append(q.classes, &class{name: strings.TrimPrefix(name, mark),
+			messages: sample.Readable(groups[name])})
 	}
 	return nil
 }

@@ -75,7 +75,8 @@ func (st *store) score() int {
 }
 
 func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*store, error) {
-	st := &store{table: table, kinds: map[string]sqldb.Column{}, columns: map[string]string{}, links: map[*class]map[string]string{}}
+	st := &store{table: table, kinds: map[string]sqldb.Column{}, columns: map[string]string{},
+		links: map[*class]map[string]string{}}
 	described, err := db.Describe(ctx, "SELECT * FROM "+db.Dialect().Table(table.Name))
 	if err != nil {
 		return nil, err
@@ -109,7 +110,8 @@ func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*st
 		if err != nil {
 			return nil, err
 		}
-		st.states = append(st.states, slices.DeleteFunc(declared, func(value string) bool { return slices.Contains(st.states, value) })...)
+		st.states = append(st.states, slices.DeleteFunc(declared,
+			func(value string) bool { return slices.Contains(st.states, value) })...)
 	}
 	st.externalIDs, err = st.values(ctx, db, st.columns["external_id"], maxValues)
 	return st, err
@@ -124,7 +126,8 @@ func (st *store) nameColumns() {
 		}
 	}
 	// A column that is just called amount holds minor units if it holds whole numbers.
-	if amount := st.columns["amount_decimal"]; st.columns["amount_minor"] != "" || st.kinds[amount].Kind == sqldb.KindInteger {
+	if amount := st.columns["amount_decimal"]; st.columns["amount_minor"] != "" ||
+		st.kinds[amount].Kind == sqldb.KindInteger {
 		st.columns["amount_minor"] = cmp.Or(st.columns["amount_minor"], amount)
 		delete(st.columns, "amount_decimal")
 	}
@@ -137,8 +140,10 @@ func (st *store) nameColumns() {
 		return
 	}
 	for _, parts := range st.unique {
-		others := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == key || part == st.operation })
-		if slices.Contains(parts, key) && len(others) == 1 && st.table.Has(others[0]) && st.table.CanScope(others[0], st.columns["state"]) {
+		others := slices.DeleteFunc(slices.Clone(parts),
+			func(part string) bool { return part == key || part == st.operation })
+		if slices.Contains(parts, key) && len(others) == 1 && st.table.Has(others[0]) &&
+			st.table.CanScope(others[0], st.columns["state"]) {
 			st.columns["scope"] = others[0]
 		}
 	}
@@ -150,7 +155,8 @@ func (st *store) values(ctx context.Context, db sqldb.Querier, column string, ro
 		return nil, nil
 	}
 	d := db.Dialect()
-	values, err := catalog.Values(ctx, db, fmt.Sprintf("SELECT v FROM (SELECT %s AS v FROM %s WHERE %[1]s IS NOT NULL LIMIT %[3]d) s GROUP BY v ORDER BY count(*) DESC, v LIMIT %d",
+	values, err := catalog.Values(ctx, db, fmt.Sprintf("SELECT v FROM (SELECT %s AS v FROM %s WHERE %[1]s IS NOT "+
+		"NULL LIMIT %[3]d) s GROUP BY v ORDER BY count(*) DESC, v LIMIT %d",
 		d.AsText(d.Quote(column)), d.Table(st.table.Name), rows, maxValues), nil)
 	return slices.DeleteFunc(values, func(value string) bool { return len(value) > 100 }), err
 }

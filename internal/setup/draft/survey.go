@@ -105,10 +105,12 @@ func (s *Survey) Seen() []string {
 	case st.isKit():
 		lines = append(lines, "Intentions: the kit.")
 	default:
-		lines = append(lines, fmt.Sprintf("Intentions: %s, by %s.", st.table.Name, cmp.Or(st.columns["key"], "a key that is not clear")))
+		lines = append(lines, fmt.Sprintf("Intentions: %s, by %s.", st.table.Name,
+			cmp.Or(st.columns["key"], "a key that is not clear")))
 	}
 	for _, q := range s.queues {
-		lines = append(lines, fmt.Sprintf("Queue: %s (%s), with %d failed and %d live.", q.Table, q.kind.Name, q.sample.Failed, q.sample.Live))
+		lines = append(lines, fmt.Sprintf("Queue: %s (%s), with %d failed and %d live.", q.Table, q.kind.Name,
+			q.sample.Failed, q.sample.Live))
 	}
 	if len(s.queues) == 0 {
 		lines = append(lines, "No table looks like a failure queue.")

@@ -123,7 +123,8 @@ func (w *writer) timezone() {
 	if len(columns) == 0 {
 		return
 	}
-	help := "The zone in which the application writes " + strings.Join(columns, " and ") + ", such as Europe/Paris or UTC."
+	help := "The zone in which the application writes " + strings.Join(columns, " and ") +
+		", such as Europe/Paris or UTC."
 	suggested := w.zoneOfStamps()
 	if suggested != "" {
 		help += " PHP's own dates in the messages are in " + suggested + "."

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
@@ -16,9 +15,11 @@ func (w *writer) intentions() {
 	st := w.store
 	if st == nil {
 		if len(w.bindings) == 0 {
-			w.Set("intentions", "", `Neither idempotency records nor a failure queue were found. Run init again with --table, or write {kit: true} and run "reprise migrate --kit".`)
+			w.Set("intentions", "", `Neither idempotency records nor a failure queue were found. `+
+				`Run init again with --table, or write {kit: true} and run "reprise migrate --kit".`)
 		} else {
-			w.Comment("No idempotency table was found, so dossiers come from the failed messages alone. If there is one, run init again with --table.")
+			w.Comment("No idempotency table was found, " +
+				"so dossiers come from the failed messages alone. If there is one, run init again with --table.")
 		}
 		return
 	}
@@ -35,8 +36,10 @@ func (w *writer) intentions() {
 			w.states()
 		}
 		if w.provider == config.NoProvider {
-			w.Answer("retention", form.Question{Title: "How long does the application keep these rows?", Example: "90d", Check: checkRetention,
-				Help: "How long the application keeps a row, such as 90d, or forever. An older row that is missing proves nothing."})
+			w.Answer("retention", form.Question{Title: "How long does the application keep these rows?", Example: "90d",
+				Check: checkRetention,
+				Help: "How long the application keeps a row, such as 90d, " +
+					"or forever. An older row that is missing proves nothing."})
 		}
 		w.writes()
 	})
@@ -44,7 +47,8 @@ func (w *writer) intentions() {
 
 func (w *writer) kit() {
 	if len(w.store.operations) > 1 {
-		w.Comment("The kit's rows name these flows, which each need an entry like this one: %s.", form.Listed(w.store.operations))
+		w.Comment("The kit's rows name these flows, which each need an entry like this one: %s.",
+			form.Listed(w.store.operations))
 	}
 	w.Comment("With the kit, reconcile may write the state of its intentions.")
 	w.Line("kit: true")
@@ -70,7 +74,8 @@ func (w *writer) where() {
 	value := st.chosenOperation()
 	help := fmt.Sprintf("One flow is one kind of effect, and %s holds: %s.", column, form.Listed(st.operations))
 	if value == "" {
-		value = w.Ask(form.Question{Name: "where", Title: "Which " + form.Printable(column) + " is this flow about?", Help: help, Options: st.operations})
+		value = w.Ask(form.Question{Name: "where", Title: "Which " + form.Printable(column) + " is this flow about?",
+			Help: help, Options: st.operations})
 	}
 	if !simpleName.MatchString(column) {
 		column = d.Quote(column)
@@ -87,9 +92,10 @@ func (w *writer) columns() {
 	for _, name := range config.IntentionColumns {
 		column := st.columns[name]
 		switch {
-		case column == "" && slices.Contains([]string{"key", "state", "created_at"}, name):
-			w.Answer(name, form.Question{Name: "column", Title: "Which column holds the " + name + "?", Options: st.table.ColumnNames(),
-				Help: "The column that holds the " + name + ", among: " + form.Listed(st.table.ColumnNames()) + "."})
+		case column == "" && slices.Contains(config.RequiredColumns, name):
+			w.Answer(name, form.Question{Name: "column", Title: "Which column holds the " + name + "?",
+				Options: st.table.ColumnNames(),
+				Help:    "The column that holds the " + name + ", among: " + form.Listed(st.table.ColumnNames()) + "."})
 		case column == "":
 		case name == "amount_decimal" && st.columns["currency"] == "":
 			w.Comment(`A decimal amount needs a currency, which "query" can give as a constant:`)
@@ -131,7 +137,8 @@ func (w *writer) states() {
 			values[state] = []string{string(state)}
 		}
 	default:
-		w.Comment("Placed by their spelling: check each. A failure that must never be tried again belongs under failed_final.")
+		w.Comment("Placed by their spelling: check each. " +
+			"A failure that must never be tried again belongs under failed_final.")
 	}
 	w.Under("states:", func() {
 		for _, state := range dossier.States {
@@ -141,13 +148,18 @@ func (w *writer) states() {
 			case len(list) == 1:
 				w.Line("%s: %s", state, form.Scalar(list[0]))
 			case state == dossier.Succeeded:
-				value := w.Answer(string(state), form.Question{Title: "How does the application spell a success?",
-					Help: strings.TrimSuffix("The value of "+column+" that means a success. None was recognised among: "+form.Listed(st.states), " None was recognised among: ")})
+				help := "The value of " + column + " that means a success."
+				if len(st.states) > 0 {
+					help += " None was recognised among: " + form.Listed(st.states)
+				}
+				value := w.Answer(string(state),
+					form.Question{Title: "How does the application spell a success?", Help: help})
 				unplaced = slices.DeleteFunc(unplaced, func(other string) bool { return other == value })
 			}
 		}
 		if len(unplaced) > 0 {
-			w.Comment("Not placed, so doctor fails until each is listed as in_progress, succeeded, failed_retryable, failed_final or unknown: %s", form.Listed(unplaced))
+			w.Comment("Not placed, so doctor fails until each is listed as in_progress, succeeded, "+
+				"failed_retryable, failed_final or unknown: %s", form.Listed(unplaced))
 		}
 	})
 }

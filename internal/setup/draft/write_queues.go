@@ -178,7 +178,8 @@ func (w *writer) fields(b binding) {
 			if len(paths) > 0 {
 				help += " The messages have: " + form.Listed(paths) + "."
 			}
-			w.Answer("key", form.Question{Title: "Where does a message hold its key?", Help: help, Example: "idempotencyKey"})
+			w.Answer("key", form.Question{Title: "Where does a message hold its key?", Help: help,
+				Example: "idempotencyKey"})
 		}
 		for _, name := range config.MessageFields {
 			if b.fields[name] != "" {

@@ -66,7 +66,8 @@ const (
 func args(d sqldb.Dialect, name string) sqldb.Args {
 	named := sqldb.Args{"quoted": sqldb.Text(d.Table(name)), "schema": {}, "table": sqldb.Text(name)}
 	if schema, table, found := strings.Cut(name, "."); found {
-		named["schema"], named["table"] = sqldb.Text(schema), sqldb.Text(table)
+		named["schema"] = sqldb.Text(schema)
+		named["table"] = sqldb.Text(table)
 	}
 	return named
 }
