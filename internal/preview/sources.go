@@ -64,6 +64,8 @@ type Binding struct {
 	Flow   *Flow
 	Reader queues.Reader
 	DB     sqldb.Querier
+	// Description is what the queue says of itself.
+	Description queues.Description
 }
 
 // bindings lists the queues of every flow.

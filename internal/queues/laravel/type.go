@@ -12,9 +12,9 @@ import (
 )
 
 // Type describes "type: laravel".
-var Type = queues.Type{Name: "laravel", Options: Options{}, Open: open, Detect: detect}
+var Type = queues.Type{Name: "laravel", Options: Options{}, Open: openQueue, Detect: detect}
 
-func open(options config.Block, env queues.Env) (queues.Queue, error) {
+func openQueue(options config.Block, env queues.Env) (queues.Queue, error) {
 	reader, writer, err := New(env.DB, env.Zone, options)
 	if err != nil {
 		return queues.Queue{}, err

@@ -12,9 +12,9 @@ import (
 )
 
 // Type describes "type: river".
-var Type = queues.Type{Name: "river", Options: Options{}, Open: open, Detect: detect}
+var Type = queues.Type{Name: "river", Options: Options{}, Open: openQueue, Detect: detect}
 
-func open(options config.Block, env queues.Env) (queues.Queue, error) {
+func openQueue(options config.Block, env queues.Env) (queues.Queue, error) {
 	reader, writer, err := New(env.DB, env.Zone, options)
 	if err != nil {
 		return queues.Queue{}, err

@@ -13,9 +13,9 @@ import (
 )
 
 // Type describes "type: table". Its detection guesses from names, so it is listed after the types that know.
-var Type = queues.Type{Name: "table", Options: Options{}, Open: open, Detect: detect}
+var Type = queues.Type{Name: "table", Options: Options{}, Open: openQueue, Detect: detect}
 
-func open(options config.Block, env queues.Env) (queues.Queue, error) {
+func openQueue(options config.Block, env queues.Env) (queues.Queue, error) {
 	reader, writer, err := New(env.DB, env.Zone, options)
 	if err != nil {
 		return queues.Queue{}, err

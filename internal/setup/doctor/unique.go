@@ -117,7 +117,8 @@ func (f *flowDoctor) nullScopes(ctx context.Context, c *check, index catalog.Ind
 	if !slices.Contains(index.Parts, r.tableColumn["scope"]) {
 		return nil
 	}
-	found, err := sqldb.Value(ctx, f.db, "SELECT 1 FROM "+r.From+" WHERE "+r.Where+" AND "+f.db.Dialect().Quote(r.Columns["scope"].Name)+" IS NULL LIMIT 1", nil)
+	found, err := sqldb.Value(ctx, f.db, "SELECT 1 FROM "+r.From+" WHERE "+r.Where+
+		" AND "+f.db.Dialect().Quote(r.Columns["scope"].Name)+" IS NULL LIMIT 1", nil)
 	if found == "" {
 		return err
 	}
@@ -140,5 +141,6 @@ func (f *flowDoctor) repeatedKey(ctx context.Context) (string, error) {
 	if !r.lacks("scope") {
 		group += ", " + d.Quote(r.Columns["scope"].Name)
 	}
-	return sqldb.Value(ctx, f.db, "SELECT "+key+" FROM "+r.From+" WHERE "+r.Where+" AND "+key+" IS NOT NULL GROUP BY "+group+" HAVING count(*) > 1 LIMIT 1", nil)
+	return sqldb.Value(ctx, f.db, "SELECT "+key+" FROM "+r.From+" WHERE "+r.Where+" AND "+key+
+		" IS NOT NULL GROUP BY "+group+" HAVING count(*) > 1 LIMIT 1", nil)
 }

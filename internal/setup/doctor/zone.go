@@ -81,7 +81,8 @@ func (f *flowDoctor) timeZone(ctx context.Context, c *check) error {
 // latest is the latest date of any intention.
 func (f *flowDoctor) latest(ctx context.Context) (time.Time, error) {
 	r := f.records
-	text, err := sqldb.Value(ctx, f.db, "SELECT max("+f.db.Dialect().Quote(r.Columns["created_at"].Name)+") FROM "+r.From+" WHERE "+r.Where, nil)
+	text, err := sqldb.Value(ctx, f.db, "SELECT max("+f.db.Dialect().Quote(r.Columns["created_at"].Name)+
+		") FROM "+r.From+" WHERE "+r.Where, nil)
 	// What is not a date is the states check's to report.
 	if created, _, _ := sqldb.ParseTime(text, f.app.Config.Timezone.Location); created.After(r.last) {
 		return created, err
