@@ -32,4 +32,3 @@ func FuzzScalar(f *testing.F) {
 		}
 	})
 }
-
