@@ -59,7 +59,8 @@ Exits 3 when a decision is refused, as it is against the provider's evidence.`,
 	o.change.addDryRun(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&o.ruling, "decision", "", "the `decision`: "+strings.Join(words(reconcile.Rulings), ", "))
-	flags.StringVar(&o.request.Decision.ExternalID, "external-id", "", "the provider's `id` of the effect (produced) or of the refund (compensated)")
+	flags.StringVar(&o.request.Decision.ExternalID, "external-id", "",
+		"the provider's `id` of the effect (produced) or of the refund (compensated)")
 	flags.StringVar(&o.request.Decision.By, "by", "", "the `key` of the new intention (replace)")
 	flags.IntVar(&limit, "limit", ops.DefaultLimit, "most dossiers to decide on")
 	_ = cmd.RegisterFlagCompletionFunc("decision", cobra.FixedCompletions(words(reconcile.Rulings), cobra.ShellCompDirectiveNoFileComp))

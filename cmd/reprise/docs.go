@@ -62,7 +62,8 @@ func reference(root *cobra.Command) string {
 		return !cmd.IsAvailableCommand() || (cmd.HasParent() && cmd.Parent().Name() == "completion")
 	})
 	var page strings.Builder
-	page.WriteString("<!-- Generated from --help: go run ./cmd/reprise docs --markdown docs/cli.md -->\n\n# CLI reference\n\n| Command | Job |\n|---|---|\n")
+	page.WriteString("<!-- Generated from --help: go run ./cmd/reprise docs --markdown docs/cli.md -->\n\n")
+	page.WriteString("# CLI reference\n\n| Command | Job |\n|---|---|\n")
 	for _, cmd := range commands[1:] {
 		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", cmd.CommandPath(), strings.ReplaceAll(cmd.CommandPath(), " ", "-"), cmd.Short)
 	}

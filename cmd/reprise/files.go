@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -56,7 +55,10 @@ func writeFile(path string, write func(io.Writer) error) error {
 
 // origin signs a page. A page is still worth having before migrate, or with a role that may not read the journal.
 func (c *cli) origin(runs []audit.RunInfo, err error) (report.Origin, error) {
-	origin := report.Origin{Command: "reprise", Database: c.ops.Sources().Database, Author: author(""), Version: currentVersion(), At: time.Now(), Runs: runs}
+	origin := report.Origin{
+		Command: "reprise", Database: c.ops.Sources().Database,
+		Author: author(""), Version: currentVersion(), At: c.ops.Now(), Runs: runs,
+	}
 	for _, arg := range os.Args[1:] {
 		origin.Command += " " + report.Quote(arg)
 	}

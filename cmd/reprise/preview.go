@@ -51,7 +51,8 @@ Exits 3 when a look-up failed.`,
 	}
 	c.addSelection(cmd, &o.selection)
 	cmd.Flags().BoolVar(&o.all, "all", false, "take in closed dossiers too")
-	cmd.Flags().IntVar(&o.limit, "limit", 10, "dossiers to list; totals count everything, and so do --json, --csv and --out unless this is given")
+	cmd.Flags().IntVar(&o.limit, "limit", 10,
+		"dossiers to list; totals count everything, and so do --json, --csv and --out unless this is given")
 	cmd.Flags().StringVar(&o.plan, "out", "", "write the replayable dossiers to this `file`, as a plan")
 	cmd.Flags().StringVar(&o.html, "html", "", "write a report to this `file`, as one self-contained page")
 	cmd.Flags().StringVar(&o.csv, "csv", "", "write the dossiers to this `file`, for a spreadsheet")

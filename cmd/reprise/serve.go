@@ -28,7 +28,8 @@ Exits 0 after SIGTERM or Ctrl-C, once what was under way has finished.`,
   reprise serve --listen 0.0.0.0:8377 --json`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.serve(cmd.Context(), listen) },
 	}
-	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8377", "`address` to listen on; a port alone is on 127.0.0.1, and :PORT on every interface")
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8377",
+		"`address` to listen on; a port alone is on 127.0.0.1, and :PORT on every interface")
 	return cmd
 }
 

@@ -84,7 +84,10 @@ func pause(endpoint *config.Endpoint, attempt int, retryAfter time.Duration) tim
 	return max(span-rand.N(span/2+1), min(retryAfter, ceiling))
 }
 
-func post(ctx context.Context, client *http.Client, endpoint *config.Endpoint, e kit.Event) (status int, retryAfter time.Duration, err error) {
+// post sends one event, and returns the answer's status and its Retry-After.
+func post(
+	ctx context.Context, client *http.Client, endpoint *config.Endpoint, e kit.Event,
+) (status int, retryAfter time.Duration, err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(endpoint.Timeout))
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint.URL, bytes.NewReader(e.Body))
@@ -98,7 +101,8 @@ func post(ctx context.Context, client *http.Client, endpoint *config.Endpoint, e
 		correlationHeader: e.CorrelationID, traceparentHeader: e.Traceparent,
 	}
 	if e.Aggregate != "" {
-		headers["Reprise-Aggregate"], headers["Reprise-Sequence"] = url.PathEscape(e.Aggregate), strconv.FormatInt(e.Sequence, 10)
+		headers["Reprise-Aggregate"] = url.PathEscape(e.Aggregate)
+		headers["Reprise-Sequence"] = strconv.FormatInt(e.Sequence, 10)
 	}
 	for _, set := range []map[string]string{headers, endpoint.Headers} {
 		for name, value := range set {

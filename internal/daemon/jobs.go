@@ -74,7 +74,8 @@ func (d *Daemon) every(interval time.Duration, due func(context.Context) ([]rive
 	d.schedules = append(d.schedules, schedule{interval, due})
 }
 
-func (d *Daemon) keep(ctx context.Context, s schedule, client *river.Client[pgx.Tx]) {
+// runSchedule enqueues what is due, until the daemon stops.
+func (d *Daemon) runSchedule(ctx context.Context, s schedule, client *river.Client[pgx.Tx]) {
 	d.repeat(ctx, s.every, "scheduling failed", func() (done bool, err error) {
 		ctx, cancel := context.WithTimeout(ctx, dueTimeout)
 		defer cancel()
@@ -94,7 +95,8 @@ func (d *Daemon) repeat(ctx context.Context, interval time.Duration, failure str
 	defer ticker.Stop()
 	var logged time.Time
 	for {
-		switch done, err := try(); {
+		done, err := try()
+		switch {
 		case done || ctx.Err() != nil:
 			return
 		case err == nil:
@@ -142,7 +144,7 @@ func (d *Daemon) runJobs(ctx context.Context) error {
 	d.working.Store(true)
 	d.log.Info("background work started")
 	for _, s := range d.schedules {
-		d.background.Go(func() { d.keep(ctx, s, client) })
+		d.background.Go(func() { d.runSchedule(ctx, s, client) })
 	}
 	<-client.Stopped()
 	return nil
@@ -150,7 +152,8 @@ func (d *Daemon) runJobs(ctx context.Context) error {
 
 // migrateRiver creates or upgrades RiverSchema. When that is up to date, it needs no right to create.
 func migrateRiver(ctx context.Context, pool *pgxpool.Pool) error {
-	migrator, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Schema: RiverSchema, Logger: slog.New(slog.DiscardHandler)})
+	settings := &rivermigrate.Config{Schema: RiverSchema, Logger: slog.New(slog.DiscardHandler)}
+	migrator, err := rivermigrate.New(riverpgxv5.New(pool), settings)
 	if err != nil {
 		return err
 	}

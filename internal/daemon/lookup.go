@@ -30,23 +30,24 @@ func (j lookUpJob) lock() string { return "look-up " + j.Flow }
 
 // addLookUps reconciles the dossiers that webhooks name. What a webhook says of them is never read.
 func addLookUps(d *Daemon) error {
-	// A flow is blind when one of its sources cannot say which dossier an event is about.
-	blind := map[string]bool{}
+	// A flow is reconciled whole when one of its sources cannot say which dossier an event is about.
+	whole := map[string]bool{}
 	for _, source := range d.config.Webhooks {
 		if source.Flow != "" {
-			blind[source.Flow] = blind[source.Flow] || source.Fields["key"]+source.Fields["reference"]+source.Fields["external_id"] == ""
+			namesNone := source.Fields["key"]+source.Fields["reference"]+source.Fields["external_id"] == ""
+			whole[source.Flow] = whole[source.Flow] || namesNone
 		}
 	}
-	if len(blind) == 0 {
+	if len(whole) == 0 {
 		return nil
 	}
-	work(d, min(len(blind), 4), func(ctx context.Context, job lookUpJob) error {
+	work(d, min(len(whole), 4), func(ctx context.Context, job lookUpJob) error {
 		return exclusively(ctx, d.app, job.lock(), func(*pgx.Conn) error {
 			start := time.Now()
-			err := d.lookUp(ctx, job.Flow, blind[job.Flow])
+			err := d.lookUp(ctx, job.Flow, whole[job.Flow])
 			// Resting with the lock held bounds what a stream of webhooks costs, across replicas.
 			rest := min(4*time.Since(start), time.Minute)
-			if blind[job.Flow] {
+			if whole[job.Flow] {
 				rest = time.Minute
 			} else if err != nil {
 				rest = max(rest, 10*time.Second)
@@ -58,7 +59,7 @@ func addLookUps(d *Daemon) error {
 			return err
 		})
 	})
-	for flow := range blind {
+	for flow := range whole {
 		job := lookUpJob{flow}
 		d.every(time.Second, func(ctx context.Context) ([]river.JobArgs, error) {
 			if prompts, err := kit.Prompts(ctx, d.app, flow, 1); err != nil || len(prompts) == 0 {

@@ -22,9 +22,15 @@ type Providers struct {
 func NewProviders() *Providers {
 	label := []string{"provider"}
 	return &Providers{
-		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "provider_requests_total", Help: "Requests that this replica has made."}, label),
-		errors:   prometheus.NewCounterVec(prometheus.CounterOpts{Name: "provider_errors_total", Help: "Those that failed."}, label),
-		latency:  prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "provider_request_duration_seconds", Help: "How long they took."}, label),
+		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "provider_requests_total", Help: "Requests that this replica has made.",
+		}, label),
+		errors: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "provider_errors_total", Help: "Those that failed.",
+		}, label),
+		latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "provider_request_duration_seconds", Help: "How long they took.",
+		}, label),
 	}
 }
 

@@ -16,8 +16,8 @@ import (
 
 const (
 	relayLock = "relay"
-	// shiftLength ends a job, so that River can tell a dead one from a long one.
-	shiftLength = 30 * time.Minute
+	// sessionLength ends a job, so that River can tell a dead one from a long one.
+	sessionLength = 30 * time.Minute
 	// relayPoll is the most that a new event waits. NOTIFY would be quicker, but makes the
 	// application's transactions commit one at a time.
 	relayPoll   = 100 * time.Millisecond
@@ -25,13 +25,13 @@ const (
 	maxUnderWay = 512
 )
 
-// relayJob is one shift of the relay. A job for each event would be simpler, but River knows no
+// relayJob is one session of the relay. A job for each event would be simpler, but River knows no
 // order between jobs, and takes minutes to rescue those of a killed process.
 type relayJob struct{}
 
 func (relayJob) Kind() string { return "relay" }
 
-// addRelay starts a shift, on whichever replica takes the job, whenever none is at work.
+// addRelay starts a session, on whichever replica takes the job, whenever none is at work.
 func addRelay(d *Daemon) error {
 	if d.config.Outbox == nil && !d.config.DeliversWebhooks() {
 		return nil
@@ -39,7 +39,7 @@ func addRelay(d *Daemon) error {
 	client := newRelayClient()
 	work(d, 1, func(ctx context.Context, _ relayJob) error {
 		return exclusively(ctx, d.app, relayLock, func(conn *pgx.Conn) error {
-			// A shift never rests for long. If this process is frozen, the server frees the lock for another.
+			// A session never rests for long. If this process is frozen, the server frees the lock for another.
 			_, err := conn.Exec(ctx, "SELECT set_config(name, '30s', false) FROM pg_settings WHERE name = 'idle_session_timeout'")
 			if err != nil {
 				return err
@@ -51,7 +51,7 @@ func addRelay(d *Daemon) error {
 			// Once the lock is lost, another replica sends the same events: stop these requests.
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
-			s := shift{Daemon: d, client: client, feed: feed, underWay: map[int64]kit.Lane{}, ended: make(chan kit.Delivery, maxUnderWay)}
+			s := relaySession{Daemon: d, client: client, feed: feed, underWay: map[int64]kit.Lane{}, ended: make(chan kit.Delivery, maxUnderWay)}
 			return s.run(ctx)
 		})
 	})
@@ -64,8 +64,8 @@ func addRelay(d *Daemon) error {
 	return nil
 }
 
-// shift is the relay at work. One goroutine talks to the database; each request has its own.
-type shift struct {
+// relaySession is the relay at work. One goroutine talks to the database; each request has its own.
+type relaySession struct {
 	*Daemon
 	client    *http.Client
 	feed      kit.Feed
@@ -74,25 +74,29 @@ type shift struct {
 	wasHalted bool
 }
 
-func (s *shift) run(ctx context.Context) error {
+func (s *relaySession) run(ctx context.Context) error {
 	poll := time.NewTicker(relayPoll)
 	defer poll.Stop()
 	var swept time.Time
-	for start := time.Now(); ; {
+	start := time.Now()
+	for {
 		if time.Since(swept) > sweepEvery {
 			if err := s.feed.Sweep(ctx); err != nil {
 				return err
 			}
 			swept = time.Now()
 		}
+		ending := s.stopping() || time.Since(start) > sessionLength
+		if ending && len(s.underWay) == 0 {
+			return nil
+		}
 		more := false
-		err := error(nil)
-		if s.stopping() || time.Since(start) > shiftLength {
-			if len(s.underWay) == 0 {
-				return nil
+		if !ending {
+			var err error
+			more, err = s.dispatch(ctx)
+			if err != nil {
+				return err
 			}
-		} else if more, err = s.dispatch(ctx); err != nil {
-			return err
 		}
 		var ended []kit.Delivery
 		if !more {
@@ -118,7 +122,7 @@ func (s *shift) run(ctx context.Context) error {
 }
 
 // dispatch fills each lane's free places. It reports whether asking again at once could find more.
-func (s *shift) dispatch(ctx context.Context) (more bool, err error) {
+func (s *relaySession) dispatch(ctx context.Context) (more bool, err error) {
 	lanes, err := s.feed.Lanes(ctx)
 	if err != nil {
 		return false, err
@@ -154,7 +158,7 @@ func (s *shift) dispatch(ctx context.Context) (more bool, err error) {
 	return more, nil
 }
 
-func (s *shift) route(lane kit.Lane) (flow string, endpoint *config.Endpoint) {
+func (s *relaySession) route(lane kit.Lane) (flow string, endpoint *config.Endpoint) {
 	if source := s.config.Webhooks[lane.Source]; source != nil {
 		endpoint = source.Deliver
 	}
@@ -167,7 +171,7 @@ func (s *shift) route(lane kit.Lane) (flow string, endpoint *config.Endpoint) {
 	return config.OutboxFlow, endpoint
 }
 
-func (s *shift) halted(ctx context.Context) (bool, error) {
+func (s *relaySession) halted(ctx context.Context) (bool, error) {
 	halt, err := s.sources.Journal.Halted(ctx)
 	switch {
 	case err != nil:
@@ -181,11 +185,11 @@ func (s *shift) halted(ctx context.Context) (bool, error) {
 	return s.wasHalted, nil
 }
 
-func (s *shift) attempt(ctx context.Context, flow string, endpoint *config.Endpoint, e kit.Event) kit.Delivery {
+func (s *relaySession) attempt(ctx context.Context, flow string, endpoint *config.Endpoint, e kit.Event) kit.Delivery {
 	delivery := deliver(ctx, s.client, endpoint, e)
 	attrs := append(about(flow, e.ID, e.Reference, e.CorrelationID), "topic", e.Topic, "attempt", e.Attempt)
 	switch {
-	case ctx.Err() != nil: // the shift is over, and records nothing more
+	case ctx.Err() != nil: // the session is over, and records nothing more
 	case delivery.Error == "":
 		s.log.Info("delivered", attrs...)
 	case delivery.RetryIn > 0:

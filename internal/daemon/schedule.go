@@ -45,7 +45,8 @@ func addSchedule(d *Daemon) error {
 		return exclusively(ctx, d.journal, passLock(flow.Name), func(*pgx.Conn) error { return d.scheduledPass(ctx, flow) })
 	})
 	for _, flow := range flows {
-		d.every(min(max(time.Duration(flow.ReconcileEvery)/4, 50*time.Millisecond), 5*time.Second), func(ctx context.Context) ([]river.JobArgs, error) {
+		interval := min(max(time.Duration(flow.ReconcileEvery)/4, 50*time.Millisecond), 5*time.Second)
+		d.every(interval, func(ctx context.Context) ([]river.JobArgs, error) {
 			if due, _, err := d.passDue(ctx, flow); err != nil || !due {
 				return nil, err
 			}
@@ -86,7 +87,9 @@ func (d *Daemon) scheduledPass(ctx context.Context, flow *preview.Flow) error {
 
 // reconcile settles what dead runs left, then reconciles the dossiers that choose accepts, or else those that are due.
 // A graceful stop is its brake: the wave under way is settled, and no other starts.
-func (d *Daemon) reconcile(ctx context.Context, flow *preview.Flow, reason string, choose func(*preview.Case) bool, progress func(change.Result)) (change.Report, error) {
+func (d *Daemon) reconcile(
+	ctx context.Context, flow *preview.Flow, reason string, choose func(*preview.Case) bool, progress func(change.Result),
+) (change.Report, error) {
 	ctx, brake := context.WithCancel(ctx)
 	defer brake()
 	go func() {

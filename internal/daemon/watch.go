@@ -31,16 +31,16 @@ func addWatch(d *Daemon) error {
 	every := time.Duration(d.config.Alerts.CheckEvery)
 	flows := d.sources.Flows
 	latest := &snapshot{flows: make([]atomic.Pointer[status.Flow], len(flows))}
-	herald := newHerald(d)
+	notifier := newAlertNotifier(d)
 	for i, flow := range flows {
-		look := d.looker(flow, every)
+		look := d.lookUpsOf(flow, every)
 		d.watch(min(every, cmp.Or(time.Duration(flow.ReconcileEvery), every)), flow.Name, func(ctx context.Context) (time.Time, error) {
 			lookErr := look(ctx)
 			limited, cancel := context.WithTimeout(ctx, readingTimeout)
 			defer cancel()
 			reading := reader.Flow(limited, d.sources.View(), flow)
 			latest.flows[i].Store(reading)
-			return reading.At, cmp.Or(reading.Err, lookErr, herald.announce(ctx, reading.At, reading.Alerts))
+			return reading.At, cmp.Or(reading.Err, lookErr, notifier.announce(ctx, reading.At, reading.Alerts))
 		})
 	}
 	d.watch(every, "", func(ctx context.Context) (time.Time, error) {
@@ -48,14 +48,14 @@ func addWatch(d *Daemon) error {
 		defer cancel()
 		reading := reader.Events(limited)
 		latest.events.Store(reading)
-		return reading.At, cmp.Or(reading.Err, herald.announce(ctx, reading.At, reading.Alerts))
+		return reading.At, cmp.Or(reading.Err, notifier.announce(ctx, reading.At, reading.Alerts))
 	})
 	return d.serveMetrics(latest)
 }
 
-// looker gives the function that looks up a flow that no schedule does. A look that outlasts patience goes on
+// lookUpsOf gives the function that looks up a flow that no schedule does. A look that outlasts patience goes on
 // beside the readings, which must not wait for a slow provider.
-func (d *Daemon) looker(flow *preview.Flow, patience time.Duration) func(context.Context) error {
+func (d *Daemon) lookUpsOf(flow *preview.Flow, patience time.Duration) func(context.Context) error {
 	ended := make(chan error, 1)
 	running := false
 	return func(ctx context.Context) error {
@@ -80,7 +80,8 @@ func (d *Daemon) looker(flow *preview.Flow, patience time.Duration) func(context
 func (d *Daemon) watch(every time.Duration, flow string, read func(context.Context) (time.Time, error)) {
 	log := d.log.With(about(flow, "", "", "")...)
 	d.loops = append(d.loops, func(ctx context.Context) {
-		for logged := ""; ; {
+		logged := ""
+		for {
 			began, err := read(ctx)
 			pause := max(every, min(restFactor*time.Since(began), maxRest))
 			switch {

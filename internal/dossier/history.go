@@ -41,7 +41,11 @@ type History struct {
 	// Archived describes the last message sent, if the archive still holds it under ArchiveHash.
 	Archived    *Message
 	ArchiveHash string
-	Decision    *Decision // the latest, notes aside
+	// SeenIDs lists every effect that the journal has seen or been told of. The provider is asked about them for ever.
+	SeenIDs []string
+	// Disowned lists the objects that a person has said are not this dossier's.
+	Disowned []string
+	Decision *Decision // the latest, notes aside
 }
 
 // Ruling is the kind of a person's decision.

@@ -17,9 +17,10 @@ import (
 // lookingView returns a view for an operation that changes nothing. If there is someone to warn, it goes on
 // when the role may not read the journal.
 func (o *Ops) lookingView(warn func(string)) *preview.View {
-	view := o.app.Sources.View()
-	view.Warn = warn
-	return view
+	if warn == nil {
+		return o.app.Sources.View()
+	}
+	return o.app.Sources.View(preview.JournalOptional(warn))
 }
 
 // PreviewRequest asks for the verdicts of a selection.

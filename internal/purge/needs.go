@@ -37,6 +37,7 @@ type needs struct {
 	until  time.Time
 }
 
+// refresh reads the unsettled dossiers again, unless the last reading is still fresh.
 func (n *needs) refresh(ctx context.Context) error {
 	began := time.Now()
 	if began.Before(n.until) {
@@ -48,7 +49,7 @@ func (n *needs) refresh(ctx context.Context) error {
 	}
 	n.names = map[name]bool{}
 	n.until = time.Now().Add(max(freshFor, time.Since(began)))
-	n.oldest = began
+	n.oldest = n.view.Clock.Now()
 	for _, c := range cases {
 		// A decision can lapse, so retention waits. A person who names the dossier need not.
 		if c.ID == n.erasure.ID && c.Ruling().Closes() && len(c.Live) == 0 {
@@ -58,7 +59,8 @@ func (n *needs) refresh(ctx context.Context) error {
 		if c.Flow != n.erasure.flow {
 			continue
 		}
-		n.names[name{keyName, c.Name()}], n.names[name{referenceName, c.Reference}] = true, true
+		n.names[name{keyName, c.Name()}] = true
+		n.names[name{referenceName, c.Reference}] = true
 		if !c.FirstTry.IsZero() && c.FirstTry.Before(n.oldest) {
 			n.oldest = c.FirstTry
 		}
@@ -71,6 +73,7 @@ func (n *needs) refresh(ctx context.Context) error {
 
 func (n *needs) has(kind nameKind, text string) bool { return text != "" && n.names[name{kind, text}] }
 
+// row reports whether a row of the kit must be spared.
 func (n *needs) row(r kit.Row) bool {
 	mayBeTheirs := !n.erasure.Before.IsZero() && !r.Received.Before(n.oldest)
 	return r.Undelivered || mayBeTheirs || n.has(keyName, r.Key) || n.has(referenceName, r.Reference) ||

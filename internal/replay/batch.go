@@ -53,8 +53,13 @@ func LowerLimit(cases []*preview.Case, limit int) int {
 func Choose(cases []*preview.Case, bounds Bounds) Batch {
 	candidates := preview.Filter(cases, func(c *preview.Case) bool { return c.Is(dossier.Replayable) })
 	slices.SortStableFunc(candidates, func(a, b *preview.Case) int { return a.FirstTry.Compare(b.FirstTry) })
-	ch := chooser{Batch: Batch{Held: map[string]int{}}, limit: bounds.Limit, chosen: map[*preview.Case]bool{}, unseen: map[*preview.Case]bool{},
-		effects: map[effectName]bool{}}
+	ch := chooser{
+		Batch:   Batch{Held: map[string]int{}},
+		limit:   bounds.Limit,
+		chosen:  map[*preview.Case]bool{},
+		unseen:  map[*preview.Case]bool{},
+		effects: map[effectName]bool{},
+	}
 	if len(bounds.MaxAmount) > 0 {
 		ch.budget = map[string]int64{}
 		for _, ceiling := range bounds.MaxAmount {
@@ -70,6 +75,7 @@ func Choose(cases []*preview.Case, bounds Bounds) Batch {
 	return ch.Batch
 }
 
+// chooser fills a batch, one candidate at a time.
 type chooser struct {
 	Batch
 	limit          int
@@ -78,6 +84,7 @@ type chooser struct {
 	effects        map[effectName]bool
 }
 
+// effectName is what a provider knows an effect by.
 type effectName struct{ provider, account, reference string }
 
 // consider reports whether c is in the batch, having first considered what it waits on.

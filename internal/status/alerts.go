@@ -58,6 +58,7 @@ func newAlert(name, owner string, firing bool, detail string) Alert {
 	return a
 }
 
+// judge lists the alerts that a reading allows to be judged, firing or not.
 func (r Reader) judge(flow *preview.Flow, f *Flow) []Alert {
 	var alerts []Alert
 	add := func(name string, firing bool, format string, args ...any) {
@@ -77,11 +78,13 @@ func (r Reader) judge(flow *preview.Flow, f *Flow) []Alert {
 	}
 	if age, known := f.Values[OldestOutboxEvent]; known {
 		limit := time.Duration(limits.OutboxAge)
-		add(OutboxAgeing, age > limit.Seconds(), "An event has been undelivered for %s; the limit is %s.", Span(Duration(age)), Span(limit))
+		add(OutboxAgeing, age > limit.Seconds(),
+			"An event has been undelivered for %s; the limit is %s.", Span(Duration(age)), Span(limit))
 	}
 	if n, known := f.Values[DuplicatesLastHour]; known {
 		usual := f.Values[DuplicatesUsualHour]
-		add(DuplicatesRising, n >= float64(limits.Duplicates) && n > riseFactor*usual, "%s in the last hour, against %.1f in a usual one.", count(n, "duplicate"), usual)
+		add(DuplicatesRising, n >= float64(limits.Duplicates) && n > riseFactor*usual,
+			"%s in the last hour, against %.1f in a usual one.", count(n, "duplicate"), usual)
 	}
 	if f.Failures != nil {
 		n := 0
@@ -90,11 +93,13 @@ func (r Reader) judge(flow *preview.Flow, f *Flow) []Alert {
 				n += failures.Messages
 			}
 		}
-		add(FailureQueueFilling, n >= int(limits.FinalErrors), "%s that no replay can mend; the alert starts at %d.", count(float64(n), "failed message"), limits.FinalErrors)
+		add(FailureQueueFilling, n >= int(limits.FinalErrors),
+			"%s that no replay can mend; the alert starts at %d.", count(float64(n), "failed message"), limits.FinalErrors)
 	}
 	limit := cmp.Or(time.Duration(limits.ReconciledWithin), max(3*time.Duration(flow.ReconcileEvery), 15*time.Minute))
 	if age, known := f.Values[LastReconciliation]; known {
-		add(ReconciliationStopped, age > limit.Seconds(), "The last complete pass ended %s ago; the limit is %s.", Span(Duration(age)), Span(limit))
+		add(ReconciliationStopped, age > limit.Seconds(),
+			"The last complete pass ended %s ago; the limit is %s.", Span(Duration(age)), Span(limit))
 	} else if f.neverReconciled && f.At.Sub(r.Started) > limit {
 		add(ReconciliationStopped, true, "The flow has reconcile_every, and no pass has ever completed.")
 	}
@@ -110,7 +115,12 @@ func Duration(seconds float64) time.Duration {
 
 // Span writes a duration as the configuration would, with no more precision than its size deserves: 2d6h, 15m, 340ms.
 func Span(d time.Duration) string {
-	for _, step := range []struct{ from, unit time.Duration }{{24 * time.Hour, time.Hour}, {time.Hour, time.Minute}, {time.Second, time.Second}} {
+	steps := []struct{ from, unit time.Duration }{
+		{24 * time.Hour, time.Hour},
+		{time.Hour, time.Minute},
+		{time.Second, time.Second},
+	}
+	for _, step := range steps {
 		if d >= step.from {
 			return str2duration.String(d.Truncate(step.unit))
 		}

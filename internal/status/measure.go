@@ -49,7 +49,7 @@ type Flow struct {
 
 // Flow reads one flow through a view, which flows may share. What can be read is kept when the rest cannot.
 func (r Reader) Flow(ctx context.Context, view *preview.View, flow *preview.Flow) *Flow {
-	f := &Flow{Name: flow.Name, Owner: cmp.Or(flow.Owner, r.Config.Alerts.Owner), At: time.Now(), Values: Values{}}
+	f := &Flow{Name: flow.Name, Owner: cmp.Or(flow.Owner, r.Config.Alerts.Owner), At: r.Sources.Clock.Now(), Values: Values{}}
 	f.Err = cmp.Or(r.readDossiers(ctx, view, flow, f), r.readIntentions(ctx, flow, f), r.readJournal(ctx, flow, f))
 	f.Alerts = r.judge(flow, f)
 	return f
@@ -65,7 +65,8 @@ func (r Reader) readJournal(ctx context.Context, flow *preview.Flow, f *Flow) er
 		f.Values[ManualRecoveryRatio] = float64(found.Manual) / float64(found.Count)
 	}
 	if found.Median != nil {
-		f.Values[ConvergenceMedian], f.Values[ConvergenceP95] = seconds(*found.Median), seconds(*found.P95)
+		f.Values[ConvergenceMedian] = seconds(*found.Median)
+		f.Values[ConvergenceP95] = seconds(*found.P95)
 	}
 	if flow.ReconcileEvery == 0 {
 		return nil
