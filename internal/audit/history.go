@@ -128,7 +128,7 @@ func (a *Attempt) recordedSuccess() bool {
 	return meantTo && a.Result.After != nil && a.Result.After.State == dossier.Succeeded
 }
 
-// forgetPurged drops the archived messages whose bytes are gone.
+// forgetPurged drops the archived messages whose bytes are gone, and gives the others their size.
 func (r *Reader) forgetPurged(ctx context.Context, histories map[dossier.ID]*dossier.History) error {
 	var wanted []string
 	for _, h := range histories {
@@ -139,18 +139,21 @@ func (r *Reader) forgetPurged(ctx context.Context, histories map[dossier.ID]*dos
 	if len(wanted) == 0 {
 		return nil
 	}
-	present := map[string]bool{}
+	sizes := map[string]int32{}
 	var hash string
-	rows, _ := r.pool.Query(ctx, `SELECT hash FROM reprise.archive WHERE hash = ANY($1)`, wanted)
-	_, err := pgx.ForEachRow(rows, []any{&hash}, func() error {
-		present[hash] = true
+	var size int32
+	rows, _ := r.pool.Query(ctx, `SELECT hash, octet_length(bytes) FROM reprise.archive WHERE hash = ANY($1)`, wanted)
+	_, err := pgx.ForEachRow(rows, []any{&hash, &size}, func() error {
+		sizes[hash] = size
 		return nil
 	})
 	if err != nil {
 		return r.Explain(err)
 	}
 	for _, h := range histories {
-		if !present[h.ArchiveHash] {
+		if size, present := sizes[h.ArchiveHash]; present {
+			h.Archived.Size = size
+		} else {
 			h.Archived = nil
 			h.ArchiveHash = ""
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
@@ -15,7 +16,7 @@ import (
 func (r *Run) lookAgain(ctx context.Context, attempts wave) error {
 	err := r.view.refresh(ctx, attempts, needsNewAnswer)
 	stop := cmp.Or(r.brake(ctx), err)
-	actBy := r.engine.now().Add(actWithin())
+	lookEnded := r.engine.now()
 	for _, a := range attempts {
 		if stop != nil {
 			a.end(dossier.OutcomeSkipped, stop.Error())
@@ -26,9 +27,22 @@ func (r *Run) lookAgain(ctx context.Context, attempts wave) error {
 			continue
 		}
 		a.phase = checked
-		a.actBy = actBy
+		a.actBy = evidenceDate(a, lookEnded).Add(actWithin())
 	}
 	return stop
+}
+
+// evidenceDate is when the 30 seconds start. For a new answer, that is the start of the request that gave
+// it, since whatever happened later may be missing from it. Rows alone cannot go out of date unseen: the
+// transaction compares them.
+func evidenceDate(a *attempt, lookEnded time.Time) time.Time {
+	if !needsNewAnswer(a) || !a.now.Answer.Reached() {
+		return lookEnded
+	}
+	if started := a.now.Answer.Coverage.At; !started.IsZero() {
+		return started
+	}
+	return a.now.At
 }
 
 // needsNewAnswer is false where the change rests on an effect that exists, or on no evidence at all.

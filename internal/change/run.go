@@ -61,11 +61,10 @@ func (e *Engine) Start(ctx context.Context, actor audit.Actor, view *preview.Vie
 	if err != nil {
 		return nil, err
 	}
-	view.Own = run.ID
 	return &Run{
 		Run:      run,
 		engine:   e,
-		view:     newSharedView(view),
+		view:     newSharedView(view.With(preview.OwnedBy(run.ID))),
 		selected: selected,
 		outcomes: map[dossier.Outcome]int{},
 	}, nil

@@ -62,9 +62,9 @@ func Classify(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) dossier
 func (f *facts) retryAt(code dossier.Code) time.Time {
 	switch {
 	case code == dossier.TooRecent:
-		return f.quietUntil()
+		return f.Clocks.Everywhere(f.quietUntil())
 	case code == dossier.InFlight && len(f.Live) == 0 && f.past.HeldBy == "":
-		return f.Intention.TouchedAt.Add(f.policy.StaleAfter)
+		return f.Clocks.Everywhere(f.Intention.TouchedAt.Add(f.policy.StaleAfter))
 	}
 	return f.at.Add(askAgainAfter)
 }
@@ -87,7 +87,7 @@ func Open(d *dossier.Dossier, p *Policy, at time.Time) bool {
 }
 
 func fresh(d *dossier.Dossier, p *Policy, at time.Time) bool {
-	return d.State() == dossier.InProgress && at.Before(d.Intention.TouchedAt.Add(p.StaleAfter))
+	return d.State() == dossier.InProgress && d.Clocks.Earliest(at).Before(d.Intention.TouchedAt.Add(p.StaleAfter))
 }
 
 // ToSend picks the one message that a replay would use: the latest that suits the flow's way of

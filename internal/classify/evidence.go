@@ -110,8 +110,11 @@ func (f *facts) quietUntil() time.Time {
 // keyProtected reports whether the provider is certain to recognise the key. A queued message
 // may wait past the key's life, and without a creation date the key counts as forgotten.
 func (f *facts) keyProtected() bool {
-	return f.policy.SendsKey && f.policy.ViaHTTP && f.Intention != nil && f.at.Sub(f.FirstTry) < f.policy.KeyLifetime/2
+	return f.policy.SendsKey && f.policy.ViaHTTP && f.Intention != nil && f.age() < f.policy.KeyLifetime/2
 }
+
+// age is the time since the first try, on the clock that makes it longest.
+func (f *facts) age() time.Duration { return f.Clocks.Latest(f.at).Sub(f.FirstTry) }
 
 // done reports whether the effect is known to have happened.
 func (f *facts) done() bool { return f.evidence == dossier.Produced || f.succeededLocally() }

@@ -12,7 +12,7 @@ import (
 // The rows that stand between an effect that was not found and a replay.
 
 func tooRecent(f *facts) string {
-	return because(f.at.Before(f.quietUntil()), "The last try is so recent that it may still land.")
+	return because(f.Clocks.Earliest(f.at).Before(f.quietUntil()), "The last try is so recent that it may still land.")
 }
 
 func indeterminateError(f *facts) string {
@@ -47,7 +47,7 @@ func unverifiable(f *facts) string {
 			gap = `no record gives its reference, so it was looked up by its key; map "reference" for both intentions and messages`
 		}
 		return "Absence cannot be proven (" + gap + "), and the provider may not recognise the key."
-	case f.policy.Local && f.Intention == nil && f.at.Sub(f.FirstTry) > f.policy.Retention:
+	case f.policy.Local && f.Intention == nil && f.age() > f.policy.Retention:
 		return "There is no intention, but one may have been purged since."
 	}
 	return because(!f.policy.Local && f.State() == dossier.InProgress && !f.Intention.HasUpdatedAt,

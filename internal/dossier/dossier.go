@@ -67,6 +67,7 @@ type Dossier struct {
 	Live        []*Message
 	History     *History // nil until reprise has touched the dossier
 	Answer      Answer
+	Clocks      Clocks
 	// FirstTry and LastTry bound the period in which an effect could have been asked for.
 	FirstTry, LastTry time.Time
 	// Invalid says which mapped value is missing or senseless.

@@ -49,8 +49,9 @@ func (b *batch) ask(ctx context.Context) {
 	}
 	for provider, l := range b.lookUps {
 		questions := providers.Questions{
-			Count: len(l.places),
-			At:    func(n int) providers.Question { return b.question(int(l.places[n])) },
+			DatabaseSkew: b.view.database.skew,
+			Count:        len(l.places),
+			At:           func(n int) providers.Question { return b.question(int(l.places[n])) },
 		}
 		l.started = b.view.Clock.Now()
 		l.answers = b.view.session(provider).LookUp(ctx, questions)

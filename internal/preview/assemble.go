@@ -39,6 +39,9 @@ func (v *View) assemble(ctx context.Context, flow *Flow, joined *join.Join, unre
 	if err != nil {
 		return nil, err
 	}
+	if err := v.readDatabaseClock(ctx); err != nil {
+		return nil, err
+	}
 	now := v.Clock.Now()
 	cases := make([]*Case, 0, joined.Len())
 	for d := range joined.Dossiers() {

@@ -87,6 +87,7 @@ func (b *batch) unpack(i int) *Case {
 // answered returns case i with its answer. Every answer reaches its case here.
 func (b *batch) answered(i int) *Case {
 	c := b.unpack(i)
+	c.Clocks = b.view.clocks(c.Flow)
 	earlier := b.earlier[c.ID]
 	switch {
 	case earlier != nil:

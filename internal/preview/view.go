@@ -24,6 +24,7 @@ type View struct {
 	codec    *packed.Codec
 	queues   *queueCaches
 	sessions map[providers.Provider]providers.Session
+	database *databaseClock
 	// ordered keeps the last judgement of dossiers that have an aggregate, for their neighbours' sake.
 	ordered         map[dossier.ID]*Case
 	warnedOfJournal bool
@@ -57,6 +58,7 @@ func (s *Sources) View(options ...Option) *View {
 		codec:    codec,
 		queues:   newQueueCaches(s, codec),
 		sessions: map[providers.Provider]providers.Session{},
+		database: &databaseClock{},
 		ordered:  map[dossier.ID]*Case{},
 	}
 	return empty.With(options...)

@@ -10,11 +10,8 @@ import (
 	"github.com/reprise/reprise/internal/change"
 )
 
-// A wave lists the queues twice, so it is as large as the payloads held in memory allow.
-const (
-	maxWave      = 5000
-	maxWaveBytes = 32 << 20
-)
+// maxWave is large because each wave lists the queues twice.
+const maxWave = 5000
 
 // Apply makes the changes, and returns why it stopped early, or nil.
 func Apply(ctx context.Context, run *change.Run, work Work) error {
@@ -29,7 +26,7 @@ func Apply(ctx context.Context, run *change.Run, work Work) error {
 	}
 	var stopped atomic.Bool
 	for changes := work.Changes; len(changes) > 0; {
-		wave := nextWave(changes)
+		wave := change.Fit(changes[:min(len(changes), maxWave)])
 		changes = changes[len(wave):]
 		group.Go(func() error {
 			if stopped.Load() {
@@ -45,39 +42,30 @@ func Apply(ctx context.Context, run *change.Run, work Work) error {
 	return group.Wait()
 }
 
-// applyWave repeats the changes that were too late to act, as long as that gets somewhere.
+// applyWave repeats the changes that were too late to act. If all of them were, it tries each half.
 func applyWave(ctx context.Context, run *change.Run, wave []change.Change) error {
-	for len(wave) > 0 {
-		results, stop := run.Apply(ctx, wave, change.Limits{})
-		if stop != nil {
-			return stop
-		}
-		var late []change.Change
-		for i, result := range results {
-			if result.Again {
-				late = append(late, wave[i])
-			}
-		}
-		if len(late) == len(wave) {
-			for _, result := range results {
-				run.Record(result)
-			}
-			return nil
-		}
-		wave = late
+	results, stop := run.Apply(ctx, wave, change.Limits{})
+	if stop != nil {
+		return stop
 	}
-	return nil
-}
-
-func nextWave(changes []change.Change) []change.Change {
-	size := 0
-	for i, ch := range changes {
-		if i == maxWave || size >= maxWaveBytes {
-			return changes[:i]
-		}
-		for _, m := range ch.Case.Failed {
-			size += int(m.Size)
+	var late []change.Change
+	for i, result := range results {
+		if result.Again {
+			late = append(late, wave[i])
 		}
 	}
-	return changes
+	switch {
+	case len(late) == 0:
+		return nil
+	case len(late) < len(wave):
+		return applyWave(ctx, run, late)
+	case len(wave) == 1:
+		run.Record(results[0]) // alone in its wave, it would be late again
+		return nil
+	}
+	half := len(wave) / 2
+	if stop := applyWave(ctx, run, wave[:half]); stop != nil {
+		return stop
+	}
+	return applyWave(ctx, run, wave[half:])
 }

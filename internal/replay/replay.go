@@ -37,9 +37,9 @@ func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options
 		o.MaxWave = min(o.MaxWave, max(1, int(o.Rate*change.ActWithin.Seconds()/2)))
 	}
 	failures := 0
-	size := 1
+	size := newWaveSize(o.MaxWave)
 	for len(cases) > 0 {
-		wave := nextWave(cases, size)
+		wave := nextWave(cases, size.next)
 		cases = cases[len(wave):]
 		awaitTurn(ctx, limits.Pace)
 		limits.Failures = o.MaxFailures - failures
@@ -67,17 +67,19 @@ func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options
 			return stop
 		}
 		cases = append(again, cases...)
-		// Only sends earn a larger wave: one that was all skipped has proven nothing.
-		if failures > before || len(again) > 0 {
-			size = 1
-		} else if slices.ContainsFunc(results, func(r change.Result) bool { return r.Sent }) {
-			size = min(2*size, o.MaxWave)
+		switch {
+		case failures > before:
+			size.failed()
+		case len(again) > 0:
+			size.tooSlow(len(wave))
+		case slices.ContainsFunc(results, func(r change.Result) bool { return r.Sent }):
+			size.sent()
 		}
 	}
 	return nil
 }
 
-// nextWave takes up to size dossiers, and ends before one that waits on another of the wave.
+// nextWave takes up to size dossiers, as far as their bytes allow. It ends before one that waits on another of the wave.
 func nextWave(cases []*preview.Case, size int) []change.Change {
 	taken := map[*preview.Case]bool{}
 	for _, c := range cases[:min(size, len(cases))] {
@@ -86,7 +88,7 @@ func nextWave(cases []*preview.Case, size int) []change.Change {
 		}
 		taken[c] = true
 	}
-	return Changes(cases[:len(taken)])
+	return change.Fit(Changes(cases[:len(taken)]))
 }
 
 // Changes gives the send of each case.

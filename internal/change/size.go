@@ -1,0 +1,21 @@
+package change
+
+// maxWaveBytes bounds the messages of one wave, which are all in memory, a few times over, while it runs.
+const maxWaveBytes = 32 << 20
+
+// Fit returns the first changes whose messages fit in one wave. It returns at least one.
+func Fit(changes []Change) []Change {
+	size := 0
+	for i, ch := range changes {
+		for _, m := range ch.Case.Failed {
+			size += int(m.Size)
+		}
+		if archived := ch.Case.Past().Archived; archived != nil && len(ch.Case.Failed) == 0 {
+			size += int(archived.Size)
+		}
+		if size > maxWaveBytes {
+			return changes[:max(i, 1)]
+		}
+	}
+	return changes
+}
