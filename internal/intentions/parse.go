@@ -27,24 +27,32 @@ func (r rowText) raw(name string) []byte {
 
 func (r rowText) text(name string) string { return string(r.raw(name)) }
 
+// name reads a column that names something, and that may be binary.
+func (r rowText) name(name string) string {
+	if r.binary {
+		return asText(r.columns[name], r.raw(name))
+	}
+	return r.text(name)
+}
+
 // parse reads a row of source.selection. What is wrong with it goes into Invalid.
 func (s *source) parse(row sqldb.Row) *dossier.Intention {
 	r := rowText{s, row.Values}
 	in := &dossier.Intention{
-		Scope:          r.text("scope"),
-		Key:            r.text("key"),
-		Match:          r.text("match"),
+		Scope:          r.name("scope"),
+		Key:            r.name("key"),
+		Match:          r.name("match"),
 		ExternalID:     r.text("external_id"),
 		ExternalIDNull: r.raw("external_id") == nil,
 		HasCommand:     r.raw("command") != nil,
 		Error:          unique.Make(dossier.Excerpt(r.text("error"), s.matters)).Value(),
 		Traceparent:    r.text("traceparent"),
 		Params: dossier.Params{
-			Reference:     r.text("reference"),
+			Reference:     r.name("reference"),
 			Account:       r.text("account"),
 			Fingerprint:   r.text("fingerprint"),
-			CorrelationID: dossier.CleanError(r.text("correlation_id")),
-			Aggregate:     r.text("aggregate"),
+			CorrelationID: dossier.CleanError(r.name("correlation_id")),
+			Aggregate:     r.name("aggregate"),
 		},
 	}
 	if s.columns["fingerprint"].Kind == sqldb.KindBytes {
@@ -65,7 +73,7 @@ func (s *source) parse(row sqldb.Row) *dossier.Intention {
 
 func (r rowText) readState(in *dossier.Intention) error {
 	in.Stored = unique.Make(spelling(r.text("state"), r.columns["state"], r.states)).Value()
-	in.State = r.states[in.Stored]
+	in.State = r.meaning(in.Stored)
 	if in.State == "" {
 		return fmt.Errorf(`state %q is not listed under "states"`, in.Stored)
 	}

@@ -2,7 +2,6 @@ package intentions
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -35,6 +34,8 @@ type Reader struct {
 	flow   *config.Flow
 	zone   *time.Location
 	source atomic.Pointer[source]
+	// uniqueKeys is nil until KeysAreUnique has found out.
+	uniqueKeys atomic.Pointer[bool]
 }
 
 // NewReader does no I/O: the mapping is checked against the database at the first read.
@@ -76,9 +77,14 @@ func (r *Reader) By(ctx context.Context, name string, values []string, among Amo
 	if err != nil || !s.has(name) {
 		return err
 	}
+	return r.readBy(ctx, s, name, values, s.condition(among), visit)
+}
+
+// readBy reads those that meet a condition, and whose column holds one of values.
+func (r *Reader) readBy(ctx context.Context, s *source, name string, values []string, condition string, visit Visit) error {
 	for chunk := range slices.Chunk(values, sqldb.ListSize) {
-		condition, list := s.dialect.Among(s.columns[name], "wanted", chunk)
-		if err := r.read(ctx, s, condition+" AND "+s.condition(among), sqldb.Args{"wanted": list}, visit); err != nil {
+		among, list := s.among(name, "wanted", chunk)
+		if err := r.read(ctx, s, among+" AND "+condition, sqldb.Args{"wanted": list}, visit); err != nil {
 			return err
 		}
 	}
@@ -95,7 +101,7 @@ func (r *Reader) Find(ctx context.Context, id string, visit Visit) error {
 	args := sqldb.Args{}
 	for _, name := range []string{"key", "reference", "external_id", "correlation_id"} {
 		if s.has(name) {
-			condition, list := s.dialect.Among(s.columns[name], name, []string{id})
+			condition, list := s.among(name, name, []string{id})
 			conditions = append(conditions, condition)
 			args[name] = list
 		}
@@ -120,8 +126,10 @@ type Mapping struct {
 	From, Where, Unfinished string
 	// Columns gives the real column for each of our names that is mapped.
 	Columns map[string]sqldb.Column
-	// States gives the meaning of each stored value.
+	// States gives the meaning of each stored value, in Unicode's NFC. Meaning takes a value in any form.
 	States map[string]dossier.State
+	// Succeeded is the condition that a row has succeeded.
+	Succeeded string
 }
 
 // Mapping checks the configuration against the database, and returns it.
@@ -130,7 +138,14 @@ func (r *Reader) Mapping(ctx context.Context) (Mapping, error) {
 	if err != nil {
 		return Mapping{}, err
 	}
-	return Mapping{From: s.from, Where: s.where, Unfinished: s.unfinished(), Columns: s.columns, States: s.states}, nil
+	return Mapping{
+		From:       s.from,
+		Where:      s.where,
+		Unfinished: s.unfinished(),
+		Succeeded:  s.inStates(dossier.Succeeded),
+		Columns:    s.columns,
+		States:     s.states,
+	}, nil
 }
 
 func (r *Reader) read(ctx context.Context, s *source, condition string, args sqldb.Args, visit Visit) error {
@@ -138,14 +153,7 @@ func (r *Reader) read(ctx context.Context, s *source, condition string, args sql
 		visit(s.parse(row))
 		return nil
 	})
-	if sqldb.Rejected(err) {
-		return r.flow.Source.At("intentions").Errorf(
-			`the intentions of flow %s cannot be read: %v; check "states", and the role's SELECT privilege`, r.flow.Name, err)
-	}
-	if err != nil {
-		return fmt.Errorf("reading the intentions of flow %s: %w", r.flow.Name, err)
-	}
-	return nil
+	return s.explain(err)
 }
 
 func (s *source) condition(among Among) string {
@@ -166,7 +174,7 @@ func (s *source) identify(scope, key string) (string, sqldb.Args) {
 			args[name] = sqldb.Text(value)
 			return s.column(name) + " = @" + name
 		}
-		condition, list := s.dialect.Among(s.columns[name], name, []string{value})
+		condition, list := s.among(name, name, []string{value})
 		args[name] = list
 		return condition
 	}

@@ -4,6 +4,7 @@ package intentions
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -25,9 +26,13 @@ type source struct {
 	// columns gives the real column for each of our names that is mapped.
 	columns map[string]sqldb.Column
 	// names lists the mapped names in the order in which they are selected, and place is its inverse.
-	names   []string
-	place   map[string]int
-	states  map[string]dossier.State
+	names []string
+	place map[string]int
+	// states gives the meaning of each value, in Unicode's NFC, and spellings each state's values as the table has them.
+	states    map[string]dossier.State
+	spellings map[dossier.State][]string
+	// binary means that some mapped column is.
+	binary  bool
 	matters func(errorText string) bool
 }
 
@@ -35,7 +40,8 @@ func describe(ctx context.Context, db sqldb.Querier, flow *config.Flow, zone *ti
 	cfg := flow.Intentions
 	at := flow.Source.At("intentions")
 	s := &source{flow: flow, zone: zone, dialect: db.Dialect(), where: "TRUE",
-		columns: map[string]sqldb.Column{}, place: map[string]int{}, states: map[string]dossier.State{}}
+		columns: map[string]sqldb.Column{}, place: map[string]int{}, states: map[string]dossier.State{},
+		spellings: map[dossier.State][]string{}}
 	s.from = s.dialect.Table(cfg.Table)
 	if cfg.Table == "" {
 		s.from = sqldb.Subquery(cfg.Query, "intentions")
@@ -56,12 +62,38 @@ func describe(ctx context.Context, db sqldb.Querier, flow *config.Flow, zone *ti
 	if err := s.mapColumns(found, at); err != nil {
 		return nil, err
 	}
-	for _, state := range dossier.States {
-		for _, value := range Spellings(cfg, state) {
-			s.states[value] = state
-		}
+	if err := s.recogniseCitext(ctx, db); err != nil {
+		return nil, err
 	}
-	return s, nil
+	return s, s.mapStates(ctx, db)
+}
+
+// recogniseCitext treats a key of type citext as the text that it is. A column of an unknown type is compared after
+// a cast, which would make it heed letter case, and would not use its index.
+func (s *source) recogniseCitext(ctx context.Context, db sqldb.Querier) error {
+	key := s.columns["key"]
+	if s.dialect != sqldb.Postgres || key.Kind != sqldb.KindOther {
+		return nil
+	}
+	name, err := sqldb.Value(ctx, db, "SELECT typname FROM pg_type WHERE oid = pg_typeof("+
+		"(SELECT COALESCE("+s.column("key")+", NULL) FROM "+s.from+" LIMIT 0))", nil) // COALESCE sees through a domain
+	if name == "citext" {
+		key.Kind = sqldb.KindText
+		s.columns["key"] = key
+	}
+	return s.explain(err)
+}
+
+// explain says what to do about the error of a read, which may be nil.
+func (s *source) explain(err error) error {
+	switch {
+	case sqldb.Rejected(err):
+		return s.flow.Source.At("intentions").Errorf(
+			`the intentions of flow %s cannot be read: %v; check "states", and the role's SELECT privilege`, s.flow.Name, err)
+	case err != nil:
+		return fmt.Errorf("reading the intentions of flow %s: %w", s.flow.Name, err)
+	}
+	return nil
 }
 
 func (s *source) mapColumns(found []sqldb.Column, at config.Block) error {
@@ -96,16 +128,9 @@ func (s *source) mapColumns(found []sqldb.Column, at config.Block) error {
 	s.names = slices.Sorted(maps.Keys(s.columns))
 	for i, name := range s.names {
 		s.place[name] = i
+		s.binary = s.binary || s.columns[name].Kind == sqldb.KindBytes
 	}
 	return nil
-}
-
-// Spellings lists how the application spells a state. With no "states", it uses our own words.
-func Spellings(cfg *config.Intentions, state dossier.State) []string {
-	if len(cfg.States) == 0 {
-		return []string{string(state)}
-	}
-	return cfg.States[state]
 }
 
 func (s *source) has(name string) bool { return s.columns[name].Name != "" }
@@ -122,20 +147,6 @@ func (s *source) selection(extra, condition string) string {
 		}
 	}
 	return "SELECT " + strings.Join(list, ", ") + extra + " FROM " + s.from + " WHERE " + s.where + " AND " + condition
-}
-
-// inStates is the condition on the state column, with literals so that a partial index can match it.
-func (s *source) inStates(states ...dossier.State) string {
-	var values []string
-	for _, state := range states {
-		for _, value := range Spellings(s.flow.Intentions, state) {
-			values = append(values, s.dialect.Literal(value))
-		}
-	}
-	if len(values) == 0 {
-		return "FALSE"
-	}
-	return s.column("state") + " IN (" + strings.Join(values, ", ") + ")"
 }
 
 // unfinished takes in states that are not mapped, which must be seen to be fixed.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/sqldb"
@@ -41,7 +42,8 @@ func (w *Writer) Guard(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier) err
 	return err
 }
 
-// Write guards the intention, then updates it. It leaves updated_at alone.
+// Write guards the intention, then updates it. It leaves updated_at alone, and fails unless the row then
+// shows what was written.
 func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, update Update) error {
 	s, err := w.reader.describe(ctx)
 	if err != nil {
@@ -51,7 +53,7 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 	if err != nil {
 		return err
 	}
-	if spellings := Spellings(s.flow.Intentions, update.State); len(spellings) > 0 {
+	if spellings := s.spellings[update.State]; len(spellings) > 0 {
 		update.Stored = cmp.Or(update.Stored, spellings[0])
 	}
 	args["state"] = sqldb.Text(update.Stored)
@@ -76,14 +78,44 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 			return fmt.Errorf("statement %d for %s: %w", i+1, update.State, err)
 		}
 	}
-	if s.flow.Intentions.Table != "" {
+	return s.readBack(ctx, tx, d, update)
+}
+
+// readBack checks that a write has stuck. A trigger, a statement or a column that is too short can undo it in silence.
+// It ignores "where", which may leave out a finished row.
+func (s *source) readBack(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, update Update) error {
+	isTable := s.flow.Intentions.Table != ""
+	checksID := isTable && s.has("external_id") && update.SetExternalID && update.ExternalID != nil
+	columns := s.column("state") + ", NULL"
+	if checksID {
+		columns = s.column("state") + ", " + s.column("external_id")
+	}
+	condition, args := s.identify(d.Scope, d.Key)
+	// Where a key is unique only within "where", rows of other flows have it too.
+	ownFirst := " ORDER BY CASE WHEN " + s.where + " THEN 0 WHEN " + s.inStates(update.State) + " THEN 1 ELSE 2 END LIMIT 1"
+	var stored, externalID string
+	found := false
+	err := tx.Query(ctx, "SELECT "+columns+" FROM "+s.from+" WHERE "+condition+ownFirst, args, func(row sqldb.Row) error {
+		found = true
+		stored = spelling(string(row.Values[0]), s.columns["state"], s.states)
+		externalID = string(row.Values[1])
 		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case !isTable && s.meaning(stored) != update.State:
+		return fmt.Errorf("after its statements, the query does not show %s; nothing was committed", update.State)
+	case !found:
+		return nil // a statement has moved the finished row away
+	case s.meaning(stored) != update.State:
+		return fmt.Errorf("the row was set to %q and still shows %q, so nothing was committed; "+
+			"look for a trigger or a statement that changes its state", update.Stored, stored)
+	case checksID && !strings.EqualFold(externalID, *update.ExternalID):
+		return fmt.Errorf("the row was given the external id %q and shows %q, so nothing was committed; "+
+			"look for a trigger, or a column that is too short", *update.ExternalID, externalID)
 	}
-	now, _, err := s.readOne(ctx, tx, d, "")
-	if err == nil && (now == nil || now.State != update.State) {
-		err = fmt.Errorf("after its statements, the query does not show %s; nothing was committed", update.State)
-	}
-	return err
+	return nil
 }
 
 func (s *source) setColumns(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, values sqldb.Args, setExternalID bool) error {

@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"regexp"
@@ -45,6 +46,9 @@ func Raw(value []byte, binary bool) Arg {
 
 // List is the argument of Dialect.In.
 func List(items []string) Arg { return Arg{list: true, items: items} }
+
+// BinaryList is List for a binary column: each item holds raw bytes.
+func BinaryList(items []string) Arg { return Arg{kind: KindBytes, list: true, items: items} }
 
 // Each pattern matches what may hide an "@" (strings, quoted names, comments, operators) or an argument.
 var tokens = map[Dialect]*regexp.Regexp{
@@ -132,7 +136,7 @@ func (d Dialect) bind(statement string, args Args) (string, []any, error) {
 			out.WriteString("NULL")
 		default:
 			for _, item := range arg.items {
-				values = append(values, item)
+				values = append(values, Raw([]byte(item), arg.kind == KindBytes).value())
 			}
 			out.WriteString("?" + strings.Repeat(",?", len(arg.items)-1))
 		}
@@ -148,6 +152,9 @@ func (a Arg) value() any {
 	case a.list:
 		quoted := make([]string, len(a.items))
 		for i, item := range a.items {
+			if a.kind == KindBytes {
+				item = `\x` + hex.EncodeToString([]byte(item))
+			}
 			quoted[i] = `"` + arrayEscaper.Replace(item) + `"`
 		}
 		return "{" + strings.Join(quoted, ",") + "}"
