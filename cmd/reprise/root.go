@@ -19,7 +19,7 @@ type cli struct {
 	out *term.Out
 	// ops is nil until open.
 	ops *ops.Ops
-	// hooks, if set before open, watches each provider's requests.
+	// hooks, if set before open, watches each provider's requests. By default, slow look-ups show their progress.
 	hooks func(provider string) providers.Hooks
 	// started is set once the command line is accepted, and summarised once a JSON summary is printed.
 	started, summarised bool
@@ -98,6 +98,9 @@ func (c *cli) open() (*ops.Ops, error) {
 	cfg, err := config.Load(c.configPath())
 	if err != nil {
 		return nil, err
+	}
+	if c.hooks == nil {
+		c.hooks = c.out.LookUpHooks
 	}
 	c.ops, err = ops.Open(cfg, wire.Options{Hooks: c.hooks})
 	return c.ops, err

@@ -35,7 +35,10 @@ func (c *cli) show(ctx context.Context, id string, chosen *selectionFlags, paylo
 	if err != nil {
 		return err
 	}
+	local := c.out.LocalFacts()
+	selection.Read = local.Offer
 	shown, err := c.ops.Show(ctx, ops.ShowRequest{ID: id, Selection: selection, Payload: payload, Warn: c.out.Warn})
+	local.Stop()
 	if err != nil {
 		return c.listMatches(err)
 	}

@@ -54,6 +54,9 @@ func (l firstLook) run(ctx context.Context, visit func(*Case)) (*Result, error) 
 		return nil, err
 	}
 	result.Strays = l.strays()
+	if s.Read != nil && s.ID != "" && b.dossiers.Len() == 1 {
+		s.Read(b.unpack(0))
+	}
 	b.ask(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err

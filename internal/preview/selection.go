@@ -22,6 +22,8 @@ type Selection struct {
 	ID string
 	// Only, if set, is a further filter, applied before the provider is asked.
 	Only func(*Case) bool
+	// Read, if set, sees the case that ID names before the provider is asked, if it names just one.
+	Read func(*Case)
 	// Judged, if set, sees each case that was judged, also one that its verdict then leaves out.
 	Judged func(*Case)
 }

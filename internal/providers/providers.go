@@ -63,8 +63,6 @@ type Questions struct {
 	Owners Owners
 	// DatabaseSkew is how far the clock that dated the tries is ahead of ours.
 	DatabaseSkew time.Duration
-	// Progress, if set, is told of the requests that have ended, and of about how many are left.
-	Progress func(made, left int)
 }
 
 // Owners tells which objects of an account the application's records account for, by their exact reference or by a
@@ -143,4 +141,14 @@ type Hooks struct {
 	Pace func(ctx context.Context, perSecond float64) error
 	// Observe is called after each request.
 	Observe func(elapsed time.Duration, failed bool)
+	// Progress is called as a look-up goes on, and at its end.
+	Progress func(Progress)
+}
+
+// Progress is how far a look-up has come.
+type Progress struct {
+	Elapsed time.Duration
+	// Made counts its requests. Left is a guess at those that the step under way still needs.
+	Made, Left int
+	Done       bool
 }

@@ -27,6 +27,7 @@ var rows = []row{
 	{"million", previewMillion},
 	{"dense", requestsDense},
 	{"sparse", requestsSparse},
+	{"slow", slowProvider},
 	{"replay", replayOutage},
 	{"reconcile", reconcileOutage},
 	{"history", previewHistory},

@@ -20,6 +20,8 @@ type outage struct {
 	failed int
 	start  time.Time
 	lasted time.Duration
+	// rate is the provider's setting. Most rows lift it.
+	rate int
 }
 
 const (
@@ -56,6 +58,7 @@ func (o *outage) failedAt(n int) time.Time { return o.start.Add(time.Duration(n)
 // stage writes an outage, after so many orders that succeeded in the year before it.
 func (l *lab) stage(app application, failed int, lasted time.Duration, closed int) (*outage, error) {
 	o := &outage{lab: l, app: app, failed: failed, lasted: lasted, start: time.Now().UTC().Add(-48*time.Hour - lasted).Truncate(time.Second)}
+	o.rate = 100_000
 	var err error
 	o.name, err = l.database("template1")
 	if err != nil {

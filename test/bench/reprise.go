@@ -20,7 +20,7 @@ const configuration = `version: 1
 database: %q
 timezone: UTC
 providers:
-  stripe: {type: stripe, base_url: %q, api_key: %s, account: %s, mode: test, reference: metadata.order, rate: 100000}
+  stripe: {type: stripe, base_url: %q, api_key: %s, account: %s, mode: test, reference: metadata.order, rate: %d}
 flows:
   payments:
     effect: one charge per order
@@ -47,7 +47,8 @@ func (o *outage) reprise(provider *simulator.Simulator, args ...string) (measure
 		replay = fmt.Sprintf("{via: http, url: %q}", provider.URL+"/never-called")
 	}
 	path := filepath.Join(o.dir, "reprise.yaml")
-	text := fmt.Sprintf(configuration, o.server.URL(o.name), provider.URL, simulator.APIKey, simulator.Account, o.app.queue, replay)
+	text := fmt.Sprintf(configuration, o.server.URL(o.name), provider.URL, simulator.APIKey, simulator.Account,
+		o.rate, o.app.queue, replay)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return measurement{}, err
 	}

@@ -158,5 +158,6 @@ func (s *Simulator) list(c call, kind Kind) reply {
 		}
 		result.Data = append(result.Data, s.render(o, kind, expand))
 	}
+	s.counts.Listed += len(result.Data)
 	return jsonReply(http.StatusOK, result)
 }

@@ -127,6 +127,7 @@ func (s *Simulator) Watch(watch func(*http.Request)) { s.locked(func() { s.watch
 type Counts struct {
 	Reads    int // every GET
 	Lists    int
+	Listed   int // objects on the pages of Stripe's lists
 	Searches int
 	Events   int // lists of events
 	Writes   int // every POST

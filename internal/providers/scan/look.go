@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/providers/fetch"
 )
 
 // look is one call of LookUp, on one account.
@@ -51,7 +52,7 @@ type sighting struct {
 	created   int64
 }
 
-func (s *Session) newLook(account *account, questions providers.Questions, chosen []int32) *look {
+func (s *Session) newLook(account *account, questions providers.Questions, chosen []int32, tracker *fetch.Tracker) *look {
 	// The list of the newest period is the look's first request, and every changeable object is read after it.
 	// So this one date is the start of the oldest request that any answer rests on.
 	at := s.link.Now()
@@ -59,7 +60,7 @@ func (s *Session) newLook(account *account, questions providers.Questions, chose
 		account:        account,
 		clocks:         clocks{at: at, provider: s.link.Skew(), database: questions.DatabaseSkew},
 		provider:       s.provider,
-		pool:           pool{progress: questions.Progress},
+		pool:           pool{tracker: tracker},
 		questions:      questions,
 		chosen:         chosen,
 		earliest:       Open,

@@ -14,9 +14,9 @@ import (
 type pool struct {
 	queue   []request
 	running int
-	// made counts the requests that have ended, and left is an estimate of those to come.
-	made, left int
-	progress   func(made, left int) // may be nil
+	// left is an estimate of the requests to come, of which tracker is told.
+	left    int
+	tracker *fetch.Tracker
 }
 
 type request struct {
@@ -51,16 +51,14 @@ func (p *pool) run(ctx context.Context) error {
 		}
 		ended := <-replies
 		p.running--
-		p.made++
 		p.left -= ended.expected
 		if failure == nil {
 			failure = ended.take()
 		}
 		if failure != nil {
 			p.queue = nil
-		} else if p.progress != nil {
-			p.progress(p.made, p.left)
 		}
+		p.tracker.Left(p.left)
 	}
 	p.left = 0
 	return failure

@@ -30,6 +30,8 @@ func (s *Session) Skew() time.Duration { return s.link.Skew() }
 // LookUp looks at each account that the questions name.
 func (s *Session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
 	s.link.Begin()
+	tracker := s.link.Track()
+	defer tracker.Done()
 	unnamed := failed(s.link.Now(), "the dossier has no reference to look for")
 	names, groups := groupByAccount(questions)
 	var refusal error
@@ -49,7 +51,7 @@ func (s *Session) LookUp(ctx context.Context, questions providers.Questions) pro
 			answerers[name] = func(providers.Question) dossier.Answer { return answer }
 			continue
 		}
-		l := s.newLook(account, questions, groups[name])
+		l := s.newLook(account, questions, groups[name], tracker)
 		l.run(ctx)
 		answerers[name] = l.answer
 	}
