@@ -11,6 +11,7 @@ import (
 var signs = []string{
 	"internal server error", "internalservererror", "internal_server_error", "an unknown error occurred",
 	"an unknown error has occurred", "something went wrong on stripe", "we've already been notified",
+	"one of our backends", "been notified of the problem",
 }
 
 // apiErrors are the error's type, and the SDKs' classes for it.

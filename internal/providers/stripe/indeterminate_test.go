@@ -5,6 +5,8 @@ import "testing"
 func TestIndeterminateErrors(t *testing.T) {
 	for text, want := range map[string]bool{
 		`api_error`: true,
+		`Sorry, one of our backends had a problem. Please try again.`:                                      true,
+		`Something is broken; we have been notified of the problem.`:                                       true,
 		`the payment provider answered HTTP 500: api_error`:                                                true,
 		`{"status":500,"message":"Oops","request_id":"req_1","type":"api_error"}`:                          true,
 		`Stripe\Exception\UnknownApiErrorException: An unknown error occurred`:                             true,
