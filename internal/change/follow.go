@@ -14,6 +14,8 @@ const (
 	lastAskGap  = 5 * time.Second
 	// stragglerWait is how long finished dossiers wait for the rest of their wave, to share one look-up.
 	stragglerWait = time.Second
+	// wakeGap is how often the workers are told again that hand-backs wait.
+	wakeGap = time.Second
 	// brakeGrace is how long messages that workers hold are still followed after a halt or a signal.
 	brakeGrace = 10 * time.Second
 )
@@ -57,6 +59,9 @@ func (r *Run) poll(ctx context.Context, attempts wave, pace *followPace) {
 	}
 	ready := attempts.where(func(a *attempt) bool { return !busy[a.ID] })
 	hasStragglers := len(busy) > 0
+	if hasStragglers && pace.timeToWake(r.engine.now()) {
+		r.wakeWorkers(ctx, attempts.where(func(a *attempt) bool { return busy[a.ID] }))
+	}
 	if len(ready) == 0 || !pace.mayAsk(r.engine.now(), hasStragglers) {
 		return
 	}
@@ -79,10 +84,11 @@ func (r *Run) stopFollowing(ctx context.Context, attempts wave, stop error) erro
 type followPace struct {
 	pollGap, askGap  time.Duration
 	askedAt, nextAsk time.Time
+	wokenAt          time.Time
 }
 
 func newFollowPace(now time.Time) *followPace {
-	return &followPace{pollGap: firstPollGap, askGap: firstAskGap, askedAt: now, nextAsk: now}
+	return &followPace{pollGap: firstPollGap, askGap: firstAskGap, askedAt: now, nextAsk: now, wokenAt: now}
 }
 
 func (p *followPace) nextPollGap() time.Duration {
@@ -96,6 +102,15 @@ func (p *followPace) mayAsk(now time.Time, hasStragglers bool) bool {
 		return false
 	}
 	return !now.Before(p.nextAsk)
+}
+
+// timeToWake is true once in each wakeGap.
+func (p *followPace) timeToWake(now time.Time) bool {
+	if now.Sub(p.wokenAt) < wakeGap {
+		return false
+	}
+	p.wokenAt = now
+	return true
 }
 
 func (p *followPace) asked(now time.Time) {

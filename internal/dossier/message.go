@@ -20,6 +20,8 @@ type Message struct {
 	Params
 	FailedAt time.Time
 	Errors   []string // oldest first
+	// WorkLeft says what else depends on the message running to its end, such as chained jobs, or is empty.
+	WorkLeft string
 	// Undecodable and CannotRequeue each give a reason, or are empty.
 	Undecodable, CannotRequeue string
 	Tries                      int32
@@ -33,3 +35,7 @@ type Message struct {
 
 // Row names the message's row.
 func (m *Message) Row() string { return m.Queue + "#" + m.ID }
+
+// LacksErrors reports whether the queue stored fewer errors than there were tries. A try whose
+// error is not stored may have ended in one after which the effect can still appear.
+func (m *Message) LacksErrors() bool { return len(m.Errors) > 0 && int(m.Tries) > len(m.Errors) }

@@ -143,6 +143,13 @@ func (m message) Field(path string) (string, bool) {
 	return string(queues.Original(m).Get(path)), true
 }
 
+func (m message) Members(path string) []string {
+	if path != "" {
+		return nil
+	}
+	return slices.Clone(messageFields)
+}
+
 func (m message) Fields() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for _, name := range messageFields {

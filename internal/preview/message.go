@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview/join"
@@ -37,6 +38,19 @@ func route(bindings []*Binding, row *queues.Row) *Binding {
 	return fallback
 }
 
+// endDeadHold makes a failed message of a row that a worker took from the failure queue longer than stale_after
+// ago. That worker is taken for dead, and what it did for a try.
+func (b *Binding) endDeadHold(row *queues.Row, now time.Time) {
+	if row.HeldSince.IsZero() || now.Sub(row.HeldSince) < b.Flow.Policy.StaleAfter {
+		return
+	}
+	row.Place = dossier.InFailureQueue
+	row.Tries++
+	if row.HeldSince.After(row.FailedAt) {
+		row.FailedAt = row.HeldSince
+	}
+}
+
 // read turns a queue's row into a message of the binding's flow. It keeps nothing of the payload but the mapped fields.
 func (b *Binding) read(row *queues.Row) *join.Message {
 	m := &join.Message{Invalid: row.Invalid}
@@ -51,6 +65,7 @@ func (b *Binding) read(row *queues.Row) *join.Message {
 		Undecodable:   row.Undecodable,
 		CannotRequeue: row.CannotRequeue,
 		Handled:       row.Handled,
+		WorkLeft:      row.WorkLeft,
 		Errors:        row.Errors,
 	}
 	for i, text := range m.Errors {

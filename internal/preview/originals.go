@@ -30,10 +30,11 @@ func (v *View) Originals(
 	for reader, messages := range wanted {
 		for chunk := range slices.Chunk(ids[reader], loadSize) {
 			err := reader.Load(ctx, chunk, func(row *queues.Row, original queues.Original) error {
+				err := v.queues.byReader[reader].put(row)
 				if m := messages[row.ID]; (m.Place == dossier.InFailureQueue) == (row.Place == dossier.InFailureQueue) {
 					originals[m] = original
 				}
-				return v.queues.byReader[reader].put(row)
+				return err
 			})
 			if err != nil {
 				return nil, fmt.Errorf("reading queue %s: %w", reader.Name(), err)

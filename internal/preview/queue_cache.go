@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview/join"
 	"github.com/reprise/reprise/internal/preview/packed"
@@ -20,6 +21,7 @@ type queueCache struct {
 	reader   queues.Reader
 	bindings []*Binding
 	codec    *packed.Codec
+	clock    clock.Clock
 	rows     map[string]*cachedRow
 	// byName finds rows by each of their names, folded. It is built at the first need, and keeps rows that are gone.
 	byName map[string][]*cachedRow
@@ -44,7 +46,7 @@ func (r *cachedRow) unpack(codec *packed.Codec) *join.Message {
 	return m
 }
 
-// put adds a row, or replaces the one that has its id.
+// put adds a row, or replaces the one that has its id. It may change the row's place: see endDeadHold.
 func (q *queueCache) put(row *queues.Row) error {
 	if len(q.rows) >= join.MaxRows {
 		return fmt.Errorf("it holds more than %d messages, which is the limit; move older ones to another table", join.MaxRows)
@@ -52,6 +54,7 @@ func (q *queueCache) put(row *queues.Row) error {
 	var m *join.Message
 	binding := route(q.bindings, row)
 	if binding != nil {
+		binding.endDeadHold(row, q.clock.Now())
 		m = binding.read(row)
 	} else {
 		m = &join.Message{Message: dossier.Message{ID: row.ID, Type: cmp.Or(row.Type, "(no type)")}}
@@ -115,6 +118,7 @@ const (
 )
 
 // update lists the queue and reads only the rows that are new, or have moved in or out of failure.
+// A row under a dead hold is listed as held, so it is read every time, and a new hold on it is seen.
 func (q *queueCache) update(ctx context.Context, which extent) error {
 	// A row that vanishes between the listing and the reading may have come back under another id.
 	for range 3 {

@@ -61,7 +61,7 @@ func (q *queueCaches) updateOne(ctx context.Context, reader queues.Reader, which
 	if cache := q.byReader[reader]; cache != nil {
 		return cache.update(ctx, which)
 	}
-	cache := &queueCache{reader: reader, codec: q.codec, rows: map[string]*cachedRow{}}
+	cache := &queueCache{reader: reader, codec: q.codec, clock: q.sources.Clock, rows: map[string]*cachedRow{}}
 	for _, binding := range q.sources.bindings() {
 		if binding.Reader == reader {
 			cache.bindings = append(cache.bindings, binding)

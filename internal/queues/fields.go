@@ -41,6 +41,18 @@ func At[V Node[V]](v V, path string) V {
 	return v.Get(path)
 }
 
+// MemberNames is Payload.Members for a value.
+func MemberNames[V Node[V]](v V, path string) []string {
+	if path != "" {
+		v = At(v, path)
+	}
+	var names []string
+	for name := range v.Members() {
+		names = append(names, strings.Clone(name))
+	}
+	return names
+}
+
 // TextOf is a member's text, or "".
 func TextOf[V Node[V]](v V, name string) string {
 	text, _ := v.Get(name).Text()

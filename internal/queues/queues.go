@@ -2,6 +2,7 @@
 package queues
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -38,7 +39,34 @@ type Row struct {
 	Undecodable, Invalid, CannotRequeue string
 	// Handled means that the message has several handlers, and that one of them has succeeded.
 	Handled bool
-	Payload Payload // nil when undecodable
+	// WorkLeft says what else depends on the message running to its end, as in "2 jobs are chained after it".
+	WorkLeft string
+	// HeldSince is set for a failed message that a worker has taken from the failure queue. Its Place is
+	// WithWorker, and the rest reads as for any failed message, since that worker may have died.
+	HeldSince time.Time
+	Payload   Payload // nil when undecodable
+}
+
+// Failed reports whether the message is in the failure queue, whether or not a worker holds it.
+func (r *Row) Failed() bool { return r.Place == dossier.InFailureQueue || !r.HeldSince.IsZero() }
+
+// Decoder fills a row, whose Ref is set, from its columns. A bad row is never an error; a wrong
+// configuration is. The row's Payload may share memory with the next call's.
+type Decoder func(row *Row, original Original) error
+
+// Fill runs the decoder, and bounds the texts that came from the payload.
+func (decode Decoder) Fill(row *Row, original Original) error {
+	err := decode(row, original)
+	for _, cell := range original {
+		row.Size += int32(len(cell.Value))
+	}
+	row.Type = dossier.CleanError(row.Type)
+	row.CannotRequeue = dossier.CleanError(row.CannotRequeue)
+	if row.Undecodable != "" {
+		row.Payload = nil
+		row.CannotRequeue = cmp.Or(row.CannotRequeue, row.Undecodable)
+	}
+	return err
 }
 
 // Payload gives access to a message's content.
@@ -46,6 +74,8 @@ type Payload interface {
 	// Field returns the scalar at a path from the configuration's "fields", as a new string.
 	// It reports false for a missing, null or composite value.
 	Field(path string) (string, bool)
+	// Members names the members of the list or object at a path, in order. The path "" is the whole message.
+	Members(path string) []string
 	// Fields yields every scalar with its path.
 	Fields() iter.Seq2[string, string]
 	// Command is the message as the body of an HTTP request, or nil when it has no such form.
@@ -81,4 +111,19 @@ type Writer interface {
 	// Restore puts an archived message back in the failure queue and returns the row as it now
 	// stands. It returns ErrChanged when the row is still there.
 	Restore(ctx context.Context, tx sqldb.Tx, failed Original) (Original, error)
+}
+
+// Waker is a Writer whose idle workers wait for a signal. Requeue gives it once, but
+// a worker that starts just then can miss it.
+type Waker interface {
+	// Wake signals again that the hand-back of a failed message waits. It changes no row.
+	Wake(ctx context.Context, tx sqldb.Tx, failed Original) error
+}
+
+// Tidier is a Writer whose Close can leave an emptied row behind.
+type Tidier interface {
+	// Leftovers names those rows.
+	Leftovers(ctx context.Context) ([]string, error)
+	// DeleteLeftover deletes one, and reports whether it was still there.
+	DeleteLeftover(ctx context.Context, tx sqldb.Tx, id string) (bool, error)
 }

@@ -39,6 +39,9 @@ func Timeline(s *preview.Detail) []Event {
 		if m.Tries > 1 {
 			tries = fmt.Sprintf(" after %d tries", m.Tries)
 		}
+		if m.LacksErrors() {
+			tries += fmt.Sprintf(" (%s stored; the others may have differed)", Count(len(m.Errors), "error"))
+		}
 		add(m.FailedAt, "error", "%s failed%s", m.Row(), tries)
 		for i, text := range slices.Compact(slices.Clone(m.Errors)) {
 			if i == 0 {

@@ -58,6 +58,7 @@ func (c *coder) message(m *dossier.Message, of *dossier.Dossier) {
 	for i := range length(c, &m.Errors) {
 		repeated(c, &m.Errors[i])
 	}
+	repeated(c, &m.WorkLeft)
 	repeated(c, &m.Undecodable)
 	repeated(c, &m.CannotRequeue)
 	number(c, &m.Tries)

@@ -108,6 +108,14 @@ func (v Value) Bytes() []byte {
 	return []byte(v.result.Str)
 }
 
+// Raw is the value as it was written, or nil for a missing one.
+func (v Value) Raw() []byte {
+	if v.result.Raw == "" {
+		return nil
+	}
+	return []byte(v.result.Raw)
+}
+
 // Without writes an object less one member. The others keep their order and their spelling.
 func (v Value) Without(name string) []byte {
 	var kept []string
@@ -128,6 +136,9 @@ type Payload struct {
 
 // Field returns the scalar at a dotted path.
 func (p Payload) Field(path string) (string, bool) { return queues.At(p.Root, path).Text() }
+
+// Members names what is at a dotted path.
+func (p Payload) Members(path string) []string { return queues.MemberNames(p.Root, path) }
 
 // Fields yields every scalar.
 func (p Payload) Fields() iter.Seq2[string, string] {

@@ -121,6 +121,33 @@ func (j *job) Field(path string) (string, bool) {
 	return value.Text()
 }
 
+// Members names what is at a path of the job's properties.
+func (j *job) Members(path string) []string {
+	if rest, ok := strings.CutPrefix(path, payloadPath); ok {
+		return queues.MemberNames(j.root, rest)
+	}
+	if !j.command.Exists() {
+		return queues.MemberNames(j.data, path)
+	}
+	return queues.MemberNames(j.command, path)
+}
+
+// batchID is "" for a job that is in no batch.
+func (j *job) batchID() string { return queues.TextOf(j.command, "batchId") }
+
+// workLeft says what would be lost with the job. The jobs chained after it exist only in its payload.
+func (j *job) workLeft() string {
+	switch chained := len(queues.MemberNames(j.command, "chained")); {
+	case chained == 1:
+		return "1 job is chained after it"
+	case chained > 1:
+		return strconv.Itoa(chained) + " jobs are chained after it"
+	case j.batchID() != "":
+		return "its batch still waits for the job"
+	}
+	return ""
+}
+
 // Fields yields the job's properties.
 func (j *job) Fields() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
@@ -135,7 +162,7 @@ func (j *job) Fields() iter.Seq2[string, string] {
 // Command is nil: only PHP can read the job.
 func (j *job) Command() []byte { return nil }
 
-func (q *queue) newDecoder() sqlqueue.Decoder {
+func (q *queue) newDecoder() queues.Decoder {
 	document := new(phpser.Document)
 	return func(row *queues.Row, original queues.Original) error {
 		j, err := readJob(original.Get("payload"))
@@ -155,6 +182,7 @@ func (q *queue) newDecoder() sqlqueue.Decoder {
 		// Laravel records only the last error, and no count.
 		row.Errors = []string{summarize(original.Get("exception"))}
 		row.Tries = 1
+		row.WorkLeft = j.workLeft()
 		if err := q.obstacle(original, j); err != nil {
 			row.CannotRequeue = err.Error()
 		}

@@ -25,12 +25,15 @@ type Options struct {
 	// Connections names the queue connections that read LiveTable. Default database. Only their jobs
 	// can be handed back. An empty list says that there is no such table.
 	Connections config.Strings `yaml:"connections"`
+	// BatchesTable holds the batches of jobs. Default job_batches. It is read only when a job is in a batch.
+	BatchesTable string `yaml:"batches_table"`
 	// AppKey is APP_KEY, or a list with the previous keys too. Only encrypted jobs need it.
 	AppKey config.Strings `yaml:"app_key"`
 }
 
 type queue struct {
 	Options
+	db           sqldb.Querier
 	keys         [][]byte
 	zone         *time.Location
 	block        config.Block
@@ -39,12 +42,13 @@ type queue struct {
 
 // New prepares a queue. It does not connect.
 func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
-	q := &queue{zone: zone, block: options}
+	q := &queue{db: db, zone: zone, block: options}
 	if err := options.Decode(&q.Options); err != nil {
 		return nil, nil, err
 	}
 	q.Table = cmp.Or(q.Table, "failed_jobs")
 	q.LiveTable = cmp.Or(q.LiveTable, "jobs")
+	q.BatchesTable = cmp.Or(q.BatchesTable, "job_batches")
 	if options.At("connections").IsZero() {
 		q.Connections = config.Strings{"database"}
 	}
@@ -76,7 +80,10 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 				`or write "connections: []" if no queue uses that driver`,
 		}
 	}
-	return &sqlqueue.Reader{DB: db, Label: q.Table, Failed: q.failed, Live: q.live, NewDecoder: q.newDecoder}, q, nil
+	reader := &sqlqueue.Reader{
+		DB: db, Label: q.Table, Failed: q.failed, Live: q.live, NewDecoder: q.newDecoder, NewInspector: q.newBatchInspector,
+	}
+	return reader, q, nil
 }
 
 // obstacle says why a failed job cannot be handed back, or is nil.
@@ -104,6 +111,9 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 		return err
 	}
 	if err := q.obstacle(failed, j); err != nil {
+		return err
+	}
+	if err := q.checkBatch(ctx, tx, j); err != nil {
 		return err
 	}
 	if err := q.failed.Close(ctx, tx, failed); err != nil {

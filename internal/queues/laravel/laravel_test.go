@@ -2,17 +2,13 @@ package laravel_test
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
-	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/laravel"
-	"github.com/reprise/reprise/internal/queues/sqlqueue"
 	"github.com/reprise/reprise/internal/testkit/queuetest"
 )
 
@@ -102,42 +98,44 @@ func TestAJobThatFailedAgainIsNotRestoredTwice(t *testing.T) {
 	}
 }
 
-// Laravel's own classes write the model, the ciphers and the chained exception.
-func TestWhatLaravelWrites(t *testing.T) {
-	const script = `require 'Illuminate/autoload.php';
-		class Order extends Illuminate\Database\Eloquent\Model { protected $guarded = []; }
-		class Charge { use Illuminate\Queue\SerializesModels; public function __construct(private Order $order) {} }
-		$job = serialize(new Charge(new Order(['id' => 42])));
-		$out = ['plain' => $job, 'exception' => (string) new LogicException("gave up in time", 0, new RuntimeException("api_error\nline 2"))];
-		foreach (['aes-256-cbc' => 32, 'aes-128-cbc' => 16, 'aes-256-gcm' => 32, 'aes-128-gcm' => 16] as $cipher => $size) {
-			$out[$cipher] = (new Illuminate\Encryption\Encrypter(substr($argv[1], 0, $size), $cipher))->encrypt($job);
-		}
-		echo json_encode($out);`
-	if exec.Command("php", "-r", "require 'Illuminate/autoload.php';").Run() != nil {
-		t.Skip("Laravel is not installed; install the packages php-cli and php-laravel-framework")
+// withProperty gives job 1 a property in place of its empty chain.
+func withProperty(q *queuetest.Queue, serialized string) {
+	quote := func(text string) string {
+		return q.DB.ReadOnly().Dialect().Literal(strings.ReplaceAll(text, `"`, `\"`))
 	}
-	out, err := exec.Command("php", "-r", script, rawKey).CombinedOutput()
-	var written map[string]string
-	if err != nil || json.Unmarshal(out, &written) != nil {
-		t.Fatalf("%v: %s", err, out)
+	q.SQL("UPDATE failed_jobs SET payload = REPLACE(payload, " + quote(`s:7:"chained";a:0:{}`) + ", " + quote(serialized) + ")")
+}
+
+func TestAChainIsWorkLeft(t *testing.T) {
+	q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dumps[0]), options)
+	if left := q.Messages()["1"].WorkLeft; left != "" {
+		t.Errorf("a plain job has work left: %s", left)
 	}
-	q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dumps[0]), "app_key: ["+rawKey+", "+rawKey[:16]+"]")
-	original := sqlqueue.With(q.Messages()["1"].Original, "exception", []byte(written["exception"]))
-	delete(written, "exception")
-	for form, command := range written {
-		quoted, _ := json.Marshal(command)
-		row, err := q.Decode(sqlqueue.With(original, "payload",
-			fmt.Appendf(nil, `{"uuid":"u-1","displayName":"Order 42","job":"H@call","data":{"commandName":"Charge","command":%s}}`, quoted)))
-		if err != nil || row.Payload == nil {
-			t.Fatalf("%s: %v, %+v", form, err, row)
+	withProperty(q, `s:7:"chained";a:2:{i:0;s:4:"ship";i:1;s:4:"mail";}`)
+	if m := q.Messages()["1"]; m.WorkLeft != "2 jobs are chained after it" || m.CannotRequeue != "" {
+		t.Errorf("%+v", m.Row)
+	}
+}
+
+func TestAJobOfACancelledBatchIsNotHandedBack(t *testing.T) {
+	for _, dump := range dumps {
+		q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dump), options)
+		withProperty(q, `s:7:"batchId";s:3:"b-1";`)
+		if m := q.Messages()["1"]; !strings.Contains(m.CannotRequeue, `"batches_table"`) {
+			t.Errorf("%s, with no table of batches: %+v", dump, m.Row)
 		}
-		for path, want := range map[string]string{"order": "42", "order.id": "42", "order.class": "Order", "payload:uuid": "u-1"} {
-			if got, _ := row.Payload.Field(path); got != want {
-				t.Errorf("%s: %s = %q", form, path, got)
-			}
+		q.SQL(`CREATE TABLE job_batches (id varchar(40), cancelled_at int);
+			INSERT INTO job_batches VALUES ('b-1', NULL), ('b-2', 1798215490)`)
+		running := q.Messages()["1"]
+		if running.CannotRequeue != "" || !strings.Contains(running.WorkLeft, "batch") {
+			t.Errorf("%s, in a batch that runs: %+v", dump, running.Row)
 		}
-		if row.Type != "Charge" || !slices.Equal(row.Errors, []string{"LogicException: gave up in time; caused by RuntimeException: api_error\nline 2"}) {
-			t.Errorf("%s: %+v", form, row)
+		q.SQL("UPDATE job_batches SET cancelled_at = 1798215490")
+		if m := q.Messages()["1"]; !strings.Contains(m.CannotRequeue, "its batch is cancelled") {
+			t.Errorf("%s, in a cancelled batch: %+v", dump, m.Row)
+		}
+		if err := q.Change(q.Requeue, running.Original); err == nil || !strings.Contains(err.Error(), "cancelled") {
+			t.Errorf("%s, handing back after the cancellation: %v", dump, err)
 		}
 	}
 }

@@ -27,6 +27,7 @@ type Options struct {
 var retryColumns = []string{"state", "max_attempts", "finalized_at", "scheduled_at", "metadata"}
 
 type queue struct {
+	db     sqldb.Querier
 	jobs   *sqlqueue.Source
 	schema string
 }
@@ -44,7 +45,7 @@ func New(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reade
 	if o.Schema != "" {
 		table = o.Schema + "." + table
 	}
-	q := &queue{schema: o.Schema, jobs: &sqlqueue.Source{
+	q := &queue{db: db, schema: o.Schema, jobs: &sqlqueue.Source{
 		Table: table,
 		ID:    "id",
 		Needs: append([]string{"args", "attempt", "errors", "kind", "queue"}, retryColumns...),
@@ -55,10 +56,11 @@ func New(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reade
 		At:  options.At("schema"),
 		Fix: `set "schema" to the River client's Schema, and let this role read river_job`,
 	}}
-	return &sqlqueue.Reader{DB: db, Label: table, Failed: q.jobs, NewDecoder: q.newDecoder}, q, nil
+	reader := &sqlqueue.Reader{DB: db, Label: table, Failed: q.jobs, NewDecoder: q.newDecoder, NewInspector: q.newInspector}
+	return reader, q, nil
 }
 
-func (q *queue) newDecoder() sqlqueue.Decoder {
+func (q *queue) newDecoder() queues.Decoder {
 	types := pgtype.NewMap()
 	return func(row *queues.Row, original queues.Original) error {
 		attempt, _ := strconv.ParseInt(string(original.Get("attempt")), 10, 32)
@@ -89,13 +91,29 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 	if err := q.jobs.Guard(ctx, tx, failed, sqlqueue.Failed); err != nil {
 		return err
 	}
+	if err := q.checkTwin(ctx, tx, failed); err != nil {
+		return err
+	}
 	_, err := tx.Exec(ctx, `UPDATE `+sqldb.Postgres.Table(q.jobs.Table)+`
 		SET state = 'available', max_attempts = GREATEST(max_attempts, attempt + 1), finalized_at = NULL,
 			scheduled_at = now(), metadata = metadata - 'cancel_attempted_at'
 		WHERE id = @id
-		RETURNING pg_notify(COALESCE(CAST(@schema AS text), current_schema()) || '.river_insert',
-			json_build_object('queue', queue)::text)`,
-		sqldb.Args{"id": sqlqueue.Arg(failed, "id"), "schema": sqldb.TextOrNull(q.schema)})
+		RETURNING `+notify, q.arguments(failed))
+	return err
+}
+
+// notify tells the workers of a job's queue that it is available.
+const notify = `pg_notify(COALESCE(CAST(@schema AS text), current_schema()) || '.river_insert',
+	json_build_object('queue', queue)::text)`
+
+func (q *queue) arguments(job queues.Original) sqldb.Args {
+	return sqldb.Args{"id": sqlqueue.Arg(job, "id"), "schema": sqldb.TextOrNull(q.schema)}
+}
+
+// Wake implements queues.Waker.
+func (q *queue) Wake(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+	_, err := tx.Exec(ctx, `SELECT `+notify+` FROM `+sqldb.Postgres.Table(q.jobs.Table)+`
+		WHERE id = @id AND state = 'available'`, q.arguments(failed))
 	return err
 }
 

@@ -2,6 +2,7 @@ package river_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -69,5 +70,24 @@ func TestStates(t *testing.T) {
 	}
 	if restored, err := q.PutBack(m.Original); err != nil || string(restored.Get("state")) != "discarded" || string(restored.Get("attempt")) != "3" {
 		t.Errorf("restoring a job that completed without its effect: %v", err)
+	}
+}
+
+func TestAJobWithAUniqueTwinIsNotHandedBack(t *testing.T) {
+	q := queuetest.Open(t, river.New, stage(t, 0), "schema: jobs")
+	// River's default states: all but cancelled and discarded. Job 8 is cancelled, and job 7 completed.
+	const makeUnique = "UPDATE jobs.river_job SET unique_key = 'k', unique_states = '11110101' WHERE id IN "
+	q.SQL(makeUnique + "(1, 8)")
+	alone := q.Messages()["1"]
+	if alone.CannotRequeue != "" {
+		t.Errorf("a cancelled job counts as a twin: %s", alone.CannotRequeue)
+	}
+	q.SQL(makeUnique + "(7)")
+	const want = "job 7, which is completed, has its unique key"
+	if all := q.Messages(); !strings.Contains(all["1"].CannotRequeue, want) || all["2"].CannotRequeue != "" {
+		t.Errorf("%q, %q", all["1"].CannotRequeue, all["2"].CannotRequeue)
+	}
+	if err := q.Change(q.Requeue, alone.Original); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("handing back after the twin came: %v", err)
 	}
 }

@@ -1,7 +1,6 @@
 package sqlqueue
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -19,10 +18,6 @@ import (
 // loadBatch is how many ids go in one statement: few enough that the planner keeps to the primary key.
 const loadBatch = 1000
 
-// Decoder fills a row, whose Ref is set, from its columns. A bad row is never an error; a wrong
-// configuration is. The row's Payload may share memory with the next call's.
-type Decoder func(row *queues.Row, original queues.Original) error
-
 // visitor receives a decoded row with its columns. Both are valid only during the call.
 type visitor func(*queues.Row, queues.Original) error
 
@@ -33,7 +28,10 @@ type Reader struct {
 	// Failed may hold live rows too. Live is nil when there is no other source.
 	Failed, Live *Source
 	// NewDecoder is called once for each stream of rows.
-	NewDecoder func() Decoder
+	NewDecoder func() queues.Decoder
+	// NewInspector, if set, is called once for each stream too. What it returns sees each decoded failed row, and
+	// adds what only other tables can tell. A row from the archive is not inspected.
+	NewInspector func(ctx context.Context) queues.Decoder
 }
 
 // Name is the table.
@@ -139,17 +137,30 @@ func (r *Reader) stream(ctx context.Context, s *Source, condition string, args s
 		return err
 	}
 	decode := r.NewDecoder()
+	if r.NewInspector != nil {
+		decode = inspecting(decode, r.NewInspector(ctx))
+	}
 	var original queues.Original
 	statement := s.selectStatement(r.DB.Dialect(), "*, "+s.Place, condition)
 	return r.DB.Query(ctx, statement, args, func(found sqldb.Row) error {
 		last := len(found.Values) - 1 // the place
 		original = appendCells(original[:0], found.Columns[:last], found.Values)
 		row := &queues.Row{Ref: s.ref(original, placeOf(found.Values[last]))}
-		if err := decodeRow(decode, row, original); err != nil {
+		if err := decode.Fill(row, original); err != nil {
 			return err
 		}
 		return visit(row, original)
 	})
+}
+
+// inspecting gives a decoder that also inspects the failed rows that could be decoded.
+func inspecting(decode, inspect queues.Decoder) queues.Decoder {
+	return func(row *queues.Row, original queues.Original) error {
+		if err := decode(row, original); err != nil || !row.Failed() || row.Undecodable != "" {
+			return err
+		}
+		return inspect(row, original)
+	}
 }
 
 // Decode reads a failed row.
@@ -158,22 +169,7 @@ func (r *Reader) Decode(original queues.Original) (*queues.Row, error) {
 		return nil, fmt.Errorf("the archived message is not a row of %s; was the queue's configuration changed?", r.Label)
 	}
 	row := &queues.Row{Ref: r.Failed.ref(original, dossier.InFailureQueue)}
-	return row, decodeRow(r.NewDecoder(), row, original)
-}
-
-// decodeRow runs a Decoder, and bounds the texts that came from the payload.
-func decodeRow(decode Decoder, row *queues.Row, original queues.Original) error {
-	err := decode(row, original)
-	for _, cell := range original {
-		row.Size += int32(len(cell.Value))
-	}
-	row.Type = dossier.CleanError(row.Type)
-	row.CannotRequeue = dossier.CleanError(row.CannotRequeue)
-	if row.Undecodable != "" {
-		row.Payload = nil
-		row.CannotRequeue = cmp.Or(row.CannotRequeue, row.Undecodable)
-	}
-	return err
+	return row, r.NewDecoder().Fill(row, original)
 }
 
 func (s *Source) ref(original queues.Original, place dossier.Place) queues.Ref {
@@ -182,7 +178,12 @@ func (s *Source) ref(original queues.Original, place dossier.Place) queues.Ref {
 }
 
 // placeOf reads what a Source's Place expression gave.
-func placeOf(digit []byte) dossier.Place { return dossier.Place(digit[0] - '0') }
+func placeOf(digit []byte) dossier.Place {
+	if string(digit) == FailedAndHeld {
+		return dossier.WithWorker
+	}
+	return dossier.Place(digit[0] - '0')
+}
 
 // ZoneCheck is a Source's Check that refuses a date column with no zone when none is configured.
 func ZoneCheck(at config.Block, column string, zone *time.Location) func([]sqldb.Column) error {
@@ -201,7 +202,7 @@ func noZone(at config.Block, column string) error {
 
 // ReadFailedAt sets a failed row's FailedAt from a column, or its Invalid when that holds no date.
 func ReadFailedAt(row *queues.Row, original queues.Original, column string, zone *time.Location, at config.Block) error {
-	if row.Place != dossier.InFailureQueue {
+	if !row.Failed() {
 		return nil
 	}
 	_, latest, err := sqldb.ParseTime(string(original.Get(column)), zone)

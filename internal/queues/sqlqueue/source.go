@@ -19,6 +19,9 @@ const (
 	Failed = string(rune('0' + dossier.InFailureQueue))
 	Live   = string(rune('0' + dossier.InLiveQueue))
 	Held   = string(rune('0' + dossier.WithWorker))
+	// FailedAndHeld is a failed message that a worker has taken. It is read as Held, and can be changed as Failed:
+	// the comparison of its bytes then shows whether the hold is still the one that was judged dead.
+	FailedAndHeld = "9"
 )
 
 // LivePrefix keeps the ids of a separate live table apart from those of the failed one.
@@ -30,7 +33,7 @@ type Source struct {
 	Where        string // which rows are messages; "" for all
 	ID           string // the column that identifies a row
 	Prefix       string // put before each id
-	// Place is an SQL expression that gives Failed, Live or Held.
+	// Place is an SQL expression that gives one of the places above.
 	Place string
 	// Lock, when set, replaces FOR UPDATE. It takes the row's id as @id.
 	Lock string

@@ -49,7 +49,11 @@ func (s *Source) lock(ctx context.Context, tx sqldb.Tx, row queues.Original, vis
 		}
 		last := len(found.Values) - 1
 		seen = true
-		visit(appendCells(nil, found.Columns[:last], found.Values), string(found.Values[last]))
+		place := string(found.Values[last])
+		if place == FailedAndHeld {
+			place = Failed
+		}
+		visit(appendCells(nil, found.Columns[:last], found.Values), place)
 		return nil
 	})
 	if sqldb.Rejected(err) && s.Query != "" && s.Lock == "" {

@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/jsondoc"
 	"github.com/reprise/reprise/internal/queues/phpser"
 	"github.com/reprise/reprise/internal/queues/sqlqueue"
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
 const (
@@ -40,12 +41,14 @@ type envelope interface {
 	report(row *queues.Row)
 	// origin names the transport on which the message failed, or says why its failure stamp must stay.
 	origin() (string, error)
+	// wrapped gives the body and headers of the message that a decoding failure carries, or nil.
+	wrapped() queues.Original
 	// withoutFailureStamp returns the row with that stamp removed.
 	withoutFailureStamp(row queues.Original) (queues.Original, error)
 }
 
-// open reads a row. It returns the message's class whenever that can be told, even with an error.
-func open(document *phpser.Document, row queues.Original) (opened envelope, class string, err error) {
+// openEnvelope reads a row. It returns the message's class whenever that can be told, even with an error.
+func openEnvelope(document *phpser.Document, row queues.Original) (opened envelope, class string, err error) {
 	headers, err := jsondoc.Parse(row.Get("headers"))
 	body := row.Get("body")
 	// The second prefix is the first in base64.
@@ -58,13 +61,14 @@ func open(document *phpser.Document, row queues.Original) (opened envelope, clas
 	return openJSON(body, headers)
 }
 
-func (q *queue) newDecoder() sqlqueue.Decoder {
+func (q *queue) newDecoder() queues.Decoder {
 	document := new(phpser.Document)
 	return func(row *queues.Row, original queues.Original) error {
+		row.HeldSince = q.heldSince(original)
 		if err := sqlqueue.ReadFailedAt(row, original, "created_at", q.zone, q.block); err != nil {
 			return err
 		}
-		opened, class, err := open(document, original)
+		opened, class, err := openUnwrapped(document, original)
 		row.Type = class
 		if err != nil {
 			row.Undecodable = err.Error()
@@ -72,11 +76,21 @@ func (q *queue) newDecoder() sqlqueue.Decoder {
 		}
 		row.Payload = opened
 		opened.report(row)
-		if _, err := q.destination(opened); err != nil && row.Place == dossier.InFailureQueue {
+		if _, err := q.destination(opened); err != nil && row.Failed() {
 			row.CannotRequeue = err.Error()
 		}
 		return nil
 	}
+}
+
+// heldSince is when "messenger:consume failed" took a row of a failure transport, or else zero.
+func (q *queue) heldSince(row queues.Original) time.Time {
+	delivered := row.Get("delivered_at")
+	if delivered == nil || !slices.Contains(q.Failed, string(row.Get("queue_name"))) {
+		return time.Time{}
+	}
+	_, latest, _ := sqldb.ParseTime(string(delivered), q.zone)
+	return latest
 }
 
 // destination is the queue_name to which a message goes back. The stamp names a transport, which is not the same thing.
@@ -113,6 +127,9 @@ func (s *stamped[V]) Field(path string) (string, bool) {
 	return queues.At(s.message, path).Text()
 }
 
+// Members names what is at a path of the message.
+func (s *stamped[V]) Members(path string) []string { return queues.MemberNames(s.message, path) }
+
 // Fields yields the message's scalars, then those of the application's own stamps.
 func (s *stamped[V]) Fields() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
@@ -144,7 +161,7 @@ func (s *stamped[V]) report(row *queues.Row) {
 		last = stamp
 		row.Tries++
 	}
-	if row.Place != dossier.InFailureQueue {
+	if !row.Failed() {
 		return
 	}
 	row.Tries = max(row.Tries, 1)

@@ -60,6 +60,11 @@ func (e *jsonEnvelope) withoutFailureStamp(row queues.Original) (queues.Original
 	return sqlqueue.With(row, "headers", e.headers.Without(stampHeader+failureStamp)), nil
 }
 
+func (e *jsonEnvelope) wrapped() queues.Original {
+	encoded := e.message.Get(encodedEnvelope)
+	return encodedRow(encoded.Get("body").Bytes(), encoded.Get("headers").Raw())
+}
+
 func jsonDate(value jsondoc.Value) time.Time {
 	text, _ := value.Text()
 	date, _ := time.Parse(time.RFC3339, text)

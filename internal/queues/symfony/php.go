@@ -3,6 +3,7 @@ package symfony
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -85,6 +86,16 @@ func (e *phpEnvelope) withoutFailureStamp(row queues.Original) (queues.Original,
 		body = base64.StdEncoding.AppendEncode(nil, body)
 	}
 	return sqlqueue.With(row, "body", body), err
+}
+
+func (e *phpEnvelope) wrapped() queues.Original {
+	encoded := e.message.Get(encodedEnvelope)
+	headers := map[string]string{}
+	for name, header := range encoded.Get("headers").Members() {
+		headers[name], _ = header.Text()
+	}
+	asJSON, _ := json.Marshal(headers) // strings always encode
+	return encodedRow([]byte(queues.TextOf(encoded, "body")), asJSON)
 }
 
 // zones caches the zones that exist, since loading one reads a file.

@@ -30,6 +30,7 @@ const handledAt = "9999-12-31 23:59:59"
 
 type queue struct {
 	Options
+	db    sqldb.Querier
 	zone  *time.Location
 	block config.Block
 	// failed and live are the same source unless LiveTable is another table.
@@ -38,7 +39,7 @@ type queue struct {
 
 // New prepares a queue. It does not connect.
 func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
-	q := &queue{zone: zone, block: options}
+	q := &queue{db: db, zone: zone, block: options}
 	if err := options.Decode(&q.Options); err != nil {
 		return nil, nil, err
 	}
@@ -59,27 +60,29 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 		names[i] = db.Dialect().Literal(name)
 	}
 	q.failed = source(q.Table, options, "table",
-		"CASE WHEN queue_name IN ("+strings.Join(names, ", ")+") THEN "+sqlqueue.Failed+" ELSE "+sqlqueue.Live+" END")
+		"queue_name IN ("+strings.Join(names, ", ")+")")
 	q.failed.Check = sqlqueue.ZoneCheck(options, "created_at", zone)
 	q.live = q.failed
 	reader := &sqlqueue.Reader{DB: db, Label: q.Table, Failed: q.failed, NewDecoder: q.newDecoder}
 	if q.LiveTable != q.Table {
-		q.live = source(q.LiveTable, options, "live_table", sqlqueue.Live)
+		q.live = source(q.LiveTable, options, "live_table", "FALSE")
 		q.live.Prefix = sqlqueue.LivePrefix
 		reader.Live = q.live
 	}
 	return reader, q, nil
 }
 
-// source describes a Doctrine transport's table. undelivered is the place of a row that no worker holds.
-func source(table string, options config.Block, key, undelivered string) *sqlqueue.Source {
+// source describes a Doctrine transport's table. isFailed is the condition that a row is a failure transport's.
+func source(table string, options config.Block, key, isFailed string) *sqlqueue.Source {
 	return &sqlqueue.Source{
 		Table: table,
 		ID:    "id",
 		Needs: []string{"body", "headers", "queue_name", "created_at", "available_at"},
 		Where: "delivered_at IS NULL OR delivered_at <> '" + handledAt + "'",
-		Place: "CASE WHEN delivered_at IS NULL THEN " + undelivered + " ELSE " + sqlqueue.Held + " END",
-		At:    options.At(key),
-		Fix:   `set "` + key + `" to the Doctrine transport's table_name, and let this role read it`,
+		Place: "CASE WHEN " + isFailed + " AND delivered_at IS NULL THEN " + sqlqueue.Failed +
+			" WHEN " + isFailed + " THEN " + sqlqueue.FailedAndHeld +
+			" WHEN delivered_at IS NULL THEN " + sqlqueue.Live + " ELSE " + sqlqueue.Held + " END",
+		At:  options.At(key),
+		Fix: `set "` + key + `" to the Doctrine transport's table_name, and let this role read it`,
 	}
 }

@@ -39,6 +39,8 @@ func TestConformance(t *testing.T) {
 			Edit:    "UPDATE messenger_messages SET body = REPLACE(body, 'CMD-', 'cmd-')",
 			Damage:  "UPDATE messenger_messages SET body = LEFT(body, CHAR_LENGTH(body) - 9) WHERE id = %s",
 			Deliver: "UPDATE " + live + " SET delivered_at = now() WHERE queue_name = 'default'",
+			Hold: "UPDATE messenger_messages SET delivered_at = COALESCE(delivered_at, created_at) + INTERVAL '1' MINUTE " +
+				"WHERE queue_name = 'failed'",
 		}
 	}
 	for _, dump := range []string{"symfony72-php-pgsql", "symfony72-json-pgsql", "symfony54-php-mysql", "symfony54-json-mysql"} {
@@ -205,6 +207,18 @@ func TestRequeueWakesWorkersWithoutATrigger(t *testing.T) {
 	q.SQL("NOTIFY messenger_messages, 'too late'")
 	if heard, err := listener.WaitForNotification(t.Context()); err != nil || heard.Payload != "default" {
 		t.Errorf("heard %v, %v", heard, err)
+	}
+}
+
+func TestOnlyTheRowsThatRepriseClosedAreLeftovers(t *testing.T) {
+	q := open(t, "symfony54-php-mysql")
+	if err := q.Change(q.Close, q.Messages()["17"].Original); err != nil {
+		t.Fatal(err)
+	}
+	q.SQL("UPDATE messenger_messages SET delivered_at = '9999-12-31 23:59:59' WHERE queue_name = 'default'")
+	ids, err := q.Writer.(queues.Tidier).Leftovers(t.Context())
+	if err != nil || !slices.Equal(ids, []string{"17"}) {
+		t.Errorf("leftovers %q, %v", ids, err)
 	}
 }
 

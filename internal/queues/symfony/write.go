@@ -11,7 +11,7 @@ import (
 )
 
 // handBackColumns are the columns that a hand-back changes. available_at stays: only PHP knows its zone for sure.
-var handBackColumns = []string{"body", "headers", "queue_name"}
+var handBackColumns = []string{"body", "headers", "queue_name", "delivered_at"}
 
 // documents are reused, because each remembers the stack trace that the next message is likely to repeat.
 var documents = sync.Pool{New: func() any { return new(phpser.Document) }}
@@ -19,7 +19,7 @@ var documents = sync.Pool{New: func() any { return new(phpser.Document) }}
 // Close deletes a failed message. In a MySQL table that workers poll, it marks the row as handled and
 // leaves the deletion to them: a DELETE deadlocks with their scan, and three deadlocks stop a worker.
 func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
-	if tx.Dialect() != sqldb.MySQL || q.live != q.failed {
+	if !q.leavesRows() {
 		return q.failed.Close(ctx, tx, failed)
 	}
 	if err := q.failed.Guard(ctx, tx, failed, sqlqueue.Failed); err != nil {
@@ -35,7 +35,7 @@ func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) 
 func (q *queue) handBack(failed queues.Original) (queues.Original, error) {
 	document := documents.Get().(*phpser.Document)
 	defer documents.Put(document)
-	opened, _, err := open(document, failed)
+	opened, _, err := openEnvelope(document, failed)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,9 @@ func (q *queue) handBack(failed queues.Original) (queues.Original, error) {
 	if err != nil {
 		return nil, err
 	}
-	return opened.withoutFailureStamp(sqlqueue.With(failed, "queue_name", []byte(name)))
+	// Clearing delivered_at ends a dead worker's hold.
+	live := sqlqueue.With(sqlqueue.With(failed, "queue_name", []byte(name)), "delivered_at", nil)
+	return opened.withoutFailureStamp(live)
 }
 
 // Requeue moves a failed message to its transport's queue, and wakes the workers.
@@ -58,11 +60,25 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 	if err := q.moveToLive(ctx, tx, failed, live); err != nil {
 		return err
 	}
+	return q.notify(ctx, tx, live)
+}
+
+// Wake implements queues.Waker.
+func (q *queue) Wake(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+	live, err := q.handBack(failed)
+	if err != nil {
+		return err
+	}
+	return q.notify(ctx, tx, live)
+}
+
+// notify tells PostgreSQL's workers of a live row. An idle one looks at the table only once a minute, and
+// not every table has Symfony's trigger.
+func (q *queue) notify(ctx context.Context, tx sqldb.Tx, live queues.Original) error {
 	if tx.Dialect() != sqldb.Postgres {
 		return nil
 	}
-	// An idle worker looks at the table only once a minute, and not every table has Symfony's trigger.
-	_, err = tx.Exec(ctx, "SELECT pg_notify(@table, @queue)",
+	_, err := tx.Exec(ctx, "SELECT pg_notify(@table, @queue)",
 		sqldb.Args{"table": sqldb.Text(q.LiveTable), "queue": sqlqueue.Arg(live, "queue_name")})
 	return err
 }

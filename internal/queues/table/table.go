@@ -94,7 +94,7 @@ func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Re
 	}
 	return &sqlqueue.Reader{
 		DB: db, Label: cmp.Or(o.Table, queryName(o.Query)), Failed: q.failed, Live: q.live,
-		NewDecoder: func() sqlqueue.Decoder { return q.decode },
+		NewDecoder: func() queues.Decoder { return q.decode },
 	}, q, nil
 }
 

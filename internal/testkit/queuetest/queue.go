@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,7 +86,7 @@ func (q *Queue) SQL(statements string) {
 	dbtest.Script(q.T, q.URL, statements)
 }
 
-// Keep copies a row during its visit. It checks that Field agrees with Fields.
+// Keep copies a row during its visit. It checks that Field and Members agree with Fields.
 func (q *Queue) Keep(row *queues.Row, original queues.Original) Message {
 	q.T.Helper()
 	m := Message{Row: *row, Original: original}
@@ -97,6 +98,18 @@ func (q *Queue) Keep(row *queues.Row, original queues.Original) Message {
 	for path, want := range m.Fields {
 		if got, ok := row.Payload.Field(path); !ok || got != want {
 			q.T.Errorf("Fields gave %s = %q, and Field %q, %v", path, want, got, ok)
+		}
+	}
+	for path := range m.Fields {
+		parent := ""
+		name := path
+		if dot := strings.LastIndexByte(path, '.'); dot >= 0 {
+			parent = path[:dot]
+			name = path[dot+1:]
+		}
+		// A path with a colon is outside the message, as a stamp or a column is.
+		if members := row.Payload.Members(parent); !strings.Contains(path, ":") && !slices.Contains(members, name) {
+			q.T.Errorf("Fields gave %s, and Members(%q) %q", path, parent, members)
 		}
 	}
 	return m

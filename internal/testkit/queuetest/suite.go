@@ -31,11 +31,14 @@ type Subject struct {
 	Damage string
 	// Deliver does to every live message what a worker does when it takes one.
 	Deliver string
+	// Hold does to every failed message what a worker of the failure queue does when it takes one.
+	// Each run of it leaves another hold. It is empty when no worker reads that queue.
+	Hold string
 }
 
 // Run runs the suite.
 func Run(t *testing.T, s Subject) {
-	for name, test := range map[string]func(*testing.T, *run){
+	tests := map[string]func(*testing.T, *run){
 		"readers agree":                      readersAgree,
 		"a bad row hides no other":           badRow,
 		"a missing table is named":           missingTable,
@@ -45,7 +48,11 @@ func Run(t *testing.T, s Subject) {
 		"a changed row is left alone":        changedRow,
 		"rivals hand a message back once":    rivals,
 		"a rolled back change leaves no row": rolledBack,
-	} {
+	}
+	if s.Hold != "" {
+		tests["a dead worker's hold can be ended"] = deadHold
+	}
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			r := &run{Subject: s, Queue: Open(t, s.New, s.Stage(t), s.Options)}
 			r.before = r.Messages()
@@ -111,7 +118,7 @@ func readersAgree(t *testing.T, r *run) {
 		if !reflect.DeepEqual(r.Keep(row, loaded.Original), loaded) {
 			t.Errorf("Scan gave %+v, and Load %+v", row, loaded.Row)
 		}
-		if row.FailedAt.IsZero() == (row.Place == dossier.InFailureQueue) || row.Invalid != "" {
+		if row.FailedAt.IsZero() == row.Failed() || row.Invalid != "" {
 			t.Errorf("row %s, in place %d, failed at %v: %s", row.ID, row.Place, row.FailedAt, row.Invalid)
 		}
 		return nil
@@ -226,6 +233,30 @@ func workerKeepsIt(t *testing.T, r *run) {
 		t.Fatal("took a message from a worker")
 	}
 	r.expectUnchanged()
+}
+
+func deadHold(t *testing.T, r *run) {
+	r.SQL(r.Hold)
+	outdated := r.Messages()[r.failed[0].ID]
+	r.SQL(r.Hold)
+	r.before = r.Messages()
+	if err := r.Change(r.Requeue, outdated.Original); !errors.Is(err, queues.ErrChanged) {
+		t.Fatalf("handing back a message that a worker has taken since: %v", err)
+	}
+	held := r.before[r.failed[0].ID]
+	if held.Place != dossier.WithWorker || held.HeldSince.IsZero() || held.CannotRequeue != "" ||
+		!held.FailedAt.Equal(r.failed[0].FailedAt) || !slices.Equal(held.Errors, r.failed[0].Errors) {
+		t.Fatalf("a held message shows as %+v", held.Row)
+	}
+	r.must(r.Change(r.Requeue, held.Original))
+	if !r.Undo(held.Original, r.handedBack(held).Original) {
+		t.Fatal("did not take back a message that no worker had")
+	}
+	r.expectUnchanged()
+	r.must(r.Change(r.Close, r.before[r.failed[1].ID].Original))
+	if added, removed := r.differences(); len(added) != 0 || removed != 1 {
+		t.Fatalf("closing added %d rows and removed %d", len(added), removed)
+	}
 }
 
 func changedRow(t *testing.T, r *run) {
