@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/sqldb"
 )
@@ -36,6 +32,10 @@ func (s *Shop) handle(o Order, fault Fault) error {
 		return nil
 	case Throw:
 		return ErrThrown
+	}
+	o, err := s.withPayment(o)
+	if err != nil {
+		return err
 	}
 	before, err := s.reserve(o)
 	if err != nil || s.skips(before) {
@@ -72,7 +72,7 @@ func (s *Shop) refuses(state dossier.State) bool {
 // reserve marks the key in_progress if the guard lets it run, and returns its earlier state.
 func (s *Shop) reserve(o Order) (before dossier.State, err error) {
 	err = s.insist(func(tx sqldb.Tx) error {
-		args := o.args(dossier.InProgress, "", s.now())
+		args := o.args(dossier.InProgress, s.storedID(o), s.now())
 		status, err := sqldb.Value(s.alive, tx, `SELECT status FROM idempotency_keys WHERE idempotency_key = @key FOR UPDATE`, args)
 		switch before = dossier.State(status); {
 		case err != nil || s.skips(before) || s.refuses(before):
@@ -99,18 +99,10 @@ func (s *Shop) finish(tx sqldb.Tx, o Order, state dossier.State, id string) erro
 
 // charge calls the provider once, with the order's key.
 func (s *Shop) charge(o Order) (id string, err error) {
-	form := url.Values{
-		"amount": {strconv.FormatInt(o.Amount, 10)}, "currency": {strings.ToLower(o.Currency)}, "confirm": {"true"},
-		"metadata[" + simulator.MetadataKey + "]": {o.Reference},
-	}
-	address := s.options.Provider + "/v1/payment_intents"
-	request, err := http.NewRequestWithContext(s.alive, http.MethodPost, address, strings.NewReader(form.Encode()))
+	request, err := s.request(o)
 	if err != nil {
 		return "", err
 	}
-	request.Header.Set("Authorization", "Bearer "+simulator.APIKey)
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	request.Header.Set("Idempotency-Key", o.Key)
 	response, err := client.Do(request)
 	if err != nil {
 		return "", ErrTimeout

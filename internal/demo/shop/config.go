@@ -37,7 +37,8 @@ func (s *Shop) Config(settings Settings) string {
 	err := template.Must(template.New("").Parse(configText)).Execute(&out, struct {
 		Settings
 		Simulator, Account, APIKey, Endpoint, Queue string
-	}{settings, s.options.Provider, simulator.Account, simulator.APIKey, s.URL, s.options.Queue.YAML()})
+		Effect                                      Effect
+	}{settings, s.options.Provider, simulator.Account, simulator.APIKey, s.URL, s.options.Queue.YAML(), s.options.Effect})
 	if err != nil {
 		panic(err) // the template is this package's own
 	}

@@ -14,12 +14,13 @@ import (
 
 // The shop's tables. Nothing makes a receipt unique, so a statement that runs twice shows.
 var tables = []string{
-	`CREATE TABLE orders (ref varchar(100) PRIMARY KEY, amount_cents bigint NOT NULL, paid boolean NOT NULL DEFAULT false)`,
+	`CREATE TABLE orders (ref varchar(100) PRIMARY KEY, amount_cents bigint NOT NULL, paid boolean NOT NULL DEFAULT false,
+		payment_id varchar(100))`,
 	`CREATE TABLE receipts (order_ref varchar(100) NOT NULL, FOREIGN KEY (order_ref) REFERENCES orders (ref))`,
 	`CREATE TABLE idempotency_keys (
 		idempotency_key varchar(100) PRIMARY KEY, status varchar(30) NOT NULL, order_ref varchar(100) NOT NULL,
 		amount_cents bigint NOT NULL, currency varchar(3) NOT NULL, psp_id varchar(100), command text NOT NULL,
-		created_at timestamp(6) NOT NULL, updated_at timestamp(6) NOT NULL)`,
+		created_at timestamp(6) NOT NULL, updated_at timestamp(6) NOT NULL, payment_id varchar(100))`,
 	`CREATE INDEX idempotency_keys_status ON idempotency_keys (status)`,
 	`CREATE INDEX idempotency_keys_order_ref ON idempotency_keys (order_ref)`,
 }
@@ -70,16 +71,16 @@ func (o Order) args(state dossier.State, externalID string, at time.Time) sqldb.
 	return sqldb.Args{
 		"key": sqldb.Text(o.Key), "ref": sqldb.Text(o.Reference), "amount": sqldb.Text(strconv.FormatInt(o.Amount, 10)),
 		"currency": sqldb.Text(o.Currency), "command": sqldb.Text(o.JSON()), "status": sqldb.Text(string(state)),
-		"psp_id": sqldb.TextOrNull(externalID), "at": Date(at),
+		"psp_id": sqldb.TextOrNull(externalID), "payment_id": sqldb.TextOrNull(o.Payment), "at": Date(at),
 	}
 }
 
 const (
-	insertOrder = `INSERT INTO orders (ref, amount_cents) SELECT @ref, @amount
+	insertOrder = `INSERT INTO orders (ref, amount_cents, payment_id) SELECT @ref, @amount, @payment_id
 		FROM (SELECT 1) one WHERE NOT EXISTS (SELECT 1 FROM orders WHERE ref = @ref)`
 	insertKey = `INSERT INTO idempotency_keys
-		(idempotency_key, status, order_ref, amount_cents, currency, psp_id, command, created_at, updated_at)
-		VALUES (@key, @status, @ref, @amount, @currency, @psp_id, @command, @at, @at)`
+		(idempotency_key, status, order_ref, amount_cents, currency, psp_id, command, created_at, updated_at, payment_id)
+		VALUES (@key, @status, @ref, @amount, @currency, @psp_id, @command, @at, @at, @payment_id)`
 	updateKey = `UPDATE idempotency_keys SET status = @status, psp_id = COALESCE(@psp_id, psp_id), updated_at = @at
 		WHERE idempotency_key = @key`
 )
@@ -117,7 +118,8 @@ func (s *Shop) Seed(ctx context.Context, leftovers ...Leftover) error {
 			if l.NoIntention {
 				statements = statements[:1]
 			}
-			if err := exec(ctx, tx, l.args(cmp.Or(l.State, dossier.Unknown), l.ExternalID, at), statements...); err != nil {
+			args := l.args(cmp.Or(l.State, dossier.Unknown), cmp.Or(l.ExternalID, s.storedID(l.Order)), at)
+			if err := exec(ctx, tx, args, statements...); err != nil {
 				return err
 			}
 			if l.NoMessage {

@@ -21,6 +21,8 @@ type Order struct {
 	Reference string `json:"orderRef"`
 	Amount    int64  `json:"amount"` // in minor units
 	Currency  string `json:"currency"`
+	// Payment is the provider's id of what is captured or refunded. It is kept with the order, not in the command.
+	Payment string `json:"-"`
 }
 
 // Guard is how much the shop's own check protects it from a command that comes twice.
@@ -42,6 +44,7 @@ type Options struct {
 	Provider string // the simulator's URL
 	Queue    Queue  // default Symfony
 	Guard    Guard
+	Effect   Effect // default Charge
 }
 
 // Shop is a running application. Its workers start stopped.

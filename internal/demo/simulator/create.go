@@ -8,6 +8,10 @@ import (
 	"time"
 )
 
+// LedgerHeader lets a request that carries no reference tell the ledger which order it is for.
+// The object that it makes shows none.
+const LedgerHeader = "Simulator-Order"
+
 type keyName struct{ account, key string }
 
 type storedReply struct {
@@ -36,15 +40,30 @@ func (s *Simulator) create(c call, kind Kind) reply {
 	o.MetadataKey, o.Reference = c.reference()
 	o.Customer = c.PostForm.Get("customer")
 	o.Key = c.Header.Get("Idempotency-Key")
+	if hidden := c.Header.Get(LedgerHeader); hidden != "" {
+		o.Reference = hidden
+		o.Untagged = true
+	}
 	if s.tagging != nil {
 		s.tagging(&o)
 	}
-	s.creates[o.Reference]++
-	behaviour := s.nextBehaviour(o.Reference)
+	return s.write(c, o.Reference, func(behaviour Behaviour) (reply, bool) {
+		if refusal, refused := s.price(c, &o); refused {
+			return refusal, false
+		}
+		return s.execute(c, o, behaviour), true
+	})
+}
+
+// write applies the script and the idempotency key of a request that changes something. run does the change, and
+// says whether it began: only then is its reply stored under the key.
+func (s *Simulator) write(c call, reference string, run func(Behaviour) (answer reply, began bool)) reply {
+	s.creates[reference]++
+	behaviour := s.nextBehaviour(reference)
 	if behaviour == Unavailable {
 		return apiError{Type: "service_unavailable", Message: "The service is unavailable."}.reply(http.StatusServiceUnavailable)
 	}
-	name := keyName{c.account, o.Key}
+	name := keyName{c.account, c.Header.Get("Idempotency-Key")}
 	request := c.URL.Path + "?" + c.PostForm.Encode()
 	if stored := s.keys[name]; stored != nil && !s.noDedup && s.now().Sub(stored.at) < s.options.KeyLifetime {
 		if stored.request != request {
@@ -55,10 +74,10 @@ func (s *Simulator) create(c call, kind Kind) reply {
 		answer.drop = behaviour == DropReply
 		return answer
 	}
-	if refusal, refused := s.price(c, &o); refused {
-		return refusal
+	answer, began := run(behaviour)
+	if !began {
+		return answer
 	}
-	answer := s.execute(c, o, behaviour)
 	if name.key != "" {
 		s.keys[name] = &storedReply{request, s.now(), answer}
 	}
@@ -97,7 +116,7 @@ func (s *Simulator) price(c call, o *Object) (refusal reply, refused bool) {
 func (s *Simulator) execute(c call, o Object, behaviour Behaviour) reply {
 	switch {
 	case behaviour == Crash:
-		return apiError{Type: "api_error", Message: "An unknown error occurred."}.reply(http.StatusInternalServerError)
+		return crashed()
 	case behaviour == Decline:
 		o.Status = Declined
 		s.add(o)
@@ -105,10 +124,14 @@ func (s *Simulator) execute(c call, o Object, behaviour Behaviour) reply {
 	case behaviour == Hold:
 		o.Status = Pending
 	case c.PostForm.Get("capture_method") == "manual" || c.PostForm.Get("capture") == "false":
-		o.Status = Authorized
+		s.authorise(&o)
 	}
 	if o.Kind == Refund {
 		s.find(o.Of).Refunded += o.Amount
 	}
 	return reply{status: http.StatusOK, body: s.render(s.add(o), o.Kind, c.expands("latest_charge"))}
+}
+
+func crashed() reply {
+	return apiError{Type: "api_error", Message: "An unknown error occurred."}.reply(http.StatusInternalServerError)
 }

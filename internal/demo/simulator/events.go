@@ -12,7 +12,13 @@ import (
 const eventRetention = 30 * 24 * time.Hour
 
 // creationEvents gives the kind of object whose creation each type of event announces.
-var creationEvents = map[string]Kind{"payment_intent.created": PaymentIntent, "refund.created": Refund}
+var creationEvents = map[string]Kind{
+	"payment_intent.created": PaymentIntent,
+	"refund.created":         Refund,
+	"invoice.created":        Invoice,
+	"transfer.created":       Transfer,
+	"payout.created":         Payout,
+}
 
 type eventJSON struct {
 	ID      string `json:"id"`

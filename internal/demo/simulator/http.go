@@ -61,14 +61,20 @@ func (s *Simulator) routes() http.Handler {
 	}
 	route("GET /v1/account", s.getAccount)
 	route("GET /v1/balance", s.getBalance)
-	for _, kind := range []Kind{PaymentIntent, Charge, Refund} {
-		path := "/v1/" + kinds[kind].name + "s"
+	for i := range kinds {
+		kind := Kind(i)
+		path := "/v1/" + kinds[kind].path
 		route("GET "+path, func(c call) reply { return s.list(c, kind) })
 		route("GET "+path+"/{id}", func(c call) reply { return s.retrieve(c, kind) })
-		route("POST "+path, func(c call) reply { return s.create(c, kind) })
-		if kind != Refund {
+		if kind == PaymentIntent || kind == Charge || kind == Refund {
+			route("POST "+path, func(c call) reply { return s.create(c, kind) })
+		}
+		if kind == PaymentIntent || kind == Charge || kind == Invoice {
 			route("GET "+path+"/search", func(c call) reply { return s.search(c, kind) })
 		}
+	}
+	for name, action := range actions {
+		route("POST /v1/payment_intents/{id}/"+name, func(c call) reply { return s.act(c, action) })
 	}
 	route("GET /v1/events", s.listEvents)
 	route("GET /payments", s.listGeneric)
@@ -134,6 +140,7 @@ func (s *Simulator) admit(r *http.Request, handle func(call) reply) reply {
 	if account != "" && !s.accounts[account] {
 		return invalid("account_invalid", "", "The provided key does not have access to this account.").reply(http.StatusForbidden)
 	}
+	s.lapse()
 	return handle(call{r, account})
 }
 

@@ -18,10 +18,20 @@ const (
 	PaymentIntent Kind = iota
 	Charge
 	Refund
+	CheckoutSession
+	Invoice
+	Transfer
+	Payout
 )
 
-var kinds = [...]struct{ name, prefix string }{
-	PaymentIntent: {"payment_intent", "pi_"}, Charge: {"charge", "ch_"}, Refund: {"refund", "re_"},
+var kinds = [...]struct{ name, prefix, path string }{
+	PaymentIntent:   {"payment_intent", "pi_", "payment_intents"},
+	Charge:          {"charge", "ch_", "charges"},
+	Refund:          {"refund", "re_", "refunds"},
+	CheckoutSession: {"checkout.session", "cs_", "checkout/sessions"},
+	Invoice:         {"invoice", "in_", "invoices"},
+	Transfer:        {"transfer", "tr_", "transfers"},
+	Payout:          {"payout", "po_", "payouts"},
 }
 
 // Status is what became of an object. Each face and kind has its own word for it.
@@ -29,11 +39,12 @@ type Status uint8
 
 // The statuses.
 const (
-	Paid       Status = iota
-	Pending           // still processing
-	Authorized        // not captured yet
-	Declined          // a PaymentIntent can still be paid
-	Canceled          // final
+	Paid        Status = iota
+	Pending            // still processing
+	Authorized         // not captured yet
+	Declined           // a PaymentIntent can still be paid
+	Canceled           // final
+	Unconfirmed        // waits for the application or the customer
 )
 
 // Object is one entry of the ledger. The zero value of each field is the common case.
@@ -65,12 +76,32 @@ type Object struct {
 	Kind     Kind
 	Status   Status
 	Disputed bool
+	// Captured is what a capture took, if that is less than Amount.
+	Captured int64
+	// Expires is when an authorisation lapses. Default: never.
+	Expires time.Time
+	// CaptureIsTheEffect marks an authorisation that the ledger does not count until it is captured.
+	CaptureIsTheEffect bool
+	// Repeats counts the requests to confirm, capture or cancel the object that came after that was done.
+	// The simulator refuses them, as Stripe does, but the ledger holds each against whoever sent it.
+	Repeats int
 
 	serial int
 }
 
 // IsEffect reports whether money moved, or still can.
-func (o Object) IsEffect() bool { return o.Status != Declined && o.Status != Canceled }
+func (o Object) IsEffect() bool {
+	awaitsCapture := o.CaptureIsTheEffect && o.Status == Authorized
+	return !o.failed() && o.Status != Unconfirmed && !awaitsCapture
+}
+
+func (o Object) failed() bool { return o.Status == Declined || o.Status == Canceled }
+
+// Received is the amount that has moved.
+func (o Object) Received() int64 { return only(o.Status == Paid, cmp.Or(o.Captured, o.Amount)) }
+
+// effects is how many times the ledger counts the object.
+func (o Object) effects() int { return only(o.IsEffect(), 1) + o.Repeats }
 
 // tag is the reference as the provider shows it.
 func (o *Object) tag() string {
@@ -92,7 +123,8 @@ func (o *Object) metadata() map[string]string {
 
 // shows reports whether the object is visible under a kind's URLs.
 func (o *Object) shows(kind Kind) bool {
-	return o.Kind == kind || (kind == Charge && o.Kind == PaymentIntent && o.Status != Canceled)
+	tried := o.Status != Canceled && o.Status != Unconfirmed
+	return o.Kind == kind || (kind == Charge && o.Kind == PaymentIntent && tried)
 }
 
 func (o *Object) idAs(kind Kind) string { return kinds[kind].prefix + o.ID[3:] }
@@ -118,6 +150,8 @@ type ledger struct {
 	byReference map[string][]*Object
 	byTag       map[string][]*Object // in lower case, as search ignores case
 	accounts    map[string]bool
+	// holds lists the authorisations that can still lapse.
+	holds []*Object
 }
 
 func newLedger() ledger {
@@ -139,6 +173,9 @@ func (l *ledger) add(o Object) *Object {
 	l.byReference[o.Reference] = append(l.byReference[o.Reference], &o)
 	folded := strings.ToLower(o.tag())
 	l.byTag[folded] = append(l.byTag[folded], &o)
+	if !o.Expires.IsZero() {
+		l.holds = append(l.holds, &o)
+	}
 	l.enlist(&o, o.Kind)
 	if o.Kind == PaymentIntent {
 		l.enlist(&o, Charge)
@@ -220,6 +257,7 @@ func (s *Simulator) Refund(id string, amount int64) string {
 func (s *Simulator) Objects(reference string) []Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.lapse()
 	var found []Object
 	for _, o := range s.byReference[reference] {
 		found = append(found, *o)
@@ -227,9 +265,13 @@ func (s *Simulator) Objects(reference string) []Object {
 	return found
 }
 
-// Effects counts the objects with this reference that moved money, or still can.
+// Effects counts the objects with this reference that moved money, or still can, and their Repeats.
 func (s *Simulator) Effects(reference string) int {
-	return len(slices.DeleteFunc(s.Objects(reference), func(o Object) bool { return !o.IsEffect() }))
+	count := 0
+	for _, o := range s.Objects(reference) {
+		count += o.effects()
+	}
+	return count
 }
 
 // Tally is the ledger's judgement. Objects with no Reference are left out.
@@ -250,10 +292,10 @@ func (s *Simulator) Tally() Tally {
 	var tally Tally
 	seen := map[effect]bool{}
 	for _, o := range s.objects {
-		if o.Reference == "" || !o.IsEffect() {
+		if o.Reference == "" || o.effects() == 0 {
 			continue
 		}
-		tally.Effects++
+		tally.Effects += o.effects()
 		seen[effect{o.Account, o.Reference, o.Kind == Refund}] = true
 	}
 	tally.Seconds = tally.Effects - len(seen)

@@ -10,13 +10,14 @@ import (
 	"github.com/bojanz/currency"
 )
 
-// The values that a Mollie configuration needs. The Mollie face shows the ledger's PaymentIntents, read-only.
+// The values that a Mollie configuration needs. The Mollie face shows the ledger's PaymentIntents and refunds,
+// read-only.
 const (
 	MollieProfile = "pfl_demo"
 	MollieAPIKey  = "test_demo"
 )
 
-var mollieStatuses = [...]string{"paid", "pending", "authorized", "failed", "canceled"}
+var mollieStatuses = [...]string{"paid", "pending", "authorized", "failed", "canceled", "open"}
 
 type mollieLink struct {
 	Href string `json:"href"`
@@ -51,6 +52,7 @@ func MollieID(id string) string { return "tr_" + id[3:] }
 func (s *Simulator) mollieRoutes(route func(string, func(call) reply)) {
 	for pattern, handle := range map[string]func(call) reply{
 		"profiles/{id}": s.mollieProfile, "payments": s.mollieList, "payments/{id}": s.mollieGet,
+		"refunds": s.mollieRefunds, "payments/{id}/refunds": s.mollieRefunds,
 	} {
 		route("GET /v2/"+pattern, func(c call) reply {
 			// A profile's key has a mode of its own; an organisation's token is told which.
@@ -103,42 +105,54 @@ func (s *Simulator) mollieGet(c call) reply {
 }
 
 func (s *Simulator) mollieList(c call) reply {
+	return molliePage(s, c, "payments", s.oldestFirst("", PaymentIntent), s.mollieFind,
+		func(o *Object) (string, molliePayment) { return MollieID(o.ID), s.molliePayment(o) })
+}
+
+// molliePage lists objects, newest first. find reads a cursor, and show gives an object's id and its JSON form.
+func molliePage[T any](
+	s *Simulator, c call, name string, objects []*Object, find func(id string) *Object, show func(*Object) (string, T),
+) reply {
 	s.counts.Lists++
 	limit, err := strconv.Atoi(cmp.Or(c.Form.Get("limit"), "50"))
 	_, stray := c.stray("from", "limit", "sort", "profileId", "testmode")
 	if err != nil || limit < 1 || limit > 250 || stray || cmp.Or(c.Form.Get("sort"), "desc") != "desc" {
 		return mollieError(http.StatusBadRequest)
 	}
-	objects := s.oldestFirst("", PaymentIntent)
 	if id := c.Form.Get("from"); id != "" {
-		cursor := s.mollieFind(id)
+		cursor := find(id)
 		if cursor == nil {
 			return mollieError(http.StatusBadRequest)
 		}
 		at, _ := slices.BinarySearchFunc(objects, cursor, compareAge)
-		objects = objects[:at+1] // the cursor is the page's first payment
+		objects = objects[:at+1] // the cursor is the page's first object
 	}
-	payments := []molliePayment{}
-	links := map[string]*mollieLink{"self": s.mollieLink("payments"), "documentation": s.mollieLink(""), "previous": nil, "next": nil}
+	shown := []T{}
+	path := strings.TrimPrefix(c.URL.Path, "/v2/")
+	links := map[string]*mollieLink{"self": s.mollieLink(path), "documentation": s.mollieLink(""), "previous": nil,
+		"next": nil}
 	for _, o := range slices.Backward(objects) {
-		if len(payments) == limit {
-			links["next"] = s.mollieLink("payments?from=" + MollieID(o.ID) + "&limit=" + strconv.Itoa(limit))
+		id, object := show(o)
+		if len(shown) == limit {
+			links["next"] = s.mollieLink(path + "?from=" + id + "&limit=" + strconv.Itoa(limit))
 			break
 		}
-		payments = append(payments, s.molliePayment(o))
+		shown = append(shown, object)
 	}
 	return jsonReply(http.StatusOK, struct {
-		Count    int                        `json:"count"`
-		Embedded map[string][]molliePayment `json:"_embedded"`
-		Links    map[string]*mollieLink     `json:"_links"`
-	}{len(payments), map[string][]molliePayment{"payments": payments}, links})
+		Count    int                    `json:"count"`
+		Embedded map[string][]T         `json:"_embedded"`
+		Links    map[string]*mollieLink `json:"_links"`
+	}{len(shown), map[string][]T{name: shown}, links})
+}
+
+func mollieMoney(minor int64, code string) *mollieAmount {
+	amount, _ := currency.NewAmountFromInt64(minor, strings.ToUpper(code))
+	return &mollieAmount{Currency: strings.ToUpper(code), Value: amount.Number()}
 }
 
 func (s *Simulator) molliePayment(o *Object) molliePayment {
-	money := func(minor int64) *mollieAmount {
-		amount, _ := currency.NewAmountFromInt64(minor, strings.ToUpper(o.Currency))
-		return &mollieAmount{Currency: strings.ToUpper(o.Currency), Value: amount.Number()}
-	}
+	money := func(minor int64) *mollieAmount { return mollieMoney(minor, o.Currency) }
 	self := s.mollieLink("payments/" + MollieID(o.ID))
 	return molliePayment{
 		Resource: "payment", ID: MollieID(o.ID), Mode: s.mollieMode(), ProfileID: MollieProfile, SequenceType: "oneoff",

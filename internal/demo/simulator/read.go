@@ -37,8 +37,10 @@ func (s *Simulator) getBalance(call) reply {
 
 // expands reads both spellings, expand[] and expand[0].
 func (c call) expands(path string) bool {
+	// A session's charge is one step further down.
+	isPath := func(value string) bool { return strings.Replace(value, "payment_intent.", "", 1) == path }
 	for name, values := range c.Form {
-		if strings.HasPrefix(name, "expand[") && slices.Contains(values, path) {
+		if strings.HasPrefix(name, "expand[") && slices.ContainsFunc(values, isPath) {
 			return true
 		}
 	}

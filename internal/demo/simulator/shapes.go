@@ -1,15 +1,20 @@
 package simulator
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+)
 
-var declined = apiError{Type: "card_error", Code: "card_declined", DeclineCode: "generic_decline", Message: "Your card was declined."}
+var declined = apiError{Type: "card_error", Code: "card_declined", DeclineCode: "generic_decline",
+	Message: "Your card was declined."}
 
 // The words of each kind, by Status.
 var (
-	intentStatuses  = [...]string{"succeeded", "processing", "requires_capture", "requires_payment_method", "canceled"}
-	chargeStatuses  = [...]string{"succeeded", "pending", "succeeded", "failed", "failed"}
-	refundStatuses  = [...]string{"succeeded", "pending", "requires_action", "failed", "canceled"}
-	genericStatuses = [...]string{"paid", "open", "open", "failed", "failed"}
+	intentStatuses = [...]string{"succeeded", "processing", "requires_capture", "requires_payment_method", "canceled",
+		"requires_confirmation"}
+	chargeStatuses  = [...]string{"succeeded", "pending", "succeeded", "failed", "failed", "pending"}
+	refundStatuses  = [...]string{"succeeded", "pending", "requires_action", "failed", "canceled", "pending"}
+	genericStatuses = [...]string{"paid", "open", "open", "failed", "failed", "open"}
 )
 
 type common struct {
@@ -35,16 +40,23 @@ type intentJSON struct {
 
 type chargeJSON struct {
 	common
-	Livemode       bool    `json:"livemode"`
-	Customer       *string `json:"customer"`
-	AmountCaptured int64   `json:"amount_captured"`
-	AmountRefunded int64   `json:"amount_refunded"`
-	Captured       bool    `json:"captured"`
-	Disputed       bool    `json:"disputed"`
-	Paid           bool    `json:"paid"`
-	Refunded       bool    `json:"refunded"`
-	FailureCode    *string `json:"failure_code"`
-	PaymentIntent  *string `json:"payment_intent"`
+	Livemode       bool          `json:"livemode"`
+	Customer       *string       `json:"customer"`
+	AmountCaptured int64         `json:"amount_captured"`
+	AmountRefunded int64         `json:"amount_refunded"`
+	Captured       bool          `json:"captured"`
+	Disputed       bool          `json:"disputed"`
+	Paid           bool          `json:"paid"`
+	Refunded       bool          `json:"refunded"`
+	FailureCode    *string       `json:"failure_code"`
+	PaymentIntent  *string       `json:"payment_intent"`
+	Details        methodDetails `json:"payment_method_details"`
+}
+
+type methodDetails struct {
+	Card struct {
+		CaptureBefore int64 `json:"capture_before,omitempty"`
+	} `json:"card"`
 }
 
 // Stripe's refunds have no livemode.
@@ -66,6 +78,9 @@ func only[T any](condition bool, value T) (zero T) {
 
 // render shows an object as Stripe would under a kind.
 func (s *Simulator) render(o *Object, kind Kind, expandCharge bool) json.RawMessage {
+	if kind >= CheckoutSession {
+		return s.renderDocument(o, expandCharge)
+	}
 	base := common{ID: o.idAs(kind), Object: kinds[kind].name, Amount: o.Amount, Currency: o.Currency,
 		Created: o.Created.Unix(), Metadata: o.metadata(), Description: only(o.tag() != "", new(o.tag()))}
 	customer := only(o.Customer != "", &o.Customer)
@@ -77,15 +92,19 @@ func (s *Simulator) render(o *Object, kind Kind, expandCharge bool) json.RawMess
 			charge = s.render(o, Charge, false)
 		}
 		return encode(intentJSON{common: base, Livemode: s.options.Live, LatestCharge: charge, Customer: customer,
-			AmountCapturable: only(o.Status == Authorized, o.Amount), AmountReceived: only(o.Status == Paid, o.Amount),
+			AmountCapturable: only(o.Status == Authorized, o.Amount), AmountReceived: o.Received(),
 			LastPaymentError: only(o.Status == Declined, &declined)})
 	case Charge:
 		base.Status = chargeStatuses[o.Status]
 		captured := o.Status == Paid || o.Status == Pending
-		return encode(chargeJSON{common: base, Livemode: s.options.Live, Captured: captured, Customer: customer,
-			AmountCaptured: only(captured, o.Amount), AmountRefunded: o.Refunded, Refunded: o.Refunded > 0 && o.Refunded >= o.Amount,
+		var details methodDetails
+		details.Card.CaptureBefore = only(!o.Expires.IsZero(), o.Expires.Unix())
+		return encode(chargeJSON{common: base, Details: details,
+			Livemode: s.options.Live, Captured: captured, Customer: customer,
+			AmountCaptured: only(captured, cmp.Or(o.Captured,
+				o.Amount)), AmountRefunded: o.Refunded, Refunded: o.Refunded > 0 && o.Refunded >= o.Amount,
 			Disputed: o.Disputed, Paid: o.Status == Paid || o.Status == Authorized,
-			FailureCode: only(!o.IsEffect(), &declined.Code), PaymentIntent: only(o.Kind == PaymentIntent, &o.ID)})
+			FailureCode: only(o.failed(), &declined.Code), PaymentIntent: only(o.Kind == PaymentIntent, &o.ID)})
 	}
 	base.Status = refundStatuses[o.Status]
 	refund := refundJSON{common: base}
