@@ -94,6 +94,7 @@ func viaHTTP(s *scene)      { s.p.ViaQueue, s.p.ViaHTTP = false, true }
 func sendsKey(s *scene)     { s.p.SendsKey = true }
 func noIntention(s *scene)  { s.Intention = nil }
 func noMessage(s *scene)    { s.Failed = nil }
+func chained(s *scene)      { s.Failed[0].WorkLeft = "1 job is chained after it" }
 func handled(s *scene)      { s.message(func(m *dossier.Message) { m.Handled = true }) }
 
 var (
@@ -134,6 +135,10 @@ var rows = []struct {
 	{"stored id unknown", []edit{func(s *scene) { s.Answer.UnknownID = true }}, dossier.StateConflict},
 	{"stored id is another order's", []edit{paid, func(s *scene) { s.Answer.Effects[0].Reference = "CMD-9" }}, dossier.StateConflict},
 	{"charged with no row", []edit{paid, noIntention}, dossier.OrphanEffect},
+	{"charged, with a job chained after it", []edit{paid, chained}, dossier.PartlyHandled},
+	{"not charged, with a job chained after it", []edit{chained}, dossier.EffectAbsent},
+	{"superseded, with a chained job", []edit{local, chained, func(s *scene) { s.n.Applied = true }}, dossier.PartlyHandled},
+	{"chain resumed", []edit{paid, chained, decided(dossier.RulingResume)}, dossier.ResumeDecided},
 	{"one handler done", []edit{paid, handled}, dossier.PartlyHandled},
 	{"failed after success", []edit{paid, state(dossier.Succeeded), func(s *scene) { s.Failed[0].FailedAt = now.Add(-time.Hour) }}, dossier.PartlyHandled},
 	{"success written by reprise", []edit{paid, state(dossier.Succeeded), func(s *scene) {

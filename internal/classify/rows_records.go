@@ -75,6 +75,14 @@ func differ(first, second dossier.Params) string {
 }
 
 func partlyHandled(f *facts) string {
+	// A superseded event is not done, but closing it would drop its other work just the same.
+	if f.done() || superseded(f) != "" {
+		for _, m := range f.Failed {
+			if m.WorkLeft != "" {
+				return "The effect is done, but " + m.WorkLeft + "."
+			}
+		}
+	}
 	if !f.done() {
 		return ""
 	}
