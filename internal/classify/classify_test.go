@@ -155,6 +155,7 @@ var rows = []struct {
 	{"event 4 after event 5", []edit{local, func(s *scene) { s.n = Neighbours{Applied: true, LaterApplied: true} }}, dossier.Superseded},
 	{"paid 10 s ago, not in search", []edit{aged(10 * time.Second)}, dossier.TooRecent},
 	{"within the provider's lag", []edit{aged(6 * time.Minute), func(s *scene) { s.Answer.Coverage.Period.To = now.Add(-2 * time.Minute) }}, dossier.TooRecent},
+	{"an untagged payment of the same amount", []edit{untagged(30 * time.Hour)}, dossier.LookAlikeFound},
 	{"a 500 on an earlier try", []edit{failing("api_error", "timeout")}, dossier.IndeterminateError},
 	{"a 500 that a person checked", []edit{failing("api_error"), decided(dossier.RulingAbsent)}, dossier.EffectAbsent},
 	{"lost replay with no key", []edit{func(s *scene) { s.History.EndedUnknown = true }}, dossier.IndeterminateError},

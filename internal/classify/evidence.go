@@ -34,7 +34,7 @@ func gather(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) *facts {
 	switch {
 	case f.ruling == dossier.RulingProduced && (unproven || (f.evidence == dossier.Unreachable && len(d.Answer.Effects) == 0)):
 		f.evidence = dossier.Produced
-	case f.ruling == dossier.RulingAbsent && unproven:
+	case f.ruling == dossier.RulingAbsent && unproven && len(LookAlikes(d)) == 0:
 		f.evidence = dossier.Absent
 	}
 	return f
@@ -57,6 +57,8 @@ func Evidence(d *dossier.Dossier, p *Policy) dossier.Evidence {
 		return dossier.Unreachable
 	}
 	switch {
+	case len(LookAlikes(d)) > 0:
+		return dossier.Inconclusive
 	case len(refusals(d)) > 0:
 		return dossier.Refused
 	case covered(d, p):

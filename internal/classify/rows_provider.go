@@ -62,7 +62,7 @@ func effectReversed(f *facts) string {
 func stateConflict(f *facts) string {
 	missing := f.evidence == dossier.Absent || f.evidence == dossier.Refused
 	foreign := slices.IndexFunc(f.effects, func(e dossier.Effect) bool {
-		return e.Reference != "" && e.Reference != f.Reference && !f.vouchedFor(e)
+		return e.Reference != "" && e.Reference != f.Reference && !e.ByKey && !f.vouchedFor(e)
 	})
 	switch {
 	case f.evidence == dossier.Produced && f.State() == dossier.FailedFinal:

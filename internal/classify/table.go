@@ -48,6 +48,7 @@ var table = []Row{
 	{converged, dossier.AlreadySucceeded, settled, "recorded as done", alreadySucceeded},
 	{converged, dossier.Superseded, settled, "overtaken by a later event", superseded},
 	{toArbitrate, dossier.TooRecent, waits, "may still land", tooRecent},
+	{toArbitrate, dossier.LookAlikeFound, settled, "may have happened under another name", lookAlike},
 	{toArbitrate, dossier.IndeterminateError, settled, "may yet happen by itself", indeterminateError},
 	{toFix, dossier.ProviderRefused, settled, "declined or cancelled", providerRefused},
 	{toFix, dossier.FinalError, settled, "would fail again", finalError},

@@ -1,5 +1,7 @@
 package dossier
 
+import "slices"
+
 // LookAlike is an object at the provider that took or holds money, that no intention accounts for, and that may
 // be a dossier's effect. While there is one, the effect is not proven absent.
 type LookAlike struct {
@@ -10,6 +12,20 @@ type LookAlike struct {
 
 // MaxLookAlikes bounds the look-alikes that one answer names.
 const MaxLookAlikes = 25
+
+// Without takes the objects with these ids out of an answer's effects and look-alikes.
+func (a Answer) Without(ids []string) Answer {
+	if len(ids) == 0 {
+		return a
+	}
+	a.Effects = slices.DeleteFunc(slices.Clone(a.Effects), func(e Effect) bool { return slices.Contains(ids, e.ID) })
+	a.LookAlikes = slices.DeleteFunc(slices.Clone(a.LookAlikes), func(o LookAlike) bool { return slices.Contains(ids, o.ID) })
+	// Those that did not fit in the answer are still there, and nothing is known of them.
+	if a.MoreLookAlikes && len(a.LookAlikes) == 0 && a.Reached() {
+		a.Coverage = &Coverage{At: a.Coverage.At, Failure: "it has further look-alikes, which a new look-up will show"}
+	}
+	return a
+}
 
 // Resemblance says why an object is a look-alike.
 type Resemblance string

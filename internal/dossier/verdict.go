@@ -52,6 +52,7 @@ const (
 	AlreadySucceeded    Code = "already-succeeded"
 	Superseded          Code = "superseded"
 	TooRecent           Code = "too-recent"
+	LookAlikeFound      Code = "look-alike"
 	IndeterminateError  Code = "indeterminate-error"
 	ProviderRefused     Code = "provider-refused"
 	FinalError          Code = "final-error"

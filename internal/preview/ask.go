@@ -49,6 +49,7 @@ func (b *batch) ask(ctx context.Context) {
 	}
 	for provider, l := range b.lookUps {
 		questions := providers.Questions{
+			Owners:       b.view.owners(provider),
 			DatabaseSkew: b.view.database.skew,
 			Count:        len(l.places),
 			At:           func(n int) providers.Question { return b.question(int(l.places[n])) },
@@ -77,14 +78,21 @@ func (f *Flow) question(d *dossier.Dossier, externalID string) providers.Questio
 	if decision := d.Past().Decision; externalID == "" && decision != nil && decision.Ruling == dossier.RulingProduced {
 		externalID = decision.ExternalID
 	}
-	return providers.Question{
+	q := providers.Question{
 		Reference:   d.Reference,
 		Account:     d.Account,
 		ExternalID:  externalID,
 		FirstTry:    d.FirstTry,
 		LastTry:     d.LastTry,
 		QuietPeriod: f.Policy.QuietPeriod,
+		SeenIDs:     d.Past().SeenIDs,
+		Disowned:    d.Past().Disowned,
+		Amount:      d.Amount,
 	}
+	if f.Policy.SendsKey {
+		q.Key = d.Key
+	}
+	return q
 }
 
 // AskAbout puts a case to its provider as if it held this external id.

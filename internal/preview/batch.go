@@ -99,6 +99,8 @@ func (b *batch) answered(i int) *Case {
 	default:
 		b.lookUps[c.Flow.Provider].give(i, c)
 	}
+	// The answer may be older than the decision, or from a provider that leaves this to us.
+	c.Answer = c.Answer.Without(c.Past().Disowned)
 	return c
 }
 

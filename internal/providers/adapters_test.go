@@ -112,48 +112,65 @@ func answering(suffix string, status int, body string) func(http.ResponseWriter,
 	}
 }
 
+// face is an adapter, with the id under which it shows one of the simulator's payments.
+type face struct {
+	adapter
+	id func(string) string
+}
+
+var simulatorStatuses = map[dossier.Evidence]simulator.Status{
+	dossier.Pending: simulator.Pending,
+	dossier.Refused: simulator.Declined,
+}
+
+func (f face) world(t *testing.T) providertest.World {
+	s := simulate(t, simulator.Options{})
+	references := map[string]string{}
+	// The simulator's generic face has no look-up by id.
+	address := front(t, s, func(_ http.ResponseWriter, r *http.Request) bool {
+		if reference := references[r.URL.Query().Get("id")]; reference != "" {
+			r.URL.Path = "/payments"
+			r.URL.RawQuery = url.Values{"reference": {reference}}.Encode()
+		}
+		return false
+	})
+	return providertest.World{
+		Provider: f.open(t, address),
+		Add: func(p providertest.Payment) string {
+			id := s.Seed(simulator.Object{
+				Reference: p.Reference, Amount: p.Cents(), Created: p.Created, Metadata: map[string]string{"site": p.Site},
+				Status: simulatorStatuses[p.Evidence], Disputed: p.Evidence == dossier.Reversed,
+			})
+			references[id] = p.Reference
+			return f.id(id)
+		},
+		Succeed: func(id string) { s.SetStatus("pi_"+id[3:], simulator.Paid) },
+		Break: func() func() {
+			s.SetReads(simulator.ReadFault{Status: http.StatusServiceUnavailable})
+			return func() { s.SetReads(simulator.ReadFault{}) }
+		},
+	}
+}
+
 func TestConformance(t *testing.T) {
 	same := func(id string) string { return id }
-	for name, c := range map[string]struct {
-		adapter
-		id func(string) string
-	}{
+	for name, f := range map[string]face{
 		"stripe":             {stripeAdapter, same},
 		"stripe charges":     {stripeAdapter.with("payment_intent", "charge"), func(id string) string { return "ch_" + id[3:] }},
 		"stripe description": {stripeAdapter.with("metadata.order", "description"), same},
 		"mollie":             {mollieAdapter, simulator.MollieID},
 		"mollie token":       {mollieAdapter.with("test_secret", "access_secret"), simulator.MollieID},
-		"http":               {httpAdapter.with("rate:", `id_url: "URL/by-id?id={id}", rate:`), same},
 	} {
 		t.Run(name, func(t *testing.T) {
-			providertest.Run(t, func(t *testing.T) providertest.World {
-				s := simulate(t, simulator.Options{})
-				references := map[string]string{}
-				// The simulator's generic face has no look-up by id.
-				address := front(t, s, func(_ http.ResponseWriter, r *http.Request) bool {
-					if reference := references[r.URL.Query().Get("id")]; reference != "" {
-						r.URL.Path = "/payments"
-						r.URL.RawQuery = url.Values{"reference": {reference}}.Encode()
-					}
-					return false
-				})
-				return providertest.World{
-					Provider: c.open(t, address),
-					Add: func(p providertest.Payment) string {
-						id := s.Seed(simulator.Object{Reference: p.Reference, Amount: providertest.Amount.Minor, Created: p.Created, Disputed: p.Evidence == dossier.Reversed,
-							Status: map[dossier.Evidence]simulator.Status{dossier.Pending: simulator.Pending, dossier.Refused: simulator.Declined}[p.Evidence]})
-						references[id] = p.Reference
-						return c.id(id)
-					},
-					Succeed: func(id string) { s.SetStatus("pi_"+id[3:], simulator.Paid) },
-					Break: func() func() {
-						s.SetReads(simulator.ReadFault{Status: http.StatusServiceUnavailable})
-						return func() { s.SetReads(simulator.ReadFault{}) }
-					},
-				}
-			})
+			providertest.Run(t, f.world)
+			providertest.RunListing(t, f.world)
+			shared := face{f.with("rate:", `only: {metadata.site: "`+providertest.OurSite+`"}, rate:`), f.id}
+			providertest.RunShared(t, shared.world)
 		})
 	}
+	t.Run("http", func(t *testing.T) {
+		providertest.Run(t, face{httpAdapter.with("rate:", `id_url: "URL/by-id?id={id}", rate:`), same}.world)
+	})
 }
 
 func TestSettingsAreChecked(t *testing.T) {

@@ -124,7 +124,8 @@ func TestWrongReferenceSetting(t *testing.T) {
 	s := simulate(t, simulator.Options{})
 	pay(s, "A", time.Hour)
 	for _, a := range []adapter{stripeAdapter, mollieAdapter} {
-		expectWhy(t, a.with("metadata.order", "metadata.order_id").open(t, s.URL), Tried("A", time.Hour), dossier.Unverifiable, "metadata.order_id")
+		expectWhy(t, a.with("metadata.order", "metadata.order_id").open(t, s.URL), Tried("A", time.Hour), dossier.LookAlikeFound, "metadata.order_id")
+		expectWhy(t, a.with("metadata.order", "metadata.order_id").open(t, s.URL), Tried("B", day), dossier.Unverifiable, "metadata.order_id")
 	}
 	expectWhy(t, httpAdapter.with("reference: reference", "reference: order").open(t, s.URL), Tried("A", time.Hour), dossier.ProviderUnreachable, `"order"`)
 	expectWhy(t, httpAdapter.with("reference: reference", "reference: id").open(t, s.URL), Tried("A", time.Hour), dossier.ProviderUnreachable, "canary")

@@ -30,27 +30,29 @@ func subjectOf(lineType string, c *preview.Case) subject {
 // DossierLine is a dossier in JSON.
 type DossierLine struct {
 	subject
-	State         dossier.State     `json:"state"`
-	Evidence      dossier.Evidence  `json:"evidence"`
-	Class         dossier.Class     `json:"class"`
-	Code          dossier.Code      `json:"code"`
-	Waiting       bool              `json:"waiting"`
-	RetryAt       time.Time         `json:"retry_at,omitzero"`
-	Open          bool              `json:"open"`
-	Explanation   string            `json:"explanation"`
-	Next          string            `json:"next,omitempty"`
-	ExternalID    string            `json:"external_id,omitempty"`
-	CorrelationID string            `json:"correlation_id,omitempty"`
-	Aggregate     string            `json:"aggregate,omitempty"`
-	Effects       []effectLine      `json:"effects,omitempty"`
-	Messages      []string          `json:"messages,omitempty"`
-	Error         string            `json:"error,omitempty"`
-	FirstTry      time.Time         `json:"first_try,omitzero"`
-	LastTry       time.Time         `json:"last_try,omitzero"`
-	Replays       int               `json:"replays"`
-	WaitsOn       []string          `json:"waits_on,omitempty"`
-	Blocks        []string          `json:"blocks,omitempty"`
-	Decision      *dossier.Decision `json:"decision,omitempty"`
+	State          dossier.State     `json:"state"`
+	Evidence       dossier.Evidence  `json:"evidence"`
+	Class          dossier.Class     `json:"class"`
+	Code           dossier.Code      `json:"code"`
+	Waiting        bool              `json:"waiting"`
+	RetryAt        time.Time         `json:"retry_at,omitzero"`
+	Open           bool              `json:"open"`
+	Explanation    string            `json:"explanation"`
+	Next           string            `json:"next,omitempty"`
+	ExternalID     string            `json:"external_id,omitempty"`
+	CorrelationID  string            `json:"correlation_id,omitempty"`
+	Aggregate      string            `json:"aggregate,omitempty"`
+	Effects        []effectLine      `json:"effects,omitempty"`
+	LookAlikes     []lookAlikeLine   `json:"look_alikes,omitempty"`
+	MoreLookAlikes bool              `json:"more_look_alikes,omitempty"`
+	Messages       []string          `json:"messages,omitempty"`
+	Error          string            `json:"error,omitempty"`
+	FirstTry       time.Time         `json:"first_try,omitzero"`
+	LastTry        time.Time         `json:"last_try,omitzero"`
+	Replays        int               `json:"replays"`
+	WaitsOn        []string          `json:"waits_on,omitempty"`
+	Blocks         []string          `json:"blocks,omitempty"`
+	Decision       *dossier.Decision `json:"decision,omitempty"`
 }
 
 type effectLine struct {
@@ -60,6 +62,21 @@ type effectLine struct {
 	Amount    string           `json:"amount,omitempty"`
 	Currency  string           `json:"currency,omitempty"`
 	CreatedAt time.Time        `json:"created_at,omitzero"`
+}
+
+type lookAlikeLine struct {
+	effectLine
+	Resemblance dossier.Resemblance `json:"resemblance"`
+	Reference   string              `json:"reference,omitempty"`
+	Customer    string              `json:"customer,omitempty"`
+	Parent      string              `json:"parent,omitempty"`
+}
+
+func lookAlikeLineOf(o dossier.LookAlike) lookAlikeLine {
+	return lookAlikeLine{
+		effectLine: effectLineOf(*o.Effect), Resemblance: o.Resemblance,
+		Reference: o.Reference, Customer: o.Customer, Parent: o.Parent,
+	}
 }
 
 func effectLineOf(e dossier.Effect) effectLine {
@@ -99,6 +116,10 @@ func Dossier(c *preview.Case) DossierLine {
 	for _, e := range c.Answer.Effects {
 		line.Effects = append(line.Effects, effectLineOf(e))
 	}
+	for _, o := range c.Answer.LookAlikes {
+		line.LookAlikes = append(line.LookAlikes, lookAlikeLineOf(o))
+	}
+	line.MoreLookAlikes = c.Answer.MoreLookAlikes
 	for _, m := range c.Failed {
 		line.Messages = append(line.Messages, m.Row())
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
@@ -30,6 +31,7 @@ func (o *Out) Evidence(c *preview.Case) {
 	o.Printf("%s\n", strings.Join(title, " · "))
 	o.Paragraph(v.Why)
 	o.Table([]string{"", "LOCAL", "PROVIDER"}, sideBySide(c))
+	o.lookAlikes(c.Answer)
 	var notes [][]string
 	note := func(label, text string) {
 		if text != "" {
@@ -51,6 +53,27 @@ func (o *Out) Evidence(c *preview.Case) {
 	if len(notes) > 0 {
 		o.Table([]string{"", ""}, notes)
 	}
+}
+
+// lookAlikes lists what a person must compare with the order, in the provider's dashboard.
+func (o *Out) lookAlikes(answer dossier.Answer) {
+	if len(answer.LookAlikes) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, found := range answer.LookAlikes {
+		rows = append(rows, []string{
+			report.Safe(found.ID + " (" + found.Status + ")"),
+			orDash(report.Amount(found.Amount)),
+			orDash(report.Moment(found.CreatedAt)),
+			orDash(cmp.Or(found.Parent, found.Customer)),
+			report.Safe(classify.Resemblance(found)),
+		})
+	}
+	if answer.MoreLookAlikes {
+		rows = append(rows, []string{"and more", "", "", "", ""})
+	}
+	o.Table([]string{"LOOK-ALIKE", ">AMOUNT", "CREATED", "OF", "IT HAS"}, rows)
 }
 
 func sideBySide(c *preview.Case) [][]string {

@@ -26,6 +26,8 @@ type look struct {
 	earliest int64
 	// firstTry is the earliest of all the questions'.
 	firstTry time.Time
+	// disowning lists the questions that disown an object.
+	disowning []providers.Question
 	// tried is the earliest try made during the session, or Open.
 	tried int64
 	// listed holds the spans that this look has listed completely.
@@ -150,6 +152,9 @@ func (l *look) register(q providers.Question) {
 	}
 	if triedInSession {
 		l.tried = min(l.tried, l.early(q.LastTry))
+	}
+	if len(q.Disowned) > 0 {
+		l.disowning = append(l.disowning, q)
 	}
 	l.noteWhatToRead(q, e)
 }

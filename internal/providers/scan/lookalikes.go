@@ -72,6 +72,9 @@ func (l *look) unpaid(wanted func(providers.Question) bool) iter.Seq[*lookalike.
 
 // weighLookAlikes learns what can clear the look-alikes, or make one an effect.
 func (l *look) weighLookAlikes(ctx context.Context) error {
+	if err := l.offerDisowned(); err != nil {
+		return err
+	}
 	all := l.unpaid(func(providers.Question) bool { return true })
 	if err := l.lookAlikes.Account(ctx, l.questions.Owners, l.name, all); err != nil {
 		return err
@@ -85,5 +88,21 @@ func (l *look) weighLookAlikes(ctx context.Context) error {
 		return err
 	}
 	l.readKeys(ctx)
+	return nil
+}
+
+// offerDisowned gives the index the objects that are not the effect of the dossier whose reference they carry.
+// They may be another's, as they would be had that dossier not been asked about.
+func (l *look) offerDisowned() error {
+	for _, q := range l.disowning {
+		for _, o := range l.entry(q.Reference).objects {
+			if !q.Disowns(o.id) {
+				continue
+			}
+			if err := l.keepIfAlike(o.unpack(q.Reference)); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }

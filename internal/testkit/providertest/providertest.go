@@ -2,6 +2,7 @@
 package providertest
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
@@ -12,15 +13,23 @@ import (
 	"github.com/reprise/reprise/internal/providers"
 )
 
-// Payment is an object at the provider, of Amount.
+// Payment is an object at the provider.
 type Payment struct {
+	// Reference is "" for one that carries none.
 	Reference string
-	Evidence  dossier.Evidence
-	Created   time.Time
+	// Minor is its amount, if that is not Amount.
+	Minor int64
+	// Site says which shop took it, in a shared account.
+	Site     string
+	Evidence dossier.Evidence
+	Created  time.Time
 }
 
-// Amount is that of every Payment.
+// Amount is what every dossier expects.
 var Amount = dossier.Money{Minor: 4990, Currency: "EUR", Known: true}
+
+// Cents is the payment's amount, in minor units.
+func (p Payment) Cents() int64 { return cmp.Or(p.Minor, Amount.Minor) }
 
 // World is an adapter, set up to prove absence over the last 30 days, and what stands behind it.
 type World struct {
@@ -46,7 +55,7 @@ func Block(t testing.TB, format string, args ...any) config.Block {
 // Tried asks about a dossier that was tried once, so long ago.
 func Tried(reference string, ago time.Duration) providers.Question {
 	at := time.Now().Add(-ago)
-	return providers.Question{Reference: reference, FirstTry: at, LastTry: at, QuietPeriod: 5 * time.Minute}
+	return providers.Question{Reference: reference, Amount: Amount, FirstTry: at, LastTry: at, QuietPeriod: 5 * time.Minute}
 }
 
 // Judge classifies a dossier that would be replayable if only its effect were proven absent.

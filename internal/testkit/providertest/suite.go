@@ -13,10 +13,14 @@ import (
 
 // Run tries the contract, each part on a new world.
 func Run(t *testing.T, start func(*testing.T) World) {
-	for name, test := range map[string]func(*testing.T, World){
+	runEach(t, start, map[string]func(*testing.T, World){
 		"evidence": testEvidence, "exact references": testExactReferences, "order of answers": testOrder,
 		"external ids": testExternalIDs, "asking again": testAskingAgain, "failure": testFailure, "sessions": testSessions,
-	} {
+	})
+}
+
+func runEach(t *testing.T, start func(*testing.T) World, tests map[string]func(*testing.T, World)) {
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, start(t))
