@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"strings"
 	"sync"
+	"syscall"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -21,10 +22,10 @@ type mySQL struct {
 	checked *sync.Map
 }
 
-func openMySQL(rawURL string) (DB, error) {
-	parsed, err := url.Parse(strings.TrimSpace(rawURL))
+func (o Opener) openMySQL(rawURL string) (DB, error) {
+	parsed, err := parseURL(rawURL)
 	if err != nil {
-		return nil, errBadURL
+		return nil, err
 	}
 	config := mysql.NewConfig()
 	config.User = parsed.User.Username()
@@ -41,8 +42,31 @@ func openMySQL(rawURL string) (DB, error) {
 	config.ClientFoundRows = true   // guards count matched rows, not changed ones
 	config.InterpolateParams = true // results then come as text
 	config.Logger = &mysql.NopLogger{}
-	seconds := fmt.Sprint(int(TxPatience.Seconds()))
-	config.Params = map[string]string{"innodb_lock_wait_timeout": seconds, "wait_timeout": seconds}
+	// The server ends a session of ours that waits for a row or a table, sits idle, or stalls in a statement or its result.
+	seconds := fmt.Sprint(int(Patience().Seconds()))
+	config.Params = map[string]string{
+		"innodb_lock_wait_timeout": seconds,
+		"lock_wait_timeout":        seconds,
+		"wait_timeout":             seconds,
+		"net_read_timeout":         seconds,
+		"net_write_timeout":        seconds,
+	}
+	name := config.DBName + " on " + config.Addr
+	unwatched := config.Clone()
+	peer := &server{
+		name:    name,
+		waiting: o.Waiting,
+		busy: func(ctx context.Context, atLeast time.Duration) bool {
+			return mySQLBusy(ctx, unwatched, atLeast)
+		},
+	}
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return mySQLConn{&watchedConn{Conn: conn, server: peer}}, nil
+	}
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, errBadURL
@@ -51,8 +75,37 @@ func openMySQL(rawURL string) (DB, error) {
 	db.SetMaxOpenConns(maxConnections)
 	db.SetMaxIdleConns(maxConnections)
 	// MySQL has no timeout for idle transactions alone, so idle connections must go before it ends them.
-	db.SetConnMaxIdleTime(TxPatience / 2)
-	return mySQL{db: db, name: config.DBName + " on " + config.Addr, checked: new(sync.Map)}, nil
+	db.SetConnMaxIdleTime(Patience() / 2)
+	return mySQL{db: db, name: name, checked: new(sync.Map)}, nil
+}
+
+// mySQLConn lets the driver reach the socket, which it checks before it uses a connection again.
+type mySQLConn struct{ *watchedConn }
+
+func (c mySQLConn) SyscallConn() (syscall.RawConn, error) { return c.Conn.(syscall.Conn).SyscallConn() }
+
+// mySQLBusy looks for the statement by its age and its author.
+func mySQLBusy(ctx context.Context, config *mysql.Config, atLeast time.Duration) bool {
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return false
+	}
+	db := sql.OpenDB(connector)
+	defer func() { _ = db.Close() }()
+	var busy bool
+	err = db.QueryRowContext(ctx, `
+		SELECT COUNT(*) > 0 FROM information_schema.processlist
+		WHERE user = ? AND db = DATABASE() AND id <> CONNECTION_ID() AND command = 'Query' AND time >= ?`,
+		config.User, int(atLeast.Seconds())).Scan(&busy)
+	return err == nil && busy
+}
+
+// lost names the database when a connection has broken. The driver keeps the cause to itself.
+func (m mySQL) lost(err error) error {
+	if errors.Is(err, mysql.ErrInvalidConn) {
+		return silent(m.name)
+	}
+	return err
 }
 
 func (m mySQL) Name() string      { return m.name }
@@ -81,33 +134,36 @@ func (m mySQL) Begin(ctx context.Context) (Tx, error) {
 }
 
 func (m mySQL) begin(ctx context.Context, options *sql.TxOptions) (Tx, error) {
-	tx, err := m.db.BeginTx(ctx, options)
-	if errors.Is(err, context.Canceled) {
+	tx, err := Reconnecting(func() (*sql.Tx, error) {
+		tx, err := m.db.BeginTx(ctx, options)
+		return tx, m.lost(err)
+	})
+	if errors.Is(err, context.Canceled) || errors.Is(err, ErrSilent) {
 		return nil, err
 	}
 	if err != nil {
 		return nil, cannotConnect(m.name, err.Error())
 	}
-	return mySQLTx{tx, m.checked}, nil
+	return mySQLTx{tx: tx, db: m}, nil
 }
 
 type mySQLTx struct {
-	tx      *sql.Tx
-	checked *sync.Map
+	tx *sql.Tx
+	db mySQL
 }
 
 func (t mySQLTx) Dialect() Dialect             { return MySQL }
-func (t mySQLTx) Commit(context.Context) error { return t.tx.Commit() }
+func (t mySQLTx) Commit(context.Context) error { return t.db.lost(t.tx.Commit()) }
 func (t mySQLTx) Rollback(context.Context)     { _ = t.tx.Rollback() }
 
 func (t mySQLTx) Exec(ctx context.Context, statement string, args Args) (int64, error) {
-	if _, checked := t.checked.Load(statement); !checked {
+	if _, checked := t.db.checked.Load(statement); !checked {
 		for _, table := range writtenTables(statement) {
 			if err := CheckEngine(ctx, t, table); err != nil {
 				return 0, err
 			}
 		}
-		t.checked.Store(statement, true)
+		t.db.checked.Store(statement, true)
 	}
 	statement, values, err := MySQL.bind(statement, args)
 	if err != nil {
@@ -115,7 +171,7 @@ func (t mySQLTx) Exec(ctx context.Context, statement string, args Args) (int64, 
 	}
 	result, err := t.tx.ExecContext(ctx, statement, values...)
 	if err != nil {
-		return 0, err
+		return 0, t.db.lost(err)
 	}
 	return result.RowsAffected()
 }
@@ -136,7 +192,7 @@ func (t mySQLTx) query(ctx context.Context, statement string, args Args, visit f
 	}
 	rows, err := t.tx.QueryContext(ctx, statement, values...)
 	if err != nil {
-		return nil, err
+		return nil, t.db.lost(err)
 	}
 	defer func() { _ = rows.Close() }()
 	types, err := rows.ColumnTypes()
@@ -157,7 +213,7 @@ func (t mySQLTx) query(ctx context.Context, statement string, args Args, visit f
 			return nil, err
 		}
 	}
-	return row.Columns, rows.Err()
+	return row.Columns, t.db.lost(rows.Err())
 }
 
 func mySQLKind(name string) Kind {

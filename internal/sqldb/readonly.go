@@ -1,6 +1,9 @@
 package sqldb
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // readOnly is all that a looking command is given: the server itself refuses its writes.
 type readOnly struct {
@@ -10,7 +13,20 @@ type readOnly struct {
 
 func (r readOnly) Dialect() Dialect { return r.dialect }
 
+// Query asks again, on another connection, if the first fell silent before any row.
 func (r readOnly) Query(ctx context.Context, statement string, args Args, visit func(Row) error) error {
+	visited := false
+	err := r.queryOnce(ctx, statement, args, func(row Row) error {
+		visited = true
+		return visit(row)
+	})
+	if errors.Is(err, ErrSilent) && !visited {
+		return r.queryOnce(ctx, statement, args, visit)
+	}
+	return err
+}
+
+func (r readOnly) queryOnce(ctx context.Context, statement string, args Args, visit func(Row) error) error {
 	tx, err := r.begin(ctx)
 	if err != nil {
 		return err

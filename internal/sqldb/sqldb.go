@@ -7,11 +7,19 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // TxPatience is how long a transaction may wait for a lock, or sit idle, before the server ends it.
 // It stops a paused operator from holding the application's rows, or committing on old evidence.
 const TxPatience = 10 * time.Second
+
+// patience differs from TxPatience only in tests.
+var patience = defaultPatience()
+
+// Patience is TxPatience as this process applies it. It is also how long a connection may be silent.
+func Patience() time.Duration { return patience }
 
 const (
 	connectTimeout = 10 * time.Second
@@ -76,16 +84,35 @@ type DB interface {
 // ErrStandby is returned for a change on a read-only server.
 var ErrStandby = errors.New("the database is a standby or is read-only; point reprise at the primary to change things")
 
+// Opener opens databases.
+type Opener struct {
+	// Waiting, which may be nil, is given a sentence for the operator when a database is slow to answer.
+	Waiting func(message string)
+}
+
+// Open prepares a pool whose waits nobody is told of. It does not connect.
+func Open(url string) (DB, error) { return Opener{}.Open(url) }
+
 // Open prepares a pool for a postgres:// or mysql:// URL. It does not connect.
-func Open(url string) (DB, error) {
+func (o Opener) Open(url string) (DB, error) {
 	if DialectOf(url) == MySQL {
-		return openMySQL(url)
+		return o.openMySQL(url)
 	}
-	pool, err := OpenPool(url)
+	pool, err := o.OpenPool(url)
 	if err != nil {
 		return nil, err
 	}
 	return postgres{pool}, nil
+}
+
+// Reconnecting makes a call once more if its connection had fallen silent or broken. The call must be safe to repeat.
+func Reconnecting[T any](call func() (T, error)) (T, error) {
+	result, err := call()
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	if (errors.Is(err, ErrSilent) || errors.Is(err, pgconn.ErrConnClosed)) && !connecting {
+		return call()
+	}
+	return result, err
 }
 
 // Value reads the first column of a query's last row: "" for NULL or when there is no row.

@@ -3,32 +3,35 @@ package sqldb
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"iter"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// A shared transaction holds many rows, so it gives way well before the server would end one of the
-// application's for a deadlock. Where the server has lz4, it rewrites a message faster with it.
+// sharedSettings prepares a shared transaction. It holds many rows, so it gives way well before the server would end
+// one of the application's for a deadlock. Where the server has lz4, it rewrites a message faster with it.
+// exchange relies on the two settings about strings.
 const sharedSettings = `SET LOCAL lock_timeout = 100;
-	SELECT set_config(name, 'lz4', true) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)`
+	SET LOCAL standard_conforming_strings = on;
+	SET LOCAL bytea_output = hex;
+	SELECT set_config(name, 'lz4', true) FROM pg_settings
+	WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)`
 
 // Together runs work for each i below count, within one PostgreSQL transaction, and sends the
 // statements that they have ready in one round trip. The works take turns; none runs beside another.
 // After an error the transaction must be rolled back.
+//
+// It returns errors.ErrUnsupported on MySQL, and behind a pooler, where no statement can be prepared by name.
 func Together(ctx context.Context, tx Tx, count int, work func(i int, tx Tx) error) error {
 	shared, ok := tx.(postgresTx)
-	if !ok {
+	if !ok || pooled(shared.tx.Conn()) {
 		return errors.ErrUnsupported
 	}
 	if _, err := shared.tx.Exec(ctx, sharedSettings); err != nil {
 		return err
 	}
+	// Each work is a coroutine. Its turn lasts until it makes a call, or ends.
 	var failure error
 	turns := make([]func() (*call, bool), count)
 	for i := range turns {
@@ -49,7 +52,7 @@ func Together(ctx context.Context, tx Tx, count int, work func(i int, tx Tx) err
 		if len(calls) == 0 || failure != nil {
 			break
 		}
-		failure = exchange(ctx, shared.tx.Conn(), calls)
+		failure = Explain(shared.pool, exchange(ctx, shared.tx.Conn(), calls))
 	}
 	return failure
 }
@@ -75,6 +78,7 @@ type member struct {
 	yield func(*call) bool
 }
 
+// call is one statement of one work.
 type call struct {
 	statement string
 	values    []any
@@ -82,67 +86,24 @@ type call struct {
 	matched   int64
 }
 
-func (m member) make(statement string, args Args, visit func(Row) error) (matched int64, err error) {
-	c := &call{visit: visit}
-	c.statement, c.values, err = Postgres.bind(statement, args)
-	if err == nil && !m.yield(c) {
-		err = errors.New("the shared transaction was given up")
+// await hands a statement to the next exchange, and returns how many rows it matched.
+func (m member) await(statement string, args Args, visit func(Row) error) (int64, error) {
+	statement, values, err := m.bind(statement, args)
+	if err != nil {
+		return 0, err
 	}
-	return c.matched, err
+	c := &call{statement: statement, values: values, visit: visit}
+	if !m.yield(c) {
+		return 0, errors.New("the shared transaction was given up")
+	}
+	return c.matched, nil
 }
 
 func (m member) Exec(_ context.Context, statement string, args Args) (int64, error) {
-	return m.make(statement, args, func(Row) error { return nil })
+	return m.await(statement, args, func(Row) error { return nil })
 }
 
 func (m member) Query(_ context.Context, statement string, args Args, visit func(Row) error) error {
-	_, err := m.make(statement, args, visit)
+	_, err := m.await(statement, args, visit)
 	return err
-}
-
-// exchange makes the calls in one round trip. pgx's own batch cannot ask for results as text.
-func exchange(ctx context.Context, conn *pgx.Conn, calls []*call) error {
-	batch := &pgconn.Batch{}
-	prepared := map[string]*pgconn.StatementDescription{}
-	for _, c := range calls {
-		if prepared[c.statement] == nil {
-			description, err := conn.Prepare(ctx, fmt.Sprintf("together_%.16x", sha256.Sum256([]byte(c.statement))), c.statement)
-			if err != nil {
-				return err
-			}
-			prepared[c.statement] = description
-		}
-		c.queue(batch, prepared[c.statement])
-	}
-	results := conn.PgConn().ExecBatch(ctx, batch)
-	for _, c := range calls {
-		if !results.NextResult() {
-			return cmp.Or(results.Close(), errors.New("a statement gave no result"))
-		}
-		rows := pgx.RowsFromResultReader(conn.TypeMap(), results.ResultReader())
-		if err := visitRows(rows, c.visit); err != nil {
-			return errors.Join(err, results.Close())
-		}
-		c.matched = rows.CommandTag().RowsAffected()
-	}
-	return results.Close()
-}
-
-func (c *call) queue(batch *pgconn.Batch, description *pgconn.StatementDescription) {
-	values := make([][]byte, len(c.values))
-	formats := make([]int16, len(c.values))
-	for i, value := range c.values {
-		switch value := value.(type) {
-		case string:
-			values[i] = []byte(value)
-		case []byte:
-			values[i] = value
-			formats[i] = pgtype.BinaryFormatCode
-		}
-	}
-	results := make([]int16, len(description.Fields))
-	for i, field := range description.Fields {
-		results[i] = textResults[field.DataTypeOID]
-	}
-	batch.ExecStatement(description, values, formats, results)
 }

@@ -26,13 +26,19 @@ var (
 // Postgres returns the URL of an empty PostgreSQL database.
 func Postgres(t testing.TB) string {
 	t.Helper()
+	return PostgresIn(t, "UTF8")
+}
+
+// PostgresIn is Postgres, in another encoding.
+func PostgresIn(t testing.TB, encoding string) string {
+	t.Helper()
 	testkit.NeedsServer(t)
 	server, err := postgresServer()
 	if err != nil {
 		t.Fatal(err)
 	}
 	name := fmt.Sprintf("test_%d", databases.Add(1))
-	Script(t, server.URL("postgres"), "CREATE DATABASE "+name)
+	Script(t, server.URL("postgres"), "CREATE DATABASE "+name+" TEMPLATE template0 ENCODING "+encoding)
 	t.Cleanup(func() { Script(t, server.URL("postgres"), "DROP DATABASE "+name+" WITH (FORCE)") })
 	return server.URL(name)
 }

@@ -1,0 +1,7 @@
+//go:build !crashpoints
+
+package sqldb
+
+import "time"
+
+func defaultPatience() time.Duration { return TxPatience }
