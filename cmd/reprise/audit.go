@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -89,7 +90,7 @@ func (c *cli) printEntries(ctx context.Context, f *journalFlags) error {
 	err := c.entries(ctx, f, func(e audit.Entry) error {
 		count++
 		c.out.Entry(e)
-		return nil
+		return c.out.WriteError()
 	})
 	if err == nil {
 		c.out.EntrySummary(count)
@@ -152,8 +153,9 @@ func (c *cli) auditVerifyCommand() *cobra.Command {
 	var head string
 	cmd := &cobra.Command{
 		Use: "verify", Args: cobra.NoArgs,
-		Short: "Check the hash chain and the archive",
-		Long: `Find an edited, removed or reordered entry, or a damaged archive, and name the first.
+		Short: "Check the hash chain, and all that it records",
+		Long: `Find an edited, removed or reordered entry, a run, attempt, halt or approval that is not as the
+chain records it, or a damaged archive, and name the first.
 Keep the head that it prints somewhere else: given back with --head, it also reveals a cut tail.
 
 Exits 5 when something is wrong.`,
@@ -163,6 +165,10 @@ Exits 5 when something is wrong.`,
 			operations, err := c.open()
 			if err != nil {
 				return err
+			}
+			// "$(cat head.txt)" is empty if the disk was full when the head was saved.
+			if cmd.Flags().Changed("head") && strings.TrimSpace(head) == "" {
+				c.out.Warn("--head is empty, so a cut tail cannot be seen; check where the last head was kept.")
 			}
 			verification, err := operations.Verify(cmd.Context(), head)
 			if err != nil {

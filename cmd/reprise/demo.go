@@ -40,7 +40,7 @@ func (c *cli) demo(ctx context.Context, shell, yes bool) error {
 		return cmp.Or(ctx.Err(), err)
 	}
 	defer incident.Close()
-	console := demo.Console{In: os.Stdin, Out: c.out.Stdout, Err: c.out.Stderr, JSON: c.out.JSON, Bold: term.Bold,
+	console := demo.Console{In: os.Stdin, Out: os.Stdout, Err: c.out.Stderr, JSON: c.out.JSON, Bold: term.Bold,
 		Ask: term.Interactive() && !yes}
 	if shell {
 		return incident.Shell(ctx, console)

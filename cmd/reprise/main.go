@@ -43,12 +43,20 @@ func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 
 func main() {
 	c := &cli{out: term.New()}
+	c.waiting = c.out.Warn
 	ctx := c.brakeOnSignals()
-	command, err := c.root().ExecuteContextC(ctx)
+	root := c.root()
+	root.SetOut(c.out.Stdout)
+	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !c.started {
 		err = usagef("%s; see \"%s --help\"", oneLine(err.Error()), command.CommandPath())
 	}
 	c.close()
+	// A truncated result must not pass for a whole one. Only an error or an interruption says more.
+	code, onlyCode := errors.AsType[exitWith](err)
+	if lost := c.out.WriteError(); lost != nil && (err == nil || (onlyCode && code != exitInterrupted)) {
+		err = lost
+	}
 	if err != nil {
 		os.Exit(c.fail(err))
 	}

@@ -21,6 +21,8 @@ type cli struct {
 	ops *ops.Ops
 	// hooks, if set before open, watches each provider's requests. By default, slow look-ups show their progress.
 	hooks func(provider string) providers.Hooks
+	// waiting is told when a database is slow to answer. It may be replaced before open.
+	waiting func(message string)
 	// started is set once the command line is accepted, and summarised once a JSON summary is printed.
 	started, summarised bool
 	// changing is set for the commands that must settle their work before they stop.
@@ -102,7 +104,7 @@ func (c *cli) open() (*ops.Ops, error) {
 	if c.hooks == nil {
 		c.hooks = c.out.LookUpHooks
 	}
-	c.ops, err = ops.Open(cfg, wire.Options{Hooks: c.hooks})
+	c.ops, err = ops.Open(cfg, wire.Options{Waiting: c.waiting, Hooks: c.hooks})
 	return c.ops, err
 }
 

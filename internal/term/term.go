@@ -32,7 +32,7 @@ type Out struct {
 }
 
 // New prints to the process's own streams.
-func New() *Out { return &Out{Stdout: os.Stdout, Stderr: os.Stderr} }
+func New() *Out { return &Out{Stdout: &checkedWriter{to: os.Stdout}, Stderr: os.Stderr} }
 
 // Printf writes a result. Its strings must have been through Safe.
 func (o *Out) Printf(format string, args ...any) { _, _ = fmt.Fprintf(o.Stdout, format, args...) }

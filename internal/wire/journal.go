@@ -29,9 +29,9 @@ func (a *App) openJournal() (err error) {
 			folder = filepath.Join(cfg.Dir, folder)
 		}
 		a.embedded = pgembed.NewShared(folder)
-		a.journal, err = embeddedPool(a.embedded)
+		a.journal, err = a.embeddedPool(a.embedded)
 	case sqldb.DialectOf(url) == sqldb.Postgres:
-		a.journal, err = sqldb.OpenPool(url)
+		a.journal, err = a.opener.OpenPool(url)
 	case cfg.Journal != "":
 		return a.needsJournal()
 	}
@@ -42,7 +42,7 @@ func (a *App) openJournal() (err error) {
 }
 
 // embeddedPool joins the server at its first connection.
-func embeddedPool(server *pgembed.Shared) (*pgxpool.Pool, error) {
+func (a *App) embeddedPool(server *pgembed.Shared) (*pgxpool.Pool, error) {
 	config, err := sqldb.PoolConfig(server.URL())
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func embeddedPool(server *pgembed.Shared) (*pgxpool.Pool, error) {
 		}
 		return err
 	}
-	return pgxpool.NewWithConfig(context.Background(), config)
+	return a.opener.NewPool(config)
 }
 
 // CreateJournal makes the embedded journal's server, if that is the journal. Only migrate calls it.

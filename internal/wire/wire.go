@@ -28,6 +28,7 @@ type App struct {
 	engine   *change.Engine
 	journal  *pgxpool.Pool   // nil when a MySQL application names no journal
 	embedded *pgembed.Shared // nil unless the journal is embedded
+	opener   sqldb.Opener
 	dbs      map[string]sqldb.DB
 	queues   map[string]openQueue
 }
@@ -37,6 +38,8 @@ type Options struct {
 	// Hooks, which may be nil, gives each named provider its hooks.
 	Hooks func(provider string) providers.Hooks
 	Clock clock.Clock
+	// Waiting, which may be nil, is given a sentence for the operator when a database is slow to answer.
+	Waiting func(message string)
 	// Adapters, if set, replaces BuiltIn.
 	Adapters *Adapters
 }
@@ -44,6 +47,7 @@ type Options struct {
 // Open builds the objects. It leaves cfg as it is.
 func Open(cfg *config.Config, options Options) (*App, error) {
 	app := &App{Config: kit.Expand(cfg), Adapters: BuiltIn(), dbs: map[string]sqldb.DB{}, queues: map[string]openQueue{}}
+	app.opener = sqldb.Opener{Waiting: options.Waiting}
 	if options.Adapters != nil {
 		app.Adapters = *options.Adapters
 	}
@@ -93,7 +97,7 @@ func (a *App) build(options Options) error {
 // database shares one pool per URL, so that a queue beside the intentions changes in their transaction.
 func (a *App) database(url string, at config.Block) (sqldb.DB, error) {
 	if a.dbs[url] == nil {
-		db, err := sqldb.Open(url)
+		db, err := a.opener.Open(url)
 		if err != nil {
 			return nil, at.Errorf("%v", err)
 		}
@@ -124,7 +128,7 @@ func (a *App) Close() {
 		db.Close()
 	}
 	if a.journal != nil {
-		a.journal.Close()
+		sqldb.ClosePool(a.journal)
 	}
 	if a.embedded != nil {
 		a.embedded.Leave()
