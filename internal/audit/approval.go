@@ -14,12 +14,9 @@ type Approval struct {
 
 // Approve countersigns the plan that has this digest, as the session's role.
 func (r *Run) Approve(ctx context.Context, digest, description string) error {
-	return r.journal.write(ctx, func(tx pgx.Tx) error {
+	return r.write(ctx, func(tx pgx.Tx) ([]Entry, error) {
 		_, err := tx.Exec(ctx, `INSERT INTO reprise.approvals (plan, run) VALUES ($1, $2)`, digest, int32(r.ID))
-		if err != nil {
-			return err
-		}
-		return r.append(ctx, tx, Entry{Event: Approved, Detail: "plan " + digest + ": " + description})
+		return []Entry{{Event: Approved, Detail: "plan " + digest + ": " + description}}, err
 	})
 }
 

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -10,20 +11,40 @@ import (
 // Originals holds the bytes of messages by their Hash.
 type Originals map[string][]byte
 
-// archive adds the messages that are not there yet. Nothing else adds any while tx holds the chain's lock.
-func archive(ctx context.Context, tx pgx.Tx, hashes []string, originals Originals) error {
-	if len(hashes) == 0 {
-		return nil
+// archiveBatchBytes is about how much one statement adds to the archive.
+const archiveBatchBytes = 2 << 20
+
+// archive adds what the entries name, unless it is there already. tx must hold the turn, so nothing else adds any.
+//
+// It does not use COPY. No timeout ends a COPY whose client has stalled, and the turn would be held for good.
+func archive(ctx context.Context, tx pgx.Tx, entries []Entry, originals Originals) error {
+	var hashes []string
+	for _, entry := range entries {
+		for _, hash := range append(slices.Clip(entry.Archive), entry.DetailHash) {
+			if _, ok := originals[hash]; ok {
+				hashes = append(hashes, hash)
+			}
+		}
 	}
-	rows, _ := tx.Query(ctx, `SELECT DISTINCT wanted FROM unnest($1::text[]) wanted
-		WHERE (SELECT 1 FROM reprise.archive WHERE hash = wanted) IS NULL`, hashes)
-	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
-		return err
+	slices.Sort(hashes)
+	hashes = slices.Compact(hashes)
+	for len(hashes) > 0 {
+		var contents [][]byte
+		for size := 0; size < archiveBatchBytes && len(contents) < len(hashes); {
+			content := originals[hashes[len(contents)]]
+			contents = append(contents, content)
+			size += len(content)
+		}
+		_, err := tx.Exec(ctx, `
+			INSERT INTO reprise.archive (hash, bytes)
+			SELECT * FROM (SELECT unnest($1::text[]), unnest($2::bytea[])) given(hash, bytes)
+			WHERE (SELECT 1 FROM reprise.archive WHERE archive.hash = given.hash) IS NULL`, hashes[:len(contents)], contents)
+		if err != nil {
+			return err
+		}
+		hashes = hashes[len(contents):]
 	}
-	_, err = tx.CopyFrom(ctx, pgx.Identifier{"reprise", "archive"}, []string{"hash", "bytes"},
-		pgx.CopyFromSlice(len(missing), func(i int) ([]any, error) { return []any{missing[i], originals[missing[i]]}, nil }))
-	return err
+	return nil
 }
 
 // ErrPurged means that the archive no longer holds a message.

@@ -60,8 +60,10 @@ type Intent struct {
 
 // Result is how an attempt ended.
 type Result struct {
-	Detail string    `json:"detail,omitempty"`
-	After  *Snapshot `json:"after,omitempty"` // nil when the rows could not be read
+	// Detail is the only field that may quote an error. Settle stores it in the archive, under DetailHash.
+	Detail     string    `json:"detail,omitempty"`
+	DetailHash string    `json:"detail_hash,omitempty"`
+	After      *Snapshot `json:"after,omitempty"` // nil when the rows could not be read
 	// Facts are the dossier's afterwards. A decision is bound to them.
 	Facts dossier.Facts `json:"facts"`
 	// Tried means that the application may have received the command.
@@ -105,10 +107,12 @@ func (a *Attempt) entry(event Event) Entry {
 		Before:        &a.Intent.Before,
 		Outcome:       a.Outcome,
 		Detail:        a.Result.Detail,
+		DetailHash:    a.Result.DetailHash,
 		After:         a.Result.After,
 	}
 	if event == Claimed || event == Amended {
 		e.Detail = a.Intent.String()
+		e.DetailHash = ""
 		for _, kept := range a.Intent.Messages {
 			e.Archive = append(e.Archive, kept.Hash)
 		}

@@ -44,7 +44,16 @@ func (r *Reader) collect(ctx context.Context, condition string, args pgx.NamedAr
 	var all []*Attempt
 	query := attemptQuery{condition: condition, args: args, intent: "a.intent"}
 	err := r.attempts(ctx, query, func(a *Attempt) { all = append(all, a) })
-	return all, err
+	if err != nil {
+		return nil, err
+	}
+	details := map[string]*string{}
+	for _, a := range all {
+		if a.Result.DetailHash != "" {
+			details[a.Result.DetailHash] = &a.Result.Detail
+		}
+	}
+	return all, r.restoreDetails(ctx, details)
 }
 
 // AttemptsOf lists a run's attempts.

@@ -12,8 +12,10 @@
 // An entry is one line of the chain. Its hash covers its text and the hash before it, so no entry can be edited or
 // removed unseen.
 //
-// The archive holds the bytes of messages, each under its SHA-256. Entries name only that hash, so a purge can erase
-// the bytes and leave the chain whole.
+// An entry about a run or an attempt also carries a seal: the digest of that row. Verify compares the two.
+//
+// The archive holds the bytes of messages and the texts of errors, each under its SHA-256. Entries name only that hash,
+// so a purge can erase the bytes and leave the chain whole.
 //
 // A history is what all the attempts on one dossier add up to. It is the only part of the record that verdicts read.
 //
@@ -31,7 +33,8 @@
 //   - An attempt, the messages that it touches and the entry that announces it are committed together, before the
 //     application's rows change.
 //   - Only the holder can mark a send, and not during a halt. One statement checks both and makes the mark.
-//   - Entries, halts and approvals are only ever added.
+//   - Entries, halts and approvals are only ever added. A finished run and a settled attempt are frozen.
+//   - No lock that a halt needs is held while the server waits for a client. See write.go.
 //   - The JSON of Entry, Intent and Result is stored. Fields may be added; none may be renamed or change its meaning.
 //
 // Every date comes from the database's clock, so that operators' clocks need not agree.

@@ -1,15 +1,12 @@
 package audit
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"strconv"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/reprise/reprise/internal/dossier"
 )
@@ -72,7 +69,7 @@ type Snapshot struct {
 	Code       dossier.Code     `json:"code,omitempty"`
 }
 
-// Entry is one line of the journal.
+// Entry is one line of the journal. Seq and Time must stay its first fields: the server writes them.
 type Entry struct {
 	Seq     int64     `json:"seq"`
 	Time    time.Time `json:"time"`
@@ -98,98 +95,16 @@ type Entry struct {
 	Before        *Snapshot         `json:"before"`
 	After         *Snapshot         `json:"after"`
 	Archive       []string          `json:"archive,omitempty"`
+	// DetailHash names the Detail in the archive, when the stored text leaves it out.
+	DetailHash string `json:"detail_hash,omitempty"`
+	// Seal is the digest of the run's or the attempt's row, as this entry left it.
+	Seal string `json:"seal,omitempty"`
 	// Hash is not part of the text that it covers.
 	Hash string `json:"hash,omitempty"`
 }
-
-func chain(previous, text string) string { return Hash([]byte(previous + text)) }
 
 // Hash is the name of bytes in the archive.
 func Hash(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
-}
-
-// append signs entries for the run and adds them to the chain, whose lock tx holds.
-func (r *Run) append(ctx context.Context, tx pgx.Tx, entries ...Entry) error {
-	if len(entries) == 0 {
-		return nil
-	}
-	var (
-		seq        int64
-		head, role string
-		now        time.Time
-	)
-	err := tx.QueryRow(ctx, `
-		SELECT coalesce(last.seq, 0), coalesce(last.hash, ''), session_user::text, clock_timestamp()
-		FROM (SELECT) one LEFT JOIN (SELECT seq, hash FROM reprise.journal ORDER BY seq DESC LIMIT 1) last ON true`,
-	).Scan(&seq, &head, &role, &now)
-	if err != nil {
-		return err
-	}
-	var events, flows, keys, texts, hashes []string
-	for i, e := range entries {
-		e.Seq = seq + int64(i) + 1
-		e.Time = now.UTC()
-		e.Role = role
-		e.Run = r.ID
-		e.Command = r.Command
-		e.Author = r.Author
-		e.Host = r.Host
-		e.Reason = r.Reason
-		text, err := json.Marshal(e)
-		if err != nil {
-			return err
-		}
-		head = chain(head, string(text))
-		events = append(events, string(e.Event))
-		flows = append(flows, e.Flow)
-		keys = append(keys, e.Name())
-		texts = append(texts, string(text))
-		hashes = append(hashes, head)
-	}
-	_, err = tx.Exec(ctx, `
-		INSERT INTO reprise.journal (seq, at, run, role, event, flow, key, entry, hash)
-		SELECT $1 + n, $2, $3, $4, event, flow, key, entry, hash
-		FROM unnest($5::text[], $6::text[], $7::text[], $8::text[], $9::text[]) WITH ORDINALITY AS e(event, flow, key, entry, hash, n)`,
-		seq, now, int32(r.ID), role, events, flows, keys, texts, hashes)
-	return err
-}
-
-// Filter narrows a reading of the journal. Zero fields match everything.
-type Filter struct {
-	Run          RunID
-	Flows, Keys  []string
-	Since, Until time.Time
-	// Last keeps only that many of the latest matches.
-	Last int
-}
-
-// Entries streams the matching entries, oldest first.
-func (r *Reader) Entries(ctx context.Context, f Filter, visit func(Entry) error) error {
-	if err := r.Ready(ctx); err != nil {
-		return err
-	}
-	query := `SELECT seq, entry, hash FROM reprise.journal
-		WHERE (@run = 0 OR run = @run) AND (coalesce(cardinality(@flows::text[]), 0) = 0 OR flow = ANY(@flows))
-		AND (coalesce(cardinality(@keys::text[]), 0) = 0 OR key = ANY(@keys)) AND at >= @since AND (@open OR at <= @until) ORDER BY seq`
-	if f.Last > 0 {
-		query = `SELECT * FROM (` + query + ` DESC LIMIT @last) latest ORDER BY seq`
-	}
-	rows, _ := r.pool.Query(ctx, query, pgx.NamedArgs{"run": int32(f.Run), "flows": f.Flows, "keys": f.Keys,
-		"since": f.Since, "until": f.Until, "open": f.Until.IsZero(), "last": f.Last})
-	var (
-		seq  int64
-		text []byte
-		hash string
-	)
-	_, err := pgx.ForEachRow(rows, []any{&seq, &text, &hash}, func() error {
-		var entry Entry
-		if json.Unmarshal(text, &entry) != nil {
-			entry = Entry{Seq: seq, Detail: `this entry is damaged; run "reprise audit verify"`}
-		}
-		entry.Hash = hash
-		return visit(entry)
-	})
-	return r.Explain(err)
 }

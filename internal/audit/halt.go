@@ -36,15 +36,14 @@ func (r *Reader) Halted(ctx context.Context) (*Halt, error) {
 	return &halt, nil
 }
 
-// SetHalt stops or allows sending, for every operator.
+// SetHalt stops or allows sending, for every operator. Nothing that another run holds can delay it.
 func (r *Run) SetHalt(ctx context.Context, halted bool) error {
-	return r.journal.write(ctx, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `INSERT INTO reprise.halts (run, halted) VALUES ($1, $2)`, int32(r.ID), halted); err != nil {
-			return err
-		}
-		if halted {
-			return r.append(ctx, tx, Entry{Event: Halted})
-		}
-		return r.append(ctx, tx, Entry{Event: Unhalted})
+	event := Unhalted
+	if halted {
+		event = Halted
+	}
+	return r.write(ctx, func(tx pgx.Tx) ([]Entry, error) {
+		_, err := tx.Exec(ctx, `INSERT INTO reprise.halts (run, halted) VALUES ($1, $2)`, int32(r.ID), halted)
+		return []Entry{{Event: event}}, err
 	})
 }

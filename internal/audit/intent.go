@@ -30,10 +30,10 @@ func (i Intent) String() string {
 		steps = append(steps, "restore the message that was deleted")
 	}
 	if count := max(len(i.Before.Messages), len(i.Messages)); i.Close && count > 0 {
-		steps = append(steps, "archive and remove "+messages(count))
+		steps = append(steps, "archive and remove "+counted(count, "message"))
 	}
 	if len(i.Restore) > 0 {
-		steps = append(steps, "restore "+messages(len(i.Restore)))
+		steps = append(steps, "restore "+counted(len(i.Restore), "message"))
 	}
 	if len(steps) == 0 {
 		return "record that it is done"
@@ -41,9 +41,9 @@ func (i Intent) String() string {
 	return strings.Join(steps, ", ")
 }
 
-func messages(count int) string {
+func counted(count int, noun string) string {
 	if count == 1 {
-		return "1 message"
+		return "1 " + noun
 	}
-	return fmt.Sprintf("%d messages", count)
+	return fmt.Sprintf("%d %ss", count, noun)
 }

@@ -32,7 +32,7 @@ func connect(t *testing.T, url string) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(pool.Close)
+	t.Cleanup(func() { sqldb.ClosePool(pool) })
 	return &fixture{Journal: NewJournal(NewReader(pool)), t: t, url: url}
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -16,7 +15,10 @@ import (
 )
 
 // SchemaVersion is the number of the last migration.
-const SchemaVersion = 1
+const SchemaVersion = 2
+
+// oldestReadable is the oldest schema that can be read, and halted, without an upgrade.
+const oldestReadable = 1
 
 //go:embed migrations/*.sql
 var migrations embed.FS
@@ -26,19 +28,17 @@ var ErrNotMigrated = errors.New(`the journal is not set up in this database, or 
 
 // Migrate creates or upgrades schema reprise, and returns how many migrations it applied.
 func (j *Journal) Migrate(ctx context.Context) (int, error) {
-	if err := j.requirePrimary(ctx); err != nil {
-		return 0, err
-	}
-	if err := j.Ready(ctx); !errors.Is(err, ErrNotMigrated) {
+	if err := j.Writable(ctx); !errors.Is(err, ErrNotMigrated) {
 		return 0, err
 	}
 	// Asking first spares a role that owns the schema the privilege to create one.
-	_, err := j.pool.Exec(ctx, fmt.Sprintf(`DO $$ BEGIN PERFORM pg_advisory_xact_lock(%d, 0);
-		IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'reprise') THEN CREATE SCHEMA reprise; END IF; END $$`, lockSpace))
+	_, err := j.pool.Exec(ctx, fmt.Sprintf(`DO $$ BEGIN PERFORM pg_advisory_xact_lock(%d, %d);
+		IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'reprise') THEN CREATE SCHEMA reprise; END IF; END $$`,
+		lockSpace, chainLock))
 	if err != nil {
 		return 0, fmt.Errorf("creating schema reprise: %w; run migrate as a role that may create it", err)
 	}
-	db := stdlib.OpenDBFromPool(j.pool)
+	db := stdlib.OpenDBFromPool(j.pool.raw)
 	defer func() { _ = db.Close() }()
 	files, _ := fs.Sub(migrations, "migrations")
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockID(lockSpace), lock.WithLockTimeout(1, 300))
@@ -57,9 +57,14 @@ func (j *Journal) Migrate(ctx context.Context) (int, error) {
 	return len(applied), nil
 }
 
-// Ready returns nil when the schema is the one that this binary works with.
-func (r *Reader) Ready(ctx context.Context) error {
-	if r.ready.Load() {
+// Ready returns nil when the schema is one that this binary can read.
+func (r *Reader) Ready(ctx context.Context) error { return r.require(ctx, oldestReadable) }
+
+// Current returns nil when the schema needs no upgrade.
+func (r *Reader) Current(ctx context.Context) error { return r.require(ctx, SchemaVersion) }
+
+func (r *Reader) require(ctx context.Context, oldest int64) error {
+	if r.version.Load() >= oldest {
 		return nil
 	}
 	if r.pool == nil {
@@ -69,31 +74,40 @@ func (r *Reader) Ready(ctx context.Context) error {
 	var exists bool
 	err := r.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables
 		WHERE schemaname = 'reprise' AND tablename = 'migrations')`).Scan(&exists)
-	var version int
+	var version int64
 	if err == nil && exists {
 		err = r.pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM reprise.migrations`).Scan(&version)
 	}
 	switch {
 	case err != nil:
 		return r.Explain(err)
-	case version < SchemaVersion:
+	case version < oldest:
 		return ErrNotMigrated
 	case version > SchemaVersion:
-		return fmt.Errorf("the journal's schema is version %d, newer than this reprise knows (%d); upgrade reprise", version, SchemaVersion)
+		return fmt.Errorf("the journal's schema is version %d, newer than this reprise knows (%d); upgrade reprise",
+			version, SchemaVersion)
 	}
-	r.ready.Store(true)
+	r.version.Store(version)
 	return nil
 }
 
-// Writable returns nil when the journal is ready and is not on a standby.
+// Writable returns nil when runs can be recorded: the schema is current, on a primary, with real sessions.
 func (j *Journal) Writable(ctx context.Context) error {
-	if err := j.requirePrimary(ctx); err != nil {
+	if err := j.checkServer(ctx); err != nil {
+		return err
+	}
+	return j.Current(ctx)
+}
+
+// Haltable is Writable for a halt, which must not wait for someone to run an upgrade.
+func (j *Journal) Haltable(ctx context.Context) error {
+	if err := j.checkServer(ctx); err != nil {
 		return err
 	}
 	return j.Ready(ctx)
 }
 
-func (j *Journal) requirePrimary(ctx context.Context) error {
+func (j *Journal) checkServer(ctx context.Context) error {
 	var readOnly bool
 	if err := j.pool.QueryRow(ctx, `SELECT current_setting('transaction_read_only') = 'on'`).Scan(&readOnly); err != nil {
 		return j.Explain(err)
@@ -101,18 +115,25 @@ func (j *Journal) requirePrimary(ctx context.Context) error {
 	if readOnly {
 		return sqldb.ErrStandby
 	}
-	return nil
+	return j.CheckSessions(ctx)
 }
 
-// ErrNoAccess means that the role lacks a privilege on the journal.
-var ErrNoAccess = errors.New("this role may not use the journal")
+// ErrPooled means that the journal cannot hold a run's lock.
+var ErrPooled = errors.New("the journal is behind a pooler in transaction mode, where a run cannot hold its lock; " +
+	`set "journal" to a URL that reaches PostgreSQL directly, or through a pooler in session mode`)
 
-// Explain adds the fix to an error from the journal's database.
-func (r *Reader) Explain(err error) error {
-	if server, ok := errors.AsType[*pgconn.PgError](err); ok && server.Code == "42501" {
-		return fmt.Errorf("%w (%s); to look, it needs: GRANT USAGE ON SCHEMA reprise TO <role>; "+
-			"GRANT SELECT ON ALL TABLES IN SCHEMA reprise TO <role>; "+
-			"to change things, also INSERT and UPDATE", ErrNoAccess, server.Message)
+// CheckSessions returns ErrPooled if the journal's connections are not sessions of their own. It writes nothing.
+func (r *Reader) CheckSessions(ctx context.Context) error {
+	if r.hasSessions.Load() {
+		return nil
 	}
-	return sqldb.Explain(r.pool, err)
+	shared, err := sqldb.SharesSessions(ctx, r.pool.raw)
+	if err != nil {
+		return r.Explain(err)
+	}
+	if shared {
+		return ErrPooled
+	}
+	r.hasSessions.Store(true)
+	return nil
 }

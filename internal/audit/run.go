@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
 // ErrLockLost means that the run's session has ended, so others may take it for dead.
@@ -28,9 +29,11 @@ type Run struct {
 	ID   RunID
 	Host string
 
+	role    string
 	journal *Journal
 	release context.CancelFunc
-	ended   chan struct{} // closed when the lock's session is over
+	ended   chan struct{} // closed when the run can no longer count on its lock
+	freed   chan struct{} // closed when the lock has been given back, as far as that is possible
 }
 
 // Start records a run, which lives until Close. Its lock is held by a session, not renewed by a
@@ -39,26 +42,12 @@ func (j *Journal) Start(ctx context.Context, actor Actor) (*Run, error) {
 	actor.Author = dossier.CleanError(actor.Author)
 	actor.Reason = dossier.CleanError(actor.Reason)
 	host, _ := os.Hostname()
-	run := &Run{Actor: actor, Host: host, journal: j, ended: make(chan struct{})}
-	conn, err := pgx.ConnectConfig(ctx, j.pool.Config().ConnConfig)
+	run := &Run{Actor: actor, Host: host, journal: j, ended: make(chan struct{}), freed: make(chan struct{})}
+	conn, err := pgx.ConnectConfig(ctx, j.pool.raw.Config().ConnConfig)
 	if err != nil {
 		return nil, j.Explain(err)
 	}
-	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: beginChain}, func(tx pgx.Tx) error {
-		err := tx.QueryRow(ctx, `INSERT INTO reprise.runs (command, author, host, reason) VALUES ($1, $2, $3, $4) RETURNING id`,
-			actor.Command, actor.Author, host, actor.Reason).Scan((*int32)(&run.ID))
-		if err != nil {
-			return err
-		}
-		// Keepalives free the lock within two minutes of the operator's machine going dark.
-		_, err = tx.Exec(ctx, `SELECT pg_advisory_lock($1, $2), (SELECT count(set_config(name, value, false))
-			FROM (VALUES ('tcp_keepalives_idle', '60'), ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '6'),
-			             ('idle_session_timeout', '0')) AS wanted(name, value) JOIN pg_settings USING (name))`, lockSpace, int32(run.ID))
-		if err != nil {
-			return err
-		}
-		return run.append(ctx, tx, Entry{Event: RunStarted})
-	})
+	err = pgx.BeginTxFunc(ctx, conn, writing(), func(tx pgx.Tx) error { return run.open(ctx, escaping(tx)) })
 	if err != nil {
 		_ = conn.Close(ctx)
 		return nil, fmt.Errorf("starting a run in the journal: %w", j.Explain(err))
@@ -69,14 +58,42 @@ func (j *Journal) Start(ctx context.Context, actor Actor) (*Run, error) {
 	return run, nil
 }
 
-// hold returns when the run is closed or its connection fails: nothing ever notifies it.
+// open adds the run's row and its first entry, and takes its lock for the session.
+func (r *Run) open(ctx context.Context, tx pgx.Tx) error {
+	err := tx.QueryRow(ctx, `
+		INSERT INTO reprise.runs (command, author, host, reason) VALUES ($1, $2, $3, $4) RETURNING id, role`,
+		r.Command, r.Author, r.Host, r.Reason).Scan((*int32)(&r.ID), &r.role)
+	if err != nil {
+		return err
+	}
+	// Keepalives free the lock within two minutes of the operator's machine going dark.
+	_, err = tx.Exec(ctx, `
+		SELECT pg_advisory_lock($1, $2), (SELECT count(set_config(name, value, false))
+		FROM (VALUES ('tcp_keepalives_idle', '60'), ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '6'),
+		             ('idle_session_timeout', '0')) AS wanted(name, value) JOIN pg_settings USING (name))`,
+		lockSpace, int32(r.ID))
+	if err != nil {
+		return err
+	}
+	return r.stage(ctx, tx, []Entry{{Event: RunStarted}})
+}
+
+// hold keeps the lock's session until the run is closed, or its connection fails or falls silent.
 func (r *Run) hold(ctx context.Context, conn *pgx.Conn) {
-	defer close(r.ended)
-	_, _ = conn.WaitForNotification(ctx)
+	sqldb.KeepSession(ctx, conn)
+	close(r.ended)
+	defer close(r.freed)
 	leave, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	_, _ = conn.Exec(leave, `SELECT pg_advisory_unlock_all()`)
+	_, err := conn.Exec(leave, `SELECT pg_advisory_unlock_all()`)
 	_ = conn.Close(leave)
+	if err == nil {
+		return
+	}
+	// Behind a silent link, the server may keep the session, and then nobody could recover the run's attempts.
+	evict, cancel := context.WithTimeout(context.Background(), sqldb.Patience()/2)
+	defer cancel()
+	_ = sqldb.EndLockHolder(evict, r.journal.pool.raw, lockSpace, int32(r.ID))
 }
 
 // Alive returns ErrLockLost once the run no longer holds its lock.
@@ -92,7 +109,7 @@ func (r *Run) Alive() error {
 // Close frees the run's lock. What it left open is for recovery to settle.
 func (r *Run) Close() {
 	r.release()
-	<-r.ended
+	<-r.freed
 }
 
 // Group counts the dossiers of one flow that have one verdict.
@@ -116,11 +133,13 @@ type Report struct {
 
 // Finish records the run's report.
 func (r *Run) Finish(ctx context.Context, report Report) error {
-	return r.journal.write(ctx, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `UPDATE reprise.runs SET finished_at = clock_timestamp(), report = $2 WHERE id = $1`, int32(r.ID), report)
-		if err != nil {
-			return err
-		}
-		return r.append(ctx, tx, Entry{Event: RunFinished, Detail: report.Stopped})
+	text, err := document(report)
+	if err != nil {
+		return err
+	}
+	return r.write(ctx, func(tx pgx.Tx) ([]Entry, error) {
+		_, err := tx.Exec(ctx, `UPDATE reprise.runs SET finished_at = clock_timestamp(), report = $2 WHERE id = $1`,
+			int32(r.ID), text)
+		return []Entry{{Event: RunFinished, Detail: report.Stopped}}, err
 	})
 }

@@ -10,59 +10,64 @@ import (
 
 // Settle closes attempts with their outcome and after-state. It may be repeated after a lost reply.
 func (r *Run) Settle(ctx context.Context, attempts []*Attempt) error {
-	var numbers, finishing []int64
 	type ending struct {
 		Outcome dossier.Outcome `json:"outcome"`
 		Result  *Result         `json:"result"`
 	}
+	var finishing []int64
 	endings := make(map[int64]ending, len(attempts))
+	stored := make(map[int64]*Attempt, len(attempts))
+	details := Originals{}
 	for _, a := range attempts {
 		a.Result.Detail = dossier.CleanError(a.Result.Detail)
-		numbers = append(numbers, a.Number)
-		endings[a.Number] = ending{a.Outcome, &a.Result}
+		stored[a.Number] = archivable(a, details)
+		endings[a.Number] = ending{a.Outcome, &stored[a.Number].Result}
 		if a.finishes() {
 			finishing = append(finishing, a.Number)
 		}
 	}
-	return r.journal.write(ctx, func(tx pgx.Tx) error {
-		// Values are found by id in one document. A join would be planned on statistics from before the wave, as a loop in a loop.
-		rows, _ := tx.Query(ctx, `
+	endingsByNumber, err := document(endings)
+	if err != nil {
+		return err
+	}
+	return r.writeInTurn(ctx, func(tx pgx.Tx) ([]Entry, error) {
+		// Values are found by id in one document. A join would be planned on statistics from before the wave,
+		// as a loop in a loop.
+		var settled, takenOver []int64
+		err := tx.QueryRow(ctx, `
 			WITH settled AS (
 				UPDATE reprise.attempts a SET settled_at = clock_timestamp(), (outcome, result, external_id, unfinished) = (
 					SELECT outcome, result, coalesce(result #>> '{after,external_id}', result #>> '{after,effects,0,id}', ''),
 					       result ? 'tried' AND outcome <> 'succeeded'
-					FROM (SELECT $3::jsonb #>> ARRAY[a.id::text, 'outcome'], $3::jsonb #> ARRAY[a.id::text, 'result'] OFFSET 0) ending(outcome, result))
+					FROM (SELECT $3::jsonb #>> ARRAY[a.id::text, 'outcome'], $3::jsonb #> ARRAY[a.id::text, 'result']
+					      OFFSET 0) ending(outcome, result))
 				WHERE a.id = ANY($2) AND a.holder = $1 AND a.outcome IS NULL RETURNING a.id)
-			SELECT id, true FROM settled
-			UNION ALL SELECT id, false FROM reprise.attempts WHERE id = ANY($2) AND holder <> $1`,
-			int32(r.ID), numbers, endings)
-		events := map[int64]Event{}
-		var number int64
-		var ours bool
-		_, err := pgx.ForEachRow(rows, []any{&number, &ours}, func() error {
-			events[number] = Late
-			if ours {
-				events[number] = Settled
-			}
-			return nil
-		})
+			SELECT ARRAY(SELECT id FROM settled), ARRAY(SELECT id FROM reprise.attempts WHERE id = ANY($2) AND holder <> $1)`,
+			int32(r.ID), numbersOf(attempts), endingsByNumber).Scan(&settled, &takenOver)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		_, err = tx.Exec(ctx, `
 			UPDATE reprise.attempts earlier SET unfinished = false FROM reprise.attempts a
 			WHERE a.id = ANY($1) AND a.outcome = 'succeeded' AND earlier.unfinished AND earlier.id < a.id
 			AND (earlier.flow, earlier.key, earlier.scope) = (a.flow, a.key, a.scope)`, finishing)
 		if err != nil {
-			return err
+			return nil, err
+		}
+		events := map[int64]Event{}
+		for _, number := range settled {
+			events[number] = Settled
+		}
+		for _, number := range takenOver {
+			events[number] = Late
 		}
 		var entries []Entry
 		for _, a := range attempts {
 			if event, ok := events[a.Number]; ok {
-				entries = append(entries, a.entry(event))
+				entries = append(entries, stored[a.Number].entry(event))
 			}
 		}
-		return r.append(ctx, tx, entries...)
+		return entries, archive(ctx, tx, entries, details)
 	})
 }
 
@@ -82,10 +87,10 @@ func (r *Reader) HasOrphans(ctx context.Context, flows []string) (bool, error) {
 // Adopt takes over the open attempts, in these flows, of runs whose lock is free. From then on their
 // first holder cannot mark a send, should it turn out to be alive.
 func (r *Run) Adopt(ctx context.Context, flows []string) ([]*Attempt, error) {
-	err := r.journal.write(ctx, func(tx pgx.Tx) error {
+	err := r.writeInTurn(ctx, func(tx pgx.Tx) ([]Entry, error) {
 		_, err := tx.Exec(ctx, `UPDATE reprise.attempts SET holder = $1
 			WHERE outcome IS NULL AND flow = ANY($2) AND holder NOT IN `+liveRuns, int32(r.ID), flows)
-		return err
+		return nil, err
 	})
 	if err != nil {
 		return nil, err

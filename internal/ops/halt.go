@@ -40,8 +40,11 @@ func (o *Ops) prepareHalt(ctx context.Context, command Command, caller Caller) (
 	if caller.DryRun {
 		return nil, refusef("%s has no dry run", command)
 	}
-	engine, err := o.journalEngine(ctx)
+	engine, err := o.app.Engine()
 	if err != nil {
+		return nil, err
+	}
+	if err := engine.Journal.Haltable(ctx); err != nil {
 		return nil, err
 	}
 	return &PreparedHalt{permit: newPermit(engine, command, caller), caller: caller, halted: command == Halt}, nil

@@ -24,6 +24,7 @@ const (
 	EventPayloads     Kind = "event_payloads"
 	WebhookBodies     Kind = "webhook_bodies"
 	ArchivedMessages  Kind = "archived_messages"
+	ErrorTexts        Kind = "error_texts"
 )
 
 // Erasure is what is erased of one kind, in one flow.
@@ -37,7 +38,7 @@ type Erasure struct {
 	Count, Spared int
 
 	flow *preview.Flow
-	rows kit.Purge // unused for ArchivedMessages
+	rows kit.Purge // unused for what is in the archive
 }
 
 // Expired lists the erasures that the flows' retentions call for. One retention that is too short refuses them all.
@@ -67,6 +68,7 @@ func Expired(c *config.Config, flows []*preview.Flow, now time.Time) ([]*Erasure
 			add(WebhookBodies, flow.Retention, func(before time.Time) kit.Purge { return kit.ExpiredWebhooks(flow.Name, before) })
 		}
 		add(ArchivedMessages, flow.Retention, nil)
+		add(ErrorTexts, flow.Retention, nil)
 	}
 	return erasures, nil
 }
@@ -119,7 +121,7 @@ func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Se
 		return nil, Refusal(fmt.Sprintf("dossier %q is open (%s), and its payloads may still be needed; settle it first, or abandon it with \"reprise arbitrate\"",
 			one.Name(), one.Verdict.Code))
 	}
-	erasures := []*Erasure{{Kind: ArchivedMessages}}
+	erasures := []*Erasure{{Kind: ArchivedMessages}, {Kind: ErrorTexts}}
 	if in := one.Flow.Intentions; in != nil && in.Kit {
 		erasures = append(erasures, &Erasure{Kind: IntentionPayloads, rows: kit.IntentionPayloads(one.ID)})
 	}

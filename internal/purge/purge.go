@@ -56,6 +56,9 @@ type batcher struct {
 	db   sqldb.DB
 }
 
+// inArchive lists the kinds that the journal's archive holds. The others are rows of the kit.
+var inArchive = map[Kind]audit.Content{ArchivedMessages: audit.Messages, ErrorTexts: audit.ErrorTexts}
+
 func (s *batcher) all(ctx context.Context, erasures []*Erasure) error {
 	for _, erasure := range erasures {
 		erasure.Count = 0
@@ -63,7 +66,7 @@ func (s *batcher) all(ctx context.Context, erasures []*Erasure) error {
 	}
 	for _, erasure := range erasures {
 		do := s.rows
-		if erasure.Kind == ArchivedMessages {
+		if inArchive[erasure.Kind] != "" {
 			do = s.archive
 		}
 		if err := do(ctx, erasure, &needs{view: s.view, erasure: erasure}); err != nil {
@@ -122,7 +125,7 @@ func (s *batcher) archive(ctx context.Context, erasure *Erasure, needed *needs) 
 	if erasure.Name() != "" {
 		names = append(names, erasure.Name())
 	}
-	holdings, err := s.view.Journal.Holdings(ctx, erasure.Flow, names...)
+	holdings, err := s.view.Journal.Holdings(ctx, inArchive[erasure.Kind], erasure.Flow, names...)
 	if err != nil {
 		return err
 	}

@@ -55,23 +55,26 @@ func (s Store) KeepLookUps(ctx context.Context, flow string, lookUps map[dossier
 	// One order for all replicas, so that two of them cannot deadlock.
 	sorted := slices.SortedFunc(maps.Keys(lookUps), dossier.ID.Compare)
 	for ids := range slices.Chunk(sorted, sqldb.ListSize) {
-		var scopes, keys, rowNames []string
-		var values []*LookUp
+		var scopes, keys, rowNames, values []string
 		for _, id := range ids {
+			value, err := json.Marshal(lookUps[id])
+			if err != nil {
+				return err
+			}
 			scopes = append(scopes, id.Scope)
 			keys = append(keys, id.Key)
 			rowNames = append(rowNames, id.Row)
-			values = append(values, lookUps[id])
+			values = append(values, string(value))
 		}
 		_, err := s.journal.Pool().Exec(ctx, `
 			WITH given AS (
 				SELECT * FROM unnest($2::text[], $3::text[], $4::text[], $5::json[]) AS g(scope, key, row_name, look_up)
 			), forgotten AS (
 				DELETE FROM reprise.look_ups l USING given g
-				WHERE g.look_up IS NULL AND (l.flow, l.key, l.scope, l.row_name) = ($1, g.key, g.scope, g.row_name)
+				WHERE g.look_up::text = 'null' AND (l.flow, l.key, l.scope, l.row_name) = ($1, g.key, g.scope, g.row_name)
 			)
 			INSERT INTO reprise.look_ups (flow, scope, key, row_name, look_up)
-			SELECT $1, * FROM given WHERE look_up IS NOT NULL
+			SELECT $1, * FROM given WHERE look_up::text <> 'null'
 			ON CONFLICT (flow, key, scope, row_name) DO UPDATE SET look_up = excluded.look_up`,
 			flow, scopes, keys, rowNames, values)
 		if err != nil {

@@ -126,6 +126,9 @@ func TestAKnownHeadShowsACutTail(t *testing.T) {
 	i.change("replay").Expect(0)
 	i.cli.Must("audit", "verify", "--head", head)
 	i.tamper("DELETE FROM reprise.journal WHERE seq >= (SELECT seq FROM reprise.journal WHERE hash = '" + head + "')")
+	// Whoever cuts the tail must also put back the tables that it records.
+	i.cli.Run("audit", "verify").Expect(5).Says("run 1")
+	i.tamper("DELETE FROM reprise.journal; DELETE FROM reprise.runs; DELETE FROM reprise.attempts")
 	i.cli.Must("audit", "verify")
 	i.cli.Run("audit", "verify", "--head", head).Expect(5).Says("cut")
 }

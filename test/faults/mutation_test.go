@@ -27,7 +27,7 @@ var mutations = map[string]mutation{
 		"CREATE INDEX attempts_one_open_per_dossier", claimsMeet, sharedClaim},
 	"second-look": {"internal/change/look.go", "r.view.refresh(ctx, attempts, needsNewAnswer)",
 		"r.view.refresh(ctx, nil, needsNewAnswer)", paidMeanwhile, secondEffect},
-	"archive": {"internal/audit/claim.go", "if _, ok := originals[hash]; ok {", "if _, ok := originals[hash]; ok && false {",
+	"archive": {"internal/audit/archive.go", "if _, ok := originals[hash]; ok {", "if _, ok := originals[hash]; ok && false {",
 		func(tr *trial) { tr.seedUsual() }, lostMessage},
 }
 

@@ -43,7 +43,6 @@ func restore(t *testing.T, dir string) (*shoptest.World, clitest.CLI) {
 	dbtest.Script(t, url, read(t, dir, "database.sql"))
 	w := shoptest.New(t, shop.Options{Database: url})
 	cli := connect(t, read(t, dir, "reprise.yaml"), w)
-	cli.Must("migrate", "--kit")
 	return w, cli
 }
 
@@ -73,10 +72,18 @@ func opensWhole(t *testing.T, dir string) {
 		}
 	}
 	w, cli := restore(t, dir)
-	cli.Must("audit", "verify")
-	stillSays(t, read(t, dir, "audit.jsonl"), cli.Must("audit", "export", "--json").Stdout)
-	stillSays(t, read(t, dir, "runs.jsonl"), cli.Must("runs", "--json").Stdout)
-	planStillHolds(t, dir, cli)
+	looksTheSame := func() {
+		cli.Must("audit", "verify")
+		stillSays(t, read(t, dir, "audit.jsonl"), cli.Must("audit", "export", "--json").Stdout)
+		stillSays(t, read(t, dir, "runs.jsonl"), cli.Must("runs", "--json").Stdout)
+		planStillHolds(t, dir, cli)
+		if code := cli.Must("show", "pay-4", "--json").Lines("dossier")[0].Text("code"); code != "closed-by-decision" {
+			t.Errorf("the abandoned payment is %s", code)
+		}
+	}
+	looksTheSame()
+	cli.Must("migrate", "--kit")
+	looksTheSame()
 
 	pool, err := sqldb.OpenPool(w.URL)
 	w.Check(err)
@@ -96,9 +103,6 @@ func opensWhole(t *testing.T, dir string) {
 	}
 
 	// The decision, the archive and the chain still do their work.
-	if code := cli.Must("show", "pay-4", "--json").Lines("dossier")[0].Text("code"); code != "closed-by-decision" {
-		t.Errorf("the abandoned payment is %s", code)
-	}
 	w.Shop.StartWorker()
 	cli.Must("arbitrate", "pay-4", "--decision", "reopen", "--yes", "--reason", "wanted after all")
 	cli.Must("replay", "--flow", "payments", "--yes", "--reason", "the rest")
@@ -146,9 +150,32 @@ func planStillHolds(t *testing.T, dir string, cli clitest.CLI) {
 	}
 }
 
+func TestAnOldJournalCanBeHaltedAndVerifiedBeforeItsUpgrade(t *testing.T) {
+	w, cli := restore(t, "testdata/v1")
+	cli.Run("reconcile", "--yes").Expect(1).Says("reprise migrate")
+	cli.Must("halt", "--reason", "no time for an upgrade")
+	cli.Must("audit", "verify")
+
+	// Its entries have no seal, and its rows are not frozen yet.
+	for _, edit := range []struct{ table, column, value string }{
+		{"runs", "author", "'someone else'"},
+		{"attempts", "outcome", "'skipped'"},
+		{"attempts", "result", "result - 'tried'"},
+		{"attempts", "intent", "intent - 'decision'"},
+	} {
+		names := strings.NewReplacer("$table", "reprise."+edit.table, "$column", edit.column, "$value", edit.value)
+		dbtest.Script(t, w.URL, names.Replace("CREATE TABLE saved AS TABLE $table; UPDATE $table SET $column = $value"))
+		cli.Run("audit", "verify").Expect(5).Says("was edited")
+		dbtest.Script(t, w.URL, names.Replace("UPDATE $table t SET $column = s.$column FROM saved s WHERE s.id = t.id; DROP TABLE saved"))
+	}
+	cli.Must("migrate")
+	cli.Must("audit", "verify")
+}
+
 func TestWhatIsNewerThanTheBinaryIsRefused(t *testing.T) {
 	const dir = "testdata/v1"
 	w, cli := restore(t, dir)
+	cli.Must("migrate", "--kit")
 	w.Check(os.WriteFile(filepath.Join(cli.Dir, "plan.json"), []byte(`{"reprise_plan": 99}`), 0o600))
 	cli.Run("replay", "--plan", "plan.json", "--yes", "--reason", "x").Expect(2).Says("format 99", "upgrade reprise")
 

@@ -126,8 +126,12 @@ func (d *doctor) journal(ctx context.Context, c *check) error {
 			at(at)
 		return nil
 	}
+	if err := journal.CheckSessions(ctx); errors.Is(err, audit.ErrPooled) {
+		c.addError(Failure, err).at(at)
+		return nil
+	}
 	halt, err := journal.Halted(ctx)
-	err = cmp.Or(err, journal.Ready(ctx))
+	err = cmp.Or(err, journal.Current(ctx))
 	switch {
 	case errors.Is(err, audit.ErrNotMigrated):
 		c.add(Warning, "the journal is not migrated, so reprise can only look").fix("run: reprise migrate")

@@ -15,8 +15,8 @@ func (d *doctor) inPostgres(ctx context.Context, work func(pgx.Tx) error) error 
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
-	return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, work)
+	defer sqldb.ClosePool(pool)
+	return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: "BEGIN READ ONLY; " + sqldb.TxLimits()}, work)
 }
 
 // trace asks PostgreSQL from which table a query's key comes, and fills in the columns that come from it unchanged.
