@@ -3,6 +3,7 @@ package history
 import (
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -48,15 +49,21 @@ var (
 // handle is the application's handler. Like many, it skips the charge only if its row says succeeded.
 func (w *world) handle(o *order, f fate) ending {
 	if w.state(o) == "succeeded" {
-		w.ship(o)
-		return handled
+		return w.handleTheRest(o, f)
+	}
+	if o.lapsed {
+		f = lostBefore
+	}
+	storedID := ""
+	if w.shop.lane.action == capture {
+		storedID = o.payment
 	}
 	o.tried = true
 	o.purged = false
-	w.exec(`INSERT INTO payments (key, state, reference, amount, command, created_at, updated_at)
-		VALUES ($1, 'in_progress', $2, $3, $4, $5, $5)
+	w.exec(`INSERT INTO payments (key, state, reference, amount, command, created_at, updated_at, psp_id, payment_id)
+		VALUES ($1, 'in_progress', $2, $3, $4, $5, $5, nullif($6, ''), $7)
 		ON CONFLICT (key) DO UPDATE SET state = 'in_progress', updated_at = $5`,
-		o.key, o.reference, o.amount, o.command(), w.shop.date(w.now()))
+		o.key, o.reference, o.amount, o.command(), w.shop.date(w.now()), storedID, o.payment)
 
 	end := w.callProvider(o, f)
 	switch {
@@ -70,6 +77,16 @@ func (w *world) handle(o *order, f fate) ending {
 		w.setState(o, "unknown")
 	}
 	return end
+}
+
+// handleTheRest is what follows the charge.
+func (w *world) handleTheRest(o *order, f fate) ending {
+	if f == lostBefore {
+		o.doubt = "its shipment failed"
+		return ending{http.StatusInternalServerError, "nothing could be shipped to " + customer}
+	}
+	w.ship(o)
+	return handled
 }
 
 func (w *world) callProvider(o *order, f fate) ending {
@@ -93,8 +110,7 @@ func (w *world) callProvider(o *order, f fate) ending {
 		o.doubt = "a try got a 500"
 		return ending{http.StatusBadGateway, providerError + " for " + customer}
 	case isDeclined:
-		w.sim.Seed(simulator.Object{Reference: o.reference, Amount: o.amount, Status: simulator.Declined})
-		o.doubt = "it was declined"
+		w.decline(o)
 		return ending{http.StatusPaymentRequired, "the card of " + customer + " was declined"}
 	case staysPending:
 		processing := w.produce(o, w.now(), o.key, replyReceived)
@@ -109,6 +125,9 @@ func (w *world) callProvider(o *order, f fate) ending {
 }
 
 func (w *world) die(o *order, f fate) {
+	if w.shop.has(finishesByReplay) && w.shop.has(viaQueue) {
+		o.doubt = "its worker died, and left no message to finish it with"
+	}
 	switch f {
 	case diesAfter:
 		w.produce(o, w.now(), o.key, replyLost)
@@ -181,10 +200,14 @@ func (w *world) runWorkers() {
 	}
 }
 
-// serveApplication is the endpoint to which reprise replays.
+// serveApplication is the endpoints that reprise calls.
 func (w *world) serveApplication(out http.ResponseWriter, r *http.Request) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if strings.HasPrefix(r.URL.Path, "/finish/") {
+		out.WriteHeader(w.finish(r.URL.Path))
+		return
+	}
 	body, err := io.ReadAll(r.Body)
 	w.ok(err)
 	o := w.receive(string(body))
@@ -195,6 +218,31 @@ func (w *world) serveApplication(out http.ResponseWriter, r *http.Request) {
 	end := w.handleSent(o, w.fateOfSend(o))
 	out.WriteHeader(end.status)
 	_, _ = io.WriteString(out, end.error)
+}
+
+// finish completes a paid order, as often as it is asked to. It returns an HTTP status.
+func (w *world) finish(path string) int {
+	o := w.receiveFinish(path)
+	if o == nil {
+		return http.StatusConflict
+	}
+	if w.running != nil && w.running.meanwhile == webhookComes {
+		webhookComes.happen(w, o)
+	}
+	f := w.fateOfSend(o)
+	w.tell("    (the application is asked to finish %s, which %s)", o.key, f)
+	if f == lostBefore {
+		return http.StatusServiceUnavailable
+	}
+	if w.shop.has(noWrites) {
+		w.recordSuccess(o, o.paid())
+	}
+	// What the message's other handlers, or its chain, would do is no part of this.
+	o.shipped = true
+	if f == lostAfter {
+		return http.StatusGatewayTimeout
+	}
+	return http.StatusOK
 }
 
 // fateOfSend lets a replay go wrong for the step's own order, and succeed for the others.

@@ -28,6 +28,11 @@ var commands = []*event{
 		happen: func(w *world, _ *order, _ step) { w.reconcile() },
 	},
 	{
+		name: "reconcile, while finishing goes wrong", weight: 12, interruptible: true, fates: []fate{lostBefore, lostAfter},
+		possible: func(w *world, o *order) bool { return w.shop.has(finishesByHTTP) && o.paid() != nil && !o.shipped },
+		happen:   func(w *world, _ *order, _ step) { w.reconcile() },
+	},
+	{
 		name: "replay", weight: 24, interruptible: true, fates: replayFates, possible: always, worthwhile: mayBeSent,
 		happen: func(w *world, _ *order, s step) { w.replay(s.fate) },
 	},
@@ -74,9 +79,9 @@ func (w *world) withReprise(call func(*ops.Ops) error) {
 	w.ok(err)
 }
 
-// isExpected reports whether an error only says that the command came too late, after a purge.
+// isExpected reports whether an error only says that the command came too late, after a purge or a renaming.
 func isExpected(err error) bool {
-	return slices.ContainsFunc([]string{"no dossier has the key", "cannot reopen"}, func(text string) bool {
+	return slices.ContainsFunc([]string{"no dossier has the key", "cannot reopen", "is not in this configuration"}, func(text string) bool {
 		return strings.Contains(err.Error(), text)
 	})
 }
@@ -116,9 +121,9 @@ func (w *world) remember(run int32) {
 	}
 }
 
-func (w *world) reconcile(keys ...string) {
+func (w *world) reconcile() {
 	run, _ := w.change(func(product *ops.Ops) (*ops.Prepared, error) {
-		return product.PrepareReconcile(w.ctx, ops.ReconcileRequest{Caller: operator, Selection: preview.Selection{Keys: keys}})
+		return product.PrepareReconcile(w.ctx, ops.ReconcileRequest{Caller: operator})
 	})
 	w.remember(run)
 }

@@ -81,7 +81,7 @@ func (r *run) play(s *stage, seeds []int) {
 		if *tell {
 			r.t.Logf("seed %d, in %s:\n%s", seed, result.shop, strings.Join(result.story, "\n"))
 		}
-		if result.broken != nil {
+		if result.broken != nil && r.isFirstOfItsKind(result) {
 			r.report(seed, s.shrink(result))
 		}
 	}
@@ -106,18 +106,18 @@ func (r *run) count(result outcome) {
 	}
 }
 
-// report prints the cause first. Sequences that shrink to the same events are printed once.
-func (r *run) report(seed int, shortest outcome) {
-	kind := fmt.Sprint(shortest.broken.promise, shortest.shop.traits)
-	for _, s := range shortest.steps {
-		kind += s.event.name
-	}
+// isFirstOfItsKind keeps a run that goes on from shrinking and printing one fault many times.
+func (r *run) isFirstOfItsKind(failed outcome) bool {
+	kind := fmt.Sprint(failed.broken.promise, failed.shop)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.reported[kind] {
-		return
-	}
+	first := !r.reported[kind]
 	r.reported[kind] = true
+	return first
+}
+
+// report prints the cause first.
+func (r *run) report(seed int, shortest outcome) {
 	again := fmt.Sprintf("go test ./test/history -run Histories -sequences 1 -seed %d", seed)
 	if *onlyLane != "" {
 		again += " -lane " + *onlyLane

@@ -13,7 +13,8 @@ import (
 // A lane is one provider and one kind of effect. To add one, add it to lanes: the zero value of each field is a
 // provider that shows little, and of which little is asked.
 type lane struct {
-	name string
+	name   string
+	action action
 	// provider is its block in the configuration, on one line, given the simulator's address.
 	provider func(url string) string
 	// provesAbsence means that an empty answer counts, so that a clean order must finish with no decision.
@@ -26,9 +27,9 @@ type lane struct {
 	lag time.Duration
 	// hidesPayments means that the lag is so long that only a person can tell what happened.
 	hidesPayments bool
-	// wouldShow reports whether a request would show an effect that was made just now for the reference.
+	// wouldShow reports whether a request would show an effect that was made just now for the order.
 	// It is nil if the provider makes no requests, and the age of its answers is then not measured.
-	wouldShow func(r *http.Request, reference string, now time.Time) bool
+	wouldShow func(r *http.Request, o *order, now time.Time) bool
 	// id, if set, turns the id of the simulator's ledger into the one that the provider shows.
 	id func(ledgerID string) string
 	// beforeLooking, if set, runs before reprise does. It can write an export into the stage's folder.
@@ -36,7 +37,7 @@ type lane struct {
 }
 
 // lanes may list a lane several times, to draw it more often.
-var lanes = []*lane{stripeLane, stripeLane, stripeLane, mollieLane, byReferenceLane, blindLane}
+var lanes = []*lane{stripeLane, stripeLane, stripeLane, stripeLane, captureLane, refundLane, mollieLane, byReferenceLane, blindLane}
 
 // No provider here recognises a key, so every second send is a second effect.
 const commonKeys = `key_lifetime: 1s, rate: 1000000`
@@ -46,7 +47,7 @@ var stripeLane = &lane{
 	provider:      func(url string) string { return stripeProvider(url, "reference: metadata.order") },
 	provesAbsence: true, listsEverything: true, seesThePast: true,
 	lag: time.Minute,
-	wouldShow: func(r *http.Request, _ string, now time.Time) bool {
+	wouldShow: func(r *http.Request, _ *order, now time.Time) bool {
 		return r.URL.Path == "/v1/payment_intents" && listsThePresent(r, now)
 	},
 }
@@ -76,7 +77,7 @@ var mollieLane = &lane{
 	},
 	provesAbsence: true, listsEverything: true,
 	id: simulator.MollieID,
-	wouldShow: func(r *http.Request, _ string, _ time.Time) bool {
+	wouldShow: func(r *http.Request, _ *order, _ time.Time) bool {
 		return strings.HasSuffix(r.URL.Path, "/payments") && !r.URL.Query().Has("from")
 	},
 }
@@ -101,6 +102,6 @@ func httpProvider(url, absence string) string {
 		statuses: {produced: paid, pending: open, refused: failed, reversed: refunded}}`, url, absence, commonKeys)
 }
 
-func asksByReference(r *http.Request, reference string, _ time.Time) bool {
-	return r.URL.Query().Get("reference") == reference
+func asksByReference(r *http.Request, o *order, _ time.Time) bool {
+	return r.URL.Query().Get("reference") == o.reference
 }

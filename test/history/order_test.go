@@ -14,6 +14,9 @@ import (
 type order struct {
 	reference string
 	amount    int64
+	// payment is the id of what is captured or refunded. lapsed means that it can no longer be captured.
+	payment string
+	lapsed  bool
 	// key is that of its present intention. Each decision "replace" gives it a new one.
 	key     string
 	oldKeys []string

@@ -16,22 +16,23 @@ import (
 type promise string
 
 const (
-	noSecondEffect  promise = "second effects"
-	closedStaysShut promise = "sends for an abandoned order"
-	freshAnswers    promise = "sends on an old answer"
-	neverAbsent     promise = "effects called absent"
-	statementsOnce  promise = "statements run twice"
-	successStands   promise = "successes undone"
-	noWorkDropped   promise = "messages with work left that are gone"
-	sameAlone       promise = "verdicts that depend on the selection"
-	nothingHidden   promise = "orders paid but unfinished with no open dossier"
-	cleanFinishes   promise = "clean orders left unfinished"
-	recordHolds     promise = "faults in the record"
-	noErrors        promise = "errors"
+	noSecondEffect   promise = "second effects"
+	closedStaysShut  promise = "sends for an abandoned order"
+	freshAnswers     promise = "sends on an old answer"
+	neverAbsent      promise = "effects called absent"
+	finishesOnlyPaid promise = "unpaid orders finished"
+	statementsOnce   promise = "statements run twice"
+	successStands    promise = "successes undone"
+	noWorkDropped    promise = "messages with work left that are gone"
+	sameAlone        promise = "verdicts that depend on the selection"
+	nothingHidden    promise = "orders paid but unfinished with no open dossier"
+	cleanFinishes    promise = "clean orders left unfinished"
+	recordHolds      promise = "faults in the record"
+	noErrors         promise = "errors"
 )
 
 var promises = []promise{
-	noSecondEffect, closedStaysShut, freshAnswers, neverAbsent, statementsOnce, successStands,
+	noSecondEffect, closedStaysShut, freshAnswers, neverAbsent, finishesOnlyPaid, statementsOnce, successStands,
 	noWorkDropped, sameAlone, nothingHidden, cleanFinishes, recordHolds, noErrors,
 }
 
@@ -66,6 +67,23 @@ func (w *world) receive(payload string) *order {
 	return o
 }
 
+// receiveFinish judges a call to finish an order. It returns the order, if the application would go ahead.
+func (w *world) receiveFinish(path string) *order {
+	w.counts["calls to finish"]++
+	o, key := w.named(path)
+	switch {
+	case o == nil || len(o.effects) == 0:
+		w.fail(finishesOnlyPaid, "reprise asked to finish %s, which was never paid", path)
+	case key != o.key || !o.isWanted():
+		w.fail(closedStaysShut, "reprise asked to finish %s, which its owner no longer wants", key)
+	case o.paid() == nil:
+		w.fail(finishesOnlyPaid, "reprise asked to finish %s, whose payment is pending or refunded", key)
+	default:
+		return o
+	}
+	return nil
+}
+
 // checkRows holds the application's tables against the truth.
 func (w *world) checkRows() {
 	type row struct {
@@ -91,7 +109,7 @@ func (w *world) checkRows() {
 		case o.recorded && !o.purged && (r.State != "succeeded" || r.Receipts == 0):
 			w.fail(successStands, "the application recorded the success of %s, which is now %s with %d receipts", o.key, r.State, r.Receipts)
 		case r.State == "succeeded" && len(o.effects) == 0:
-			w.fail(successStands, "%s is recorded as a success, and was never paid", o.key)
+			w.fail(finishesOnlyPaid, "%s is recorded as a success, and was never paid", o.key)
 		case o.workLeft && r.Messages == 0:
 			w.fail(noWorkDropped, "%s is not shipped, and its message is gone", o.key)
 		}
@@ -171,24 +189,30 @@ func (w *world) conclude() {
 		w.endProcessing(o)
 	}
 	w.pass(4 * time.Hour)
-	w.reconcile()
-	w.replay(succeeds)
-	if w.shop.has(viaQueue) {
-		// The workers were slower than the replay.
+	open := w.recoverOnce()
+	// Workers are slower than the replay, and an order is finished only after a quiet period.
+	isUnderWay := func(o *order) bool { return open[o] != nil && w.isClean(o) && !w.shop.has(noWrites) }
+	for pass := 1; pass < 3 && slices.ContainsFunc(w.orders, isUnderWay); pass++ {
 		w.pass(20 * time.Minute)
-		w.reconcile()
-	}
-	w.checkRows()
-
-	open := map[*order]*preview.Case{}
-	for _, c := range w.look(preview.Selection{}) {
-		o, _ := w.named(c.Key)
-		open[o] = c
+		open = w.recoverOnce()
 	}
 	for _, o := range w.orders {
 		w.checkEnd(o, open[o])
 	}
 	w.checkRecord()
+}
+
+// recoverOnce returns an open dossier of each order that still has one.
+func (w *world) recoverOnce() map[*order]*preview.Case {
+	w.reconcile()
+	w.replay(succeeds)
+	w.checkRows()
+	open := map[*order]*preview.Case{}
+	for _, c := range w.look(preview.Selection{}) {
+		o, _ := w.named(c.Key)
+		open[o] = c
+	}
+	return open
 }
 
 // checkEnd takes an open dossier of the order, or nil.
@@ -197,11 +221,12 @@ func (w *world) checkEnd(o *order, open *preview.Case) {
 		return
 	}
 	paid := o.paid()
-	finished := o.purged || w.state(o) == "succeeded"
+	state := w.state(o)
+	finished := o.purged || (state == "succeeded" && (o.shipped || !w.shop.finishes()))
 	// A payment with no exact reference can only be found around the tries, and a closed dossier has no more of them.
 	findable := paid != nil && paid.tagged && !w.shop.lane.hidesPayments
 	knownWhenClosed := o.closedBy != 0 && len(o.effects) == o.effectsWhenClosed
-	declined := o.closedBy == 0 && w.state(o) == "failed_final"
+	declined := o.closedBy == 0 && state == "failed_final"
 	if findable && !finished && open == nil && !knownWhenClosed && !declined && !o.cancelled {
 		w.fail(nothingHidden, "%s was paid by %s, is not finished, and has no open dossier", o.key, paid.id)
 	}
@@ -216,7 +241,7 @@ func (w *world) checkEnd(o *order, open *preview.Case) {
 	case paid == nil:
 		w.fail(cleanFinishes, "%s was never charged", o.key)
 	case !finished && !w.shop.has(noWrites):
-		w.fail(cleanFinishes, "%s is paid, and its row does not say so", o.key)
+		w.fail(cleanFinishes, "%s is paid, and is not recorded or not shipped", o.key)
 	}
 }
 

@@ -27,6 +27,10 @@ const (
 	sendsNoKey   trait = "gives the provider no key"
 	noWrites     trait = "lets reprise write no state"
 	cancellable  trait = "leaves out cancelled orders with where"
+	onePayment   trait = "refunds one payment in parts"
+	// In a shop that finishes, SQL cannot ship an order: only the application can.
+	finishesByHTTP   trait = "finishes its orders by HTTP"
+	finishesByReplay trait = "finishes its orders by a replay"
 	// crowded has so many other open dossiers that asking about each in turn is no longer the cheapest way.
 	crowded trait = "has a crowd of other dossiers"
 )
@@ -40,6 +44,8 @@ type shop struct {
 }
 
 func (s shop) has(t trait) bool { return slices.Contains(s.traits, t) }
+
+func (s shop) finishes() bool { return s.has(finishesByHTTP) || s.has(finishesByReplay) }
 
 func (s shop) without(t trait) shop {
 	s.traits = slices.DeleteFunc(slices.Clone(s.traits), func(other trait) bool { return other == t })
@@ -72,6 +78,9 @@ var odds = []struct {
 	{sendsNoKey, 3, nil},
 	{noWrites, 10, nil},
 	{cancellable, 6, nil},
+	{onePayment, 2, func(s shop) bool { return s.lane.action == refund }},
+	{finishesByHTTP, 4, nil},
+	{finishesByReplay, 4, func(s shop) bool { return !s.has(finishesByHTTP) && !s.has(noWrites) }},
 	{crowded, 20, func(s shop) bool { return s.lane == stripeLane }},
 }
 
@@ -113,7 +122,7 @@ func (s shop) tables() string {
 		DROP TABLE IF EXISTS payments, receipts, failed_jobs, jobs;
 		CREATE TABLE payments (
 			key text PRIMARY KEY, state text NOT NULL, reference text NOT NULL, amount bigint NOT NULL,
-			currency text NOT NULL DEFAULT 'EUR', psp_id text, command text NOT NULL,
+			currency text NOT NULL DEFAULT 'EUR', psp_id text, payment_id text, command text NOT NULL,
 			cancelled boolean NOT NULL DEFAULT false, created_at %[1]s NOT NULL, updated_at %[1]s NOT NULL);
 		CREATE TABLE receipts (key text NOT NULL);
 		CREATE TABLE failed_jobs (
@@ -180,6 +189,9 @@ flows:
         {{- if $.UpdatedAt}}
         updated_at: updated_at
         {{- end}}
+        {{- if $.Refunds}}
+        parent: payment_id
+        {{- end}}
         {{- if not $.ViaQueue}}
         command: command
         {{- end}}
@@ -200,6 +212,11 @@ flows:
         requeue: INSERT INTO jobs (payload) VALUES (@payload)
         take_back: DELETE FROM jobs WHERE id = @live_id AND attempts = 0
         {{- end}}
+    {{- if $.FinishesByHTTP}}
+    finish: {via: http, url: "{{$.Application}}/finish/{key}"}
+    {{- else if $.FinishesByReplay}}
+    finish: {via: replay}
+    {{- end}}
     {{- if $.ViaQueue}}
     replay: {via: queue, max_replays: 50}
     {{- else}}
@@ -220,18 +237,21 @@ func (s shop) configuration(at addresses, names naming) (string, error) {
 	}
 	var text strings.Builder
 	err := configuration.Execute(&text, map[string]any{
-		"Database":      at.database,
-		"Application":   at.application,
-		"Provider":      strings.Join(strings.Fields(s.lane.provider(at.provider)), " "),
-		"Flows":         flows,
-		"QuietPeriod":   quietPeriod,
-		"ProviderError": providerError,
-		"SendsKey":      !s.has(sendsNoKey),
-		"UpdatedAt":     !s.has(noUpdatedAt),
-		"Writes":        !s.has(noWrites),
-		"Cancellable":   s.has(cancellable),
-		"Laravel":       s.has(laravelJobs),
-		"ViaQueue":      s.has(viaQueue),
+		"Database":         at.database,
+		"Application":      at.application,
+		"Provider":         strings.Join(strings.Fields(s.lane.provider(at.provider)), " "),
+		"Flows":            flows,
+		"QuietPeriod":      quietPeriod,
+		"ProviderError":    providerError,
+		"SendsKey":         !s.has(sendsNoKey),
+		"UpdatedAt":        !s.has(noUpdatedAt),
+		"Writes":           !s.has(noWrites),
+		"Cancellable":      s.has(cancellable),
+		"Laravel":          s.has(laravelJobs),
+		"Refunds":          s.lane.action == refund,
+		"FinishesByHTTP":   s.has(finishesByHTTP),
+		"FinishesByReplay": s.has(finishesByReplay),
+		"ViaQueue":         s.has(viaQueue),
 	})
 	return text.String(), err
 }

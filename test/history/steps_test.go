@@ -77,13 +77,21 @@ var shopEvents = []*event{
 		happen: ownTry,
 	},
 	{
-		name: "a stranger pays the amount of %s, with no reference", weight: 2,
-		possible:   func(w *world, o *order) bool { return w.shop.lane.listsEverything && len(o.lookAlikes) == 0 },
-		worthwhile: mayBeSent,
+		name: "a stranger pays the amount of %s, with no reference", weight: 2, worthwhile: mayBeSent,
+		possible: func(w *world, o *order) bool {
+			return (w.shop.lane.listsEverything || w.shop.lane.action == refund) && len(o.lookAlikes) == 0
+		},
+		happen: func(w *world, o *order, _ step) { w.addLookAlike(o) },
+	},
+	{
+		name: "the authorisation of %s lapses", weight: 3, worthwhile: hasDossier,
+		possible: func(w *world, o *order) bool {
+			return w.shop.lane.action == capture && !o.lapsed && len(o.effects)+len(o.landings) == 0
+		},
 		happen: func(w *world, o *order, _ step) {
-			stranger := &effect{id: w.sim.Seed(simulator.Object{Amount: o.amount})}
-			o.lookAlikes = append(o.lookAlikes, w.idAtProvider(stranger))
-			w.doubtEveryOrderOf(o.amount, "a stranger's payment looks like its own")
+			w.sim.SetStatus(o.payment, simulator.Canceled)
+			o.lapsed = true
+			o.doubt = "its authorisation lapsed"
 		},
 	},
 	{
@@ -93,7 +101,7 @@ var shopEvents = []*event{
 	},
 	{
 		name: "support refunds %s", weight: 2,
-		possible: func(_ *world, o *order) bool { return o.paid() != nil },
+		possible: func(w *world, o *order) bool { return o.paid() != nil && w.shop.lane.action != refund },
 		happen: func(w *world, o *order, _ step) {
 			paid := o.paid()
 			w.sim.Refund(paid.id, o.amount)
@@ -110,7 +118,7 @@ var shopEvents = []*event{
 		name: "the application purges the finished row of %s", weight: 12,
 		possible: func(w *world, o *order) bool {
 			state := w.state(o)
-			return state == "succeeded" || state == "failed_final"
+			return (state == "succeeded" || state == "failed_final") && !w.shop.refundsAreAlike()
 		},
 		happen: func(w *world, o *order, _ step) {
 			w.exec("DELETE FROM payments WHERE key = $1", o.key)
@@ -158,13 +166,17 @@ var shopEvents = []*event{
 // canPayAnotherWay leaves out the payments that docs/safety.md says no look-up can find.
 func (w *world) canPayAnotherWay(o *order) bool {
 	lane := w.shop.lane
-	return len(o.effects) == 0 && !lane.hidesPayments && (o.tried || lane.seesThePast)
+	findable := !lane.hidesPayments && !w.shop.refundsAreAlike() && (o.tried || lane.seesThePast)
+	return findable && len(o.effects) == 0 && !o.lapsed
 }
 
 func (w *world) payAnotherWay(o *order) {
 	w.addEffect(o, simulator.Object{Created: w.now()})
 	if !o.tried {
 		o.doubt = "it was paid before its first try"
+	}
+	if w.shop.lane.action == refund {
+		o.doubt = "staff made the refund by hand"
 	}
 }
 
@@ -188,14 +200,16 @@ type interruption struct {
 	happen func(w *world, o *order)
 }
 
-var interruptions = []*interruption{
-	{"the answer takes 40 seconds to arrive, and the customer pays another way", func(w *world, o *order) {
+var interruptions = []*interruption{slowAnswer, webhookComes}
+
+var (
+	slowAnswer = &interruption{"the answer takes 40 seconds to arrive, and the customer pays another way", func(w *world, o *order) {
 		if o.tried && w.canPayAnotherWay(o) {
 			w.payAnotherWay(o)
 		}
 		w.pass(40 * time.Second)
-	}},
-	{"the order is paid, and a webhook tells the application", func(w *world, o *order) {
+	}}
+	webhookComes = &interruption{"the order is paid, and a webhook tells the application", func(w *world, o *order) {
 		if !w.takesWebhook(o) {
 			return
 		}
@@ -205,8 +219,8 @@ var interruptions = []*interruption{
 		if o.paid() != nil {
 			w.webhook(o)
 		}
-	}},
-}
+	}}
+)
 
 func (s step) describe(key string) string {
 	text := fmt.Sprintf("%7s later, ", s.wait) + strings.ReplaceAll(s.event.name, "%s", key)

@@ -70,6 +70,7 @@ func newWorld(s *stage, of shop) (*world, error) {
 	for n := range orderCount {
 		w.orders = append(w.orders, newOrder(n, of))
 	}
+	w.preparePayments()
 	if of.has(crowded) {
 		w.addCrowd()
 	}
@@ -160,49 +161,6 @@ func (w *world) pass(duration time.Duration) {
 	}
 }
 
-// A reply says whether the application heard back from the provider.
-type reply bool
-
-const (
-	replyLost     reply = false
-	replyReceived reply = true
-)
-
-// produce makes the effect of one of the application's requests.
-func (w *world) produce(o *order, at time.Time, key string, heard reply) *effect {
-	object := simulator.Object{Created: at}
-	if !w.shop.has(sendsNoKey) {
-		object.Key = key
-	}
-	object.Untagged = w.shop.has(tagsAfterSuccess) && heard == replyLost
-	if w.shop.has(misspeltTags) {
-		object.Tag = o.misspelt()
-	}
-	return w.addEffect(o, object)
-}
-
-func (w *world) addEffect(o *order, object simulator.Object) *effect {
-	object.Reference = o.reference
-	object.Amount = o.amount
-	added := &effect{id: w.sim.Seed(object), tagged: !object.Untagged && object.Tag == ""}
-	o.effects = append(o.effects, added)
-	if len(o.effects) > 1 {
-		o.doubt = "it was paid twice"
-	}
-	if !added.tagged {
-		w.doubtEveryOrderOf(o.amount, "a payment of its amount lacks its reference")
-	}
-	return added
-}
-
-func (w *world) doubtEveryOrderOf(amount int64, why string) {
-	for _, o := range w.orders {
-		if o.amount == amount {
-			o.doubt = why
-		}
-	}
-}
-
 // serveProvider stands before the simulator. It notes when each answer began, and lets things happen around it.
 func (w *world) serveProvider(out http.ResponseWriter, r *http.Request) {
 	w.mu.Lock()
@@ -220,7 +178,7 @@ func (w *world) serveProvider(out http.ResponseWriter, r *http.Request) {
 		return
 	}
 	for _, o := range w.orders {
-		if wouldShow := w.shop.lane.wouldShow; wouldShow != nil && wouldShow(r, o.reference, w.now()) {
+		if wouldShow := w.shop.lane.wouldShow; wouldShow != nil && wouldShow(r, o, w.now()) {
 			o.answeredAt = w.now()
 		}
 	}
