@@ -1,34 +1,55 @@
 package faults
 
 import (
-	"encoding/json"
 	"flag"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 
+	"github.com/reprise/reprise/internal/testkit"
 	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
 var mutate = flag.String("mutate", "", "run the suite on a binary without one defence: claim-index, second-look or archive")
 
-// A mutation removes one defence at build time, through an overlay, so that the product needs no switch.
+// A mutation removes one defence.
 type mutation struct {
-	file, old, replacement string
+	testkit.Mutation
 	// play is a scenario that must then break the promise.
 	play   func(*trial)
 	breaks promise
 }
 
 var mutations = map[string]mutation{
-	"claim-index": {"internal/audit/migrations/00001_journal.sql", "CREATE UNIQUE INDEX attempts_one_open_per_dossier",
-		"CREATE INDEX attempts_one_open_per_dossier", claimsMeet, sharedClaim},
-	"second-look": {"internal/change/look.go", "r.view.refresh(ctx, attempts, needsNewAnswer)",
-		"r.view.refresh(ctx, nil, needsNewAnswer)", paidMeanwhile, secondEffect},
-	"archive": {"internal/audit/archive.go", "if _, ok := originals[hash]; ok {", "if _, ok := originals[hash]; ok && false {",
-		func(tr *trial) { tr.seedUsual() }, lostMessage},
+	"claim-index": {
+		Mutation: testkit.Mutation{
+			File: "internal/audit/migrations/00001_journal.sql",
+			Old:  "CREATE UNIQUE INDEX attempts_one_open_per_dossier",
+			New:  "CREATE INDEX attempts_one_open_per_dossier",
+		},
+		play: claimsMeet, breaks: sharedClaim,
+	},
+	"second-look": {
+		Mutation: testkit.Mutation{
+			File: "internal/change/look.go",
+			Old:  "r.view.refresh(ctx, attempts, needsNewAnswer)",
+			New:  "r.view.refresh(ctx, nil, needsNewAnswer)",
+		},
+		play: paidMeanwhile, breaks: secondEffect,
+	},
+	"archive": {
+		Mutation: testkit.Mutation{
+			File: "internal/audit/archive.go",
+			Old:  "if _, ok := originals[hash]; ok {",
+			New:  "if _, ok := originals[hash]; ok && false {",
+		},
+		play: (*trial).seedUsual, breaks: lostMessage,
+	},
+}
+
+func TestEachMutationFitsTheSource(t *testing.T) {
+	for _, m := range mutations {
+		m.Overlay(t)
+	}
 }
 
 var built sync.Map // a mutation's name to its build flags
@@ -46,21 +67,7 @@ func buildFlags(t *testing.T, name string) []string {
 	if !known {
 		t.Fatalf("there is no mutation %q", name)
 	}
-	path, _ := filepath.Abs(filepath.Join("..", "..", m.file))
-	source, err := os.ReadFile(path)
-	if err != nil || strings.Count(string(source), m.old) != 1 {
-		t.Fatalf("the mutation %s no longer fits %s (%v)", name, m.file, err)
-	}
-	dir := t.TempDir()
-	mutated := filepath.Join(dir, "mutated")
-	overlay := filepath.Join(dir, "overlay.json")
-	mapping, _ := json.Marshal(map[string]map[string]string{"Replace": {path: mutated}})
-	for file, content := range map[string]string{mutated: strings.Replace(string(source), m.old, m.replacement, 1), overlay: string(mapping)} {
-		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	flags = append(flags, "-overlay="+overlay)
+	flags = append(flags, m.Overlay(t))
 	clitest.Binary(t, flags...)
 	built.Store(name, flags)
 	return flags
