@@ -38,7 +38,7 @@ func lookAlike(f *facts) string {
 	case others > 0:
 		list += fmt.Sprintf(" or one of %d more", others)
 	}
-	why := fmt.Sprintf(`Its effect may be %s. Decide "produced" if so, and else "not-ours"%s.`, list, settingThatClears(found[0]))
+	why := fmt.Sprintf(`Its effect may be %s. Decide "produced" if so, and else "not-ours"%s.`, list, settingThatClears(f.Dossier, found[0]))
 	// A wrong setting makes every object look untagged, and is the first thing to mend.
 	if gap := f.Answer.Coverage.Gap; gap != "" {
 		why += " Also, " + gap + "."
@@ -62,13 +62,13 @@ func Resemblance(o dossier.LookAlike) string {
 }
 
 // settingThatClears names what would clear a whole group of such look-alikes, if anything would.
-func settingThatClears(o dossier.LookAlike) string {
+func settingThatClears(d *dossier.Dossier, o dossier.LookAlike) string {
 	switch {
 	case o.Resemblance == dossier.InBatch:
 		return ", or export the batch's details"
-	case o.Parent != "":
+	case o.Parent != "" && d.Parent == "":
 		return `; mapping "parent" rules out the refunds of other payments`
-	case o.Customer != "":
+	case o.Customer != "" && d.Customer == "":
 		return `; mapping "customer" rules out other customers' objects`
 	}
 	return `; the provider's "except" rules out a whole kind of object`

@@ -65,6 +65,7 @@ func differ(first, second dossier.Params) string {
 	}
 	for _, pair := range [...]struct{ name, first, second string }{
 		{"reference", first.Reference, second.Reference}, {"account", first.Account, second.Account},
+		{"customer", first.Customer, second.Customer}, {"parent", first.Parent, second.Parent},
 		{"fingerprint", first.Fingerprint, second.Fingerprint}, {"aggregate", first.Aggregate, second.Aggregate},
 	} {
 		if pair.first != "" && pair.second != "" && pair.first != pair.second {

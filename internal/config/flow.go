@@ -78,7 +78,7 @@ type Intentions struct {
 var IntentionColumns = []string{
 	"key", "state", "created_at", "updated_at", "scope", "match", "reference", "amount_minor", "amount_decimal",
 	"currency", "external_id", "account", "fingerprint", "command", "error", "correlation_id", "traceparent",
-	"aggregate", "sequence",
+	"aggregate", "sequence", "customer", "parent",
 }
 
 // RequiredColumns are those of IntentionColumns that every flow must have.
@@ -87,7 +87,7 @@ var RequiredColumns = []string{"key", "state", "created_at"}
 // MessageFields are the names that a queue's "fields" maps.
 var MessageFields = []string{
 	"key", "scope", "match", "reference", "amount_minor", "amount_decimal", "currency", "account",
-	"fingerprint", "correlation_id", "aggregate", "sequence",
+	"fingerprint", "correlation_id", "aggregate", "sequence", "customer", "parent",
 }
 
 // Queue is what every type of queue has. Options holds the adapter's own keys.

@@ -31,9 +31,12 @@ type Params struct {
 	Fingerprint   string `json:"fingerprint,omitempty"`
 	CorrelationID string `json:"correlation_id,omitempty"`
 	Aggregate     string `json:"aggregate,omitempty"`
-	Amount        Money  `json:"amount,omitzero"`
-	Sequence      int64  `json:"sequence,omitempty"`
-	HasSequence   bool   `json:"has_sequence,omitempty"`
+	// Customer and Parent are the provider's ids of who pays, and of the payment that is refunded.
+	Customer    string `json:"customer,omitempty"`
+	Parent      string `json:"parent,omitempty"`
+	Amount      Money  `json:"amount,omitzero"`
+	Sequence    int64  `json:"sequence,omitempty"`
+	HasSequence bool   `json:"has_sequence,omitempty"`
 }
 
 // Or fills what p leaves empty from other.
@@ -43,6 +46,8 @@ func (p Params) Or(other Params) Params {
 	p.Fingerprint = cmp.Or(p.Fingerprint, other.Fingerprint)
 	p.CorrelationID = cmp.Or(p.CorrelationID, other.CorrelationID)
 	p.Aggregate = cmp.Or(p.Aggregate, other.Aggregate)
+	p.Customer = cmp.Or(p.Customer, other.Customer)
+	p.Parent = cmp.Or(p.Parent, other.Parent)
 	p.Amount.Currency = cmp.Or(p.Amount.Currency, other.Amount.Currency)
 	if !p.Amount.Known {
 		p.Amount.Minor = other.Amount.Minor
@@ -70,6 +75,10 @@ type Dossier struct {
 	Clocks      Clocks
 	// FirstTry and LastTry bound the period in which an effect could have been asked for.
 	FirstTry, LastTry time.Time
+	// FirstShown is set when FirstTry is only a guess: it is the earliest date that a record shows.
+	FirstShown time.Time
+	// OtherTries spans the tries of the intentions that share the reference, given-up ones too. It is often zero.
+	OtherTries Period
 	// Invalid says which mapped value is missing or senseless.
 	Invalid string
 	// SharedWith names another key that has this reference and is not failed_final.

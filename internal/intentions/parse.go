@@ -50,6 +50,8 @@ func (s *source) parse(row sqldb.Row) *dossier.Intention {
 		Params: dossier.Params{
 			Reference:     r.name("reference"),
 			Account:       r.text("account"),
+			Customer:      dossier.CleanError(r.text("customer")),
+			Parent:        dossier.CleanError(r.text("parent")),
 			Fingerprint:   r.text("fingerprint"),
 			CorrelationID: dossier.CleanError(r.name("correlation_id")),
 			Aggregate:     r.name("aggregate"),

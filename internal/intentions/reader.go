@@ -20,6 +20,7 @@ const (
 	All        Among = iota
 	Unfinished       // neither succeeded nor failed_final
 	Succeeded
+	Finished // succeeded or failed_final
 )
 
 // Visit receives one intention, which it may keep.
@@ -162,6 +163,8 @@ func (s *source) condition(among Among) string {
 		return s.unfinished()
 	case Succeeded:
 		return s.inStates(dossier.Succeeded)
+	case Finished:
+		return s.inStates(dossier.Succeeded, dossier.FailedFinal)
 	}
 	return "TRUE"
 }

@@ -82,13 +82,14 @@ func (f *Flow) question(d *dossier.Dossier, externalID string) providers.Questio
 		Reference:   d.Reference,
 		Account:     d.Account,
 		ExternalID:  externalID,
-		FirstTry:    d.FirstTry,
-		LastTry:     d.LastTry,
 		QuietPeriod: f.Policy.QuietPeriod,
 		SeenIDs:     d.Past().SeenIDs,
 		Disowned:    d.Past().Disowned,
 		Amount:      d.Amount,
+		Customer:    d.Customer,
+		Parent:      d.Parent,
 	}
+	setPeriod(&q, d)
 	if f.Policy.SendsKey {
 		q.Key = d.Key
 	}

@@ -47,6 +47,7 @@ func (v *View) assemble(ctx context.Context, flow *Flow, joined *join.Join, unre
 	for d := range joined.Dossiers() {
 		d.History = histories[d.ID]
 		join.Complete(d, rules, now)
+		d.FirstShown = firstShown(d, rules.Lookback)
 		cases = append(cases, &Case{Dossier: *d, Flow: flow})
 	}
 	slices.SortFunc(cases, oldestFirst)
@@ -54,6 +55,7 @@ func (v *View) assemble(ctx context.Context, flow *Flow, joined *join.Join, unre
 		return cases, nil
 	}
 	markShared(cases)
+	spanOtherTries(cases)
 	return cases, v.markSharedWithOtherFlows(ctx, flow, cases, references)
 }
 

@@ -96,6 +96,8 @@ func (r fieldReader) readAll() {
 	m.Params = dossier.Params{
 		Reference:     r.required("reference"),
 		Account:       r.optional("account"),
+		Customer:      r.optional("customer"),
+		Parent:        r.optional("parent"),
 		Fingerprint:   r.required("fingerprint"),
 		CorrelationID: r.optional("correlation_id"),
 		Aggregate:     r.required("aggregate"),

@@ -221,5 +221,5 @@ func (l firstLook) assemblePage(ctx context.Context, flow *Flow, page []bucket) 
 		return nil, err
 	}
 	// Unfinished users of a reference are on other pages, and meet in the batch.
-	return l.assemble(ctx, flow, joined, intentions.Succeeded)
+	return l.assemble(ctx, flow, joined, intentions.Finished)
 }

@@ -57,6 +57,7 @@ func (b *batch) markSharedFrom(start int) {
 		cases[n] = b.unpack(i)
 	}
 	markShared(cases)
+	spanOtherTries(cases)
 	for n, i := range places {
 		b.dossiers.Set(i, &cases[n].Dossier)
 	}
@@ -73,7 +74,11 @@ func (v *View) markSharedWithOtherFlows(ctx context.Context, flow *Flow, cases [
 		for _, c := range cases {
 			for _, user := range users[c.Reference] {
 				sameRow := sameTable && user.Key == c.Key
-				if !sameRow && user.Account == c.Account {
+				if sameRow || user.Account != c.Account {
+					continue
+				}
+				includeTries(&c.Dossier, triesThatMayHavePaid(user.Dossier))
+				if user.stillUses {
 					c.SharedWith = cmp.Or(c.SharedWith, user.Name()+" of flow "+other.Name)
 				}
 			}
@@ -82,17 +87,23 @@ func (v *View) markSharedWithOtherFlows(ctx context.Context, flow *Flow, cases [
 	return nil
 }
 
-// usersIn finds, by reference, the dossiers of another flow that use these references. It reads only their
+// referenceUser is a dossier of another flow that has a reference. One that was given up no longer uses it.
+type referenceUser struct {
+	*dossier.Dossier
+	stillUses bool
+}
+
+// usersIn finds, by reference, the dossiers of another flow that have these references. It reads only their
 // intentions, or their messages in a flow that has none, and the decisions on them.
-func (v *View) usersIn(ctx context.Context, flow *Flow, references join.Names) (map[string][]*dossier.Dossier, error) {
-	users := map[string][]*dossier.Dossier{}
-	add := func(d *dossier.Dossier) {
+func (v *View) usersIn(ctx context.Context, flow *Flow, references join.Names) (map[string][]referenceUser, error) {
+	users := map[string][]referenceUser{}
+	add := func(d *dossier.Dossier, stillUses bool) {
 		reference := cmp.Or(d.Reference, d.Key)
-		users[reference] = append(users[reference], d)
+		users[reference] = append(users[reference], referenceUser{Dossier: d, stillUses: stillUses})
 	}
 	if flow.Records == nil {
 		for _, m := range v.queues.named(flow, references) {
-			add(&dossier.Dossier{ID: dossier.ID{Flow: flow.Name, Key: m.Key, Row: m.Row()}, Params: m.Params})
+			add(&dossier.Dossier{ID: dossier.ID{Flow: flow.Name, Key: m.Key, Row: m.Row()}, Params: m.Params}, true)
 		}
 		return users, nil
 	}
@@ -109,9 +120,7 @@ func (v *View) usersIn(ctx context.Context, flow *Flow, references join.Names) (
 		d.History = histories[d.ID]
 		// Without its messages, there is no telling whether the decision still stands.
 		decision := d.Past().Decision
-		if usesReference(d, decision != nil && decision.Ruling.Closes()) {
-			add(d)
-		}
+		add(d, usesReference(d, decision != nil && decision.Ruling.Closes()))
 	}
 	return users, v.tolerate(err)
 }

@@ -77,3 +77,50 @@ func TestStripesEventsTieAnUntaggedPaymentToItsKey(t *testing.T) {
 	expect(i, "the stored id", i.Value("SELECT psp_id FROM idempotency_keys WHERE idempotency_key = 'pay-1'"), id)
 	i.expectCodes(map[string]string{"pay-2": "effect-absent"})
 }
+
+func TestTheCustomerRulesOutALookAlike(t *testing.T) {
+	i := mixedAccount(t, shop.Settings{})
+	i.Failed(1, 2)
+	paid := i.Sim.Seed(simulator.Object{Reference: "CMD-3", Amount: 1000, Customer: "cus_3", Created: time.Now().Add(-time.Hour)})
+	i.Seed(shop.Leftover{Order: order(3), State: dossier.Succeeded, ExternalID: paid, NoMessage: true, Age: time.Hour})
+	i.chargedDuringTry(simulator.Object{Reference: "CMD-1", Untagged: true, Customer: "cus_1"})
+	i.Exec("ALTER TABLE idempotency_keys ADD buyer text")
+	i.Exec("UPDATE idempotency_keys SET buyer = replace(idempotency_key, 'pay-', 'cus_')")
+	i.edit("        external_id: psp_id\n", "        external_id: psp_id\n        customer: buyer\n")
+	i.expectCodes(map[string]string{"pay-1": "look-alike", "pay-2": "effect-absent"})
+	i.cli.Must("doctor")
+
+	i.Exec("UPDATE idempotency_keys SET buyer = buyer || '0'")
+	i.cli.Run("doctor").Expect(5).Says("cus_30", "customer")
+	i.Exec("UPDATE idempotency_keys SET buyer = '42'")
+	i.cli.Must("doctor").Says("cannot be compared")
+	i.expectCodes(map[string]string{"pay-1": "look-alike", "pay-2": "look-alike"})
+}
+
+// Mollie has no search, so only the list can show what an earlier key of the order did.
+func TestTheListSpansTheTriesOfAKeyThatWasGivenUp(t *testing.T) {
+	i := mixedAccount(t, shop.Settings{Provider: "mollie"})
+	i.Failed(1, 1)
+	earlier := order(2)
+	earlier.Reference = "CMD-1"
+	const age = 5 * 24 * time.Hour
+	i.Seed(shop.Leftover{Order: earlier, State: dossier.FailedFinal, NoMessage: true, Age: age})
+	i.Sim.Seed(simulator.Object{Reference: "CMD-1", Amount: 1000, Created: time.Now().Add(-age)})
+	for n := range 600 {
+		i.Sim.Seed(simulator.Object{Reference: "other", Amount: 1, Created: time.Now().Add(-age + time.Duration(n+1)*time.Minute)})
+	}
+	i.expectCodes(map[string]string{"pay-1": "shared-reference"})
+}
+
+func TestAMessageWithNoIntentionDoesNotListAllOfTheLookback(t *testing.T) {
+	i := mixedAccount(t, shop.Settings{})
+	i.Seed(shop.Leftover{Order: order(1), NoIntention: true})
+	for n := range 5000 {
+		i.Sim.Seed(simulator.Object{Reference: "other", Amount: 1, Created: time.Now().Add(-time.Duration(n) * 8 * time.Minute)})
+	}
+	i.Sim.Seed(simulator.Object{Reference: "CMD-1", Amount: 1000, Created: time.Now().Add(-20 * 24 * time.Hour)})
+	i.expectCodes(map[string]string{"pay-1": "orphan-effect"})
+	if reads := i.Sim.Requests().Reads; reads > 6 {
+		t.Errorf("%d requests, where 50 would list everything", reads)
+	}
+}

@@ -18,6 +18,8 @@ func (c *coder) params(p, like *dossier.Params) {
 	c.text(&p.Fingerprint)
 	c.text(&p.CorrelationID)
 	c.text(&p.Aggregate)
+	c.text(&p.Customer)
+	c.text(&p.Parent)
 	number(c, &p.Amount.Minor)
 	repeated(c, &p.Amount.Currency)
 	number(c, &p.Sequence)
@@ -92,6 +94,13 @@ func (c *coder) head(d *dossier.Dossier, externalID *string) {
 	c.params(&d.Params, &dossier.Params{})
 	c.moment(&d.FirstTry, time.Time{})
 	c.moment(&d.LastTry, d.FirstTry)
+	if c.flag(!d.FirstShown.IsZero()) {
+		c.moment(&d.FirstShown, d.LastTry)
+	}
+	if c.flag(d.OtherTries != dossier.Period{}) {
+		c.moment(&d.OtherTries.From, d.FirstTry)
+		c.moment(&d.OtherTries.To, d.FirstTry)
+	}
 	d.NoReference = c.flag(d.NoReference)
 	c.text(externalID)
 }

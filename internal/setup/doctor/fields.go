@@ -52,7 +52,7 @@ func (c *check) field(b *preview.Binding, name, kind string, messages []*sample.
 			fractions++
 		}
 	}
-	optional := name == "account" || name == "correlation_id"
+	optional := name == "account" || name == "correlation_id" || name == "customer" || name == "parent"
 	switch {
 	case missing == len(messages):
 		level := Failure

@@ -156,6 +156,9 @@ func (f *flowDoctor) findSuccesses(ctx context.Context, c *check, p *probe, succ
 		finding.fix("the provider does not know %s either: "+
 			"check that the account, the mode and the kind of object are the application's", in.ExternalID).at(p.at)
 	case stored < 0:
+	case answer.Effects[stored].Placement == dossier.Unmarked:
+		finding.fix(`%s lacks a value that "only" asks for: have the application write it, or use "except" instead`,
+			in.ExternalID).at(p.at.At("only"))
 	case answer.Effects[stored].Reference == reference(in):
 		f.records.date(in, answer.Effects[stored])
 		finding.fix(`%s has that reference, but is dated %s, away from the intention's tries: `+
@@ -178,4 +181,5 @@ func (f *flowDoctor) found(c *check, in *dossier.Intention, effect dossier.Effec
 			fix(`"amount_minor" is in cents and "amount_decimal" in whole units; check which the column holds`).
 			at(f.records.at.At("columns"))
 	}
+	f.checkParties(c, in, effect)
 }
