@@ -85,8 +85,8 @@ func TestWhatIsALookAlike(t *testing.T) {
 	}{
 		"at the margin":                {change: after(-5 * time.Minute), want: true},
 		"before the margin":            {change: after(-5*time.Minute - time.Second)},
-		"at the quiet period's end":    {change: after(5 * time.Minute), want: true},
-		"after the quiet period":       {change: after(6 * time.Minute)},
+		"just after the quiet period":  {change: after(6 * time.Minute), want: true},
+		"well after the quiet period":  {change: after(7 * time.Minute)},
 		"by hand, days later":          {rules: Rules{ByHand: true}, change: after(72 * time.Hour), want: true},
 		"by hand, before":              {rules: Rules{ByHand: true}, change: after(-time.Hour)},
 		"no date":                      {change: func(_ *Query, o *Object) { o.CreatedAt = time.Time{} }, want: true},

@@ -21,8 +21,13 @@ import (
 	"github.com/reprise/reprise/internal/providers"
 )
 
-// Margin is how long before the first try an object with no reference counts, for clocks that are slightly apart.
-const Margin = 5 * time.Minute
+const (
+	// Margin is how long before the first try an object with no reference counts, for clocks that are slightly apart.
+	Margin = 5 * time.Minute
+	// marginAfter is how long after the quiet period it counts. A row may be dated at the start of its try, and a
+	// quiet period may have been set to a few seconds.
+	marginAfter = time.Minute
+)
 
 // Rules says what kind of objects a provider has.
 type Rules struct {
@@ -57,8 +62,7 @@ type Query struct {
 func (r Rules) period(q *Query) dossier.Period {
 	period := dossier.Period{From: q.FirstTry.Add(-Margin)}
 	if !r.ByHand {
-		// Providers cut their dates to the second, and a last try may be dated a little early.
-		period.To = q.LastTry.Add(q.QuietPeriod + time.Second)
+		period.To = q.LastTry.Add(q.QuietPeriod + marginAfter)
 	}
 	return period
 }
