@@ -1,0 +1,98 @@
+package redistest
+
+import (
+	"bytes"
+	"io"
+	"net"
+	"sync/atomic"
+)
+
+// Proxy stands between a client and a Server, on loopback, and can fail as a network does.
+type Proxy struct {
+	URL string
+
+	loseReplies, dropScripts, silent atomic.Bool
+	scripts                          atomic.Int64
+}
+
+// LoseRepliesToScripts lets each script run, then cuts its connection in place of the reply.
+func (p *Proxy) LoseRepliesToScripts(on bool) { p.loseReplies.Store(on) }
+
+// DropScripts cuts the connection of each script, which never runs.
+func (p *Proxy) DropScripts(on bool) { p.dropScripts.Store(on) }
+
+// Silence keeps connections open, and passes nothing on.
+func (p *Proxy) Silence(on bool) { p.silent.Store(on) }
+
+// Scripts counts those that clients have sent.
+func (p *Proxy) Scripts() int { return int(p.scripts.Load()) }
+
+// Proxy starts one, which ends with the test.
+func (s *Server) Proxy() *Proxy {
+	s.t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.t.Cleanup(func() { _ = listener.Close() })
+	p := &Proxy{URL: "redis://" + listener.Addr().String()}
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go p.serve(client, s.Address)
+		}
+	}()
+	return p
+}
+
+func (p *Proxy) serve(client net.Conn, address string) {
+	defer func() { _ = client.Close() }()
+	server, err := net.Dial("tcp", address)
+	if err != nil {
+		return
+	}
+	defer func() { _ = server.Close() }()
+	var cutAtReply atomic.Bool
+	go func() {
+		pass(client, server, func([]byte) bool { return !cutAtReply.Load() })
+		_ = client.Close()
+	}()
+	pass(writerUnless{server, &p.silent}, client, func(request []byte) bool {
+		if !bytes.Contains(request, []byte("\r\nEVAL\r\n")) {
+			return true
+		}
+		p.scripts.Add(1)
+		cutAtReply.Store(p.loseReplies.Load())
+		return !p.dropScripts.Load()
+	})
+}
+
+// pass copies until allow refuses what was read.
+func pass(to io.Writer, from io.Reader, allow func([]byte) bool) {
+	buffer := make([]byte, 64<<10)
+	for {
+		n, err := from.Read(buffer)
+		if err != nil || !allow(buffer[:n]) {
+			return
+		}
+		if _, err := to.Write(buffer[:n]); err != nil {
+			return
+		}
+	}
+}
+
+// writerUnless discards what it is given while a flag is set.
+type writerUnless struct {
+	io.Writer
+	discard *atomic.Bool
+}
+
+func (w writerUnless) Write(data []byte) (int, error) {
+	if w.discard.Load() {
+		return len(data), nil
+	}
+	return w.Writer.Write(data)
+}
