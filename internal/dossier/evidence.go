@@ -26,6 +26,8 @@ type Effect struct {
 	Reference string    `json:"reference,omitempty"`
 	Amount    Money     `json:"amount,omitzero"`
 	CreatedAt time.Time `json:"created_at,omitzero"`
+	// ExpiresAt is when an authorisation lapses, unless it is captured.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// Final marks a refusal that can no longer turn into a success.
 	Final bool `json:"final,omitempty"`
 	// Unfunded marks a pending object that holds no money, and waits for the customer or the application.
@@ -92,7 +94,18 @@ type Answer struct {
 	// MoreLookAlikes says that there are more than MaxLookAlikes.
 	LookAlikes     []LookAlike `json:"LookAlikes,omitempty"`
 	MoreLookAlikes bool        `json:"MoreLookAlikes,omitempty"`
+	// Awaiting is the object that still waits for the flow's confirmation, capture or cancellation.
+	// It is no effect: it is what shows that the effect is absent.
+	Awaiting *Effect `json:"Awaiting,omitempty"`
 }
 
 // Reached reports whether the provider gave an answer that was understood.
 func (a Answer) Reached() bool { return a.Coverage != nil && a.Coverage.Failure == "" }
+
+// Deadline is when the authorisation that the dossier has yet to capture lapses. It is zero if there is none.
+func (a Answer) Deadline() time.Time {
+	if a.Awaiting == nil {
+		return time.Time{}
+	}
+	return a.Awaiting.ExpiresAt
+}

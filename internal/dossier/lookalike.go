@@ -38,6 +38,8 @@ const (
 	NoReference Resemblance = "no-reference"
 	// NoMark is an object that has the exact reference, but lacks a value that the provider's "only" asks for.
 	NoMark Resemblance = "no-mark"
+	// SameParent is a refund of the dossier's payment, made since its first try, that no intention accounts for.
+	SameParent Resemblance = "same-parent"
 	// InBatch is a statement's row that may book several effects at once.
 	InBatch Resemblance = "batch"
 )

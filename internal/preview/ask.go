@@ -50,6 +50,7 @@ func (b *batch) ask(ctx context.Context) {
 	for provider, l := range b.lookUps {
 		questions := providers.Questions{
 			Owners:       b.view.owners(provider),
+			Siblings:     b.view.siblings(provider),
 			DatabaseSkew: b.view.database.skew,
 			Count:        len(l.places),
 			At:           func(n int) providers.Question { return b.question(int(l.places[n])) },
@@ -79,6 +80,7 @@ func (f *Flow) question(d *dossier.Dossier, externalID string) providers.Questio
 		externalID = decision.ExternalID
 	}
 	q := providers.Question{
+		Name:        dossier.ID{Scope: d.Scope, Key: d.Key},
 		Reference:   d.Reference,
 		Account:     d.Account,
 		ExternalID:  externalID,

@@ -37,6 +37,8 @@ type Question struct {
 	Customer, Parent string
 	// Key is the idempotency key, if every try gives it to the provider.
 	Key string
+	// Name is the dossier's scope and key, by which it is told from its Siblings.
+	Name dossier.ID
 }
 
 // IDs yields the ids of the objects that the answer must hold. Disowned ones are left out.
@@ -61,6 +63,8 @@ type Questions struct {
 	At    func(i int) Question
 	// Owners may be nil: then no object is accounted for.
 	Owners Owners
+	// Siblings may be nil: then no refund is paired with an intention by its amount and its date.
+	Siblings Siblings
 	// DatabaseSkew is how far the clock that dated the tries is ahead of ours.
 	DatabaseSkew time.Duration
 }
@@ -122,6 +126,8 @@ type Info struct {
 	Indeterminate func(recordedError string) bool
 	// Quoted recognises an application's reply that passes on one of the provider's errors. It may be nil.
 	Quoted func(reply string) bool
+	// ByParent says that objects carry no reference, and are found through Question.Parent.
+	ByParent bool
 }
 
 // Env is what an adapter gets besides its own block.

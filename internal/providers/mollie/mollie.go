@@ -1,5 +1,5 @@
-// Package mollie looks up Mollie payments. Mollie has neither a search nor a date filter, so its
-// list is read from the newest payment back to the oldest first try.
+// Package mollie looks up Mollie payments and refunds. Mollie has neither a search nor a date filter, so a
+// list is read from its newest object back to the oldest first try.
 package mollie
 
 import (
@@ -12,7 +12,9 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/providers/byparent"
 	"github.com/reprise/reprise/internal/providers/fetch"
+	"github.com/reprise/reprise/internal/providers/lookalike"
 	"github.com/reprise/reprise/internal/providers/scan"
 )
 
@@ -26,7 +28,10 @@ type Options struct {
 	Mode    string `yaml:"mode"` // live or test
 	// Account is another name for Profile, as Stripe's block has it.
 	Account string `yaml:"account"`
+	// Object is payment (the default) or refund.
+	Object string `yaml:"object"`
 	// Reference is metadata.PATH, metadata (when that is the bare reference) or description.
+	// Without it, refunds are found by their parent.
 	Reference string `yaml:"reference"`
 	// BaseURL replaces Mollie with a simulator.
 	BaseURL string `yaml:"base_url"`
@@ -44,6 +49,7 @@ var (
 
 type provider struct {
 	Options
+	kind kind
 	// token says that the key belongs to an organisation, and must be told the profile and the mode.
 	token  bool
 	client *fetch.Client
@@ -58,8 +64,10 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	p.APIKey = strings.TrimSpace(p.APIKey)
 	p.Mode = strings.ToLower(p.Mode)
 	p.Profile = cmp.Or(p.Profile, p.Account)
-	kind, _, _ := strings.Cut(p.APIKey, "_")
-	p.token = kind == "access"
+	p.Object = cmp.Or(strings.ToLower(p.Object), paymentObject)
+	p.kind = kinds[p.Object]
+	keyKind, _, _ := strings.Cut(p.APIKey, "_")
+	p.token = keyKind == "access"
 	base, valid := fetch.ParseURL(p.BaseURL)
 	switch {
 	case !apiKey.MatchString(p.APIKey):
@@ -70,10 +78,12 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 			`a Mollie provider needs one "profile", the id (pfl_…) of the profile that the application charges on`)
 	case p.Mode != "live" && p.Mode != "test":
 		return nil, block.At("mode").Errorf(`a Mollie provider needs "mode: live" or "mode: test"`)
-	case !p.token && kind != p.Mode:
+	case !p.token && keyKind != p.Mode:
 		return nil, block.At("mode").Errorf(
-			`"mode" is %s, but "api_key" is a %s key, which would find none of those payments; use a %[1]s key`, p.Mode, kind)
-	case !reference.MatchString(p.Reference):
+			`"mode" is %s, but "api_key" is a %s key, which would find none of those payments; use a %[1]s key`, p.Mode, keyKind)
+	case p.kind.path == "":
+		return nil, block.At("object").Unknown("object", p.Object, []string{paymentObject, refundObject})
+	case !reference.MatchString(p.Reference) && !p.findsByParent():
 		return nil, block.At("reference").Errorf(
 			`a Mollie provider needs "reference", the place where a payment carries it: metadata.KEY, metadata or description`)
 	case p.BaseURL != "" && (!valid || base.RawQuery != "" || base.Fragment != ""):
@@ -96,16 +106,34 @@ func (p *provider) Info() providers.Info {
 	return providers.Info{
 		Title:       fmt.Sprintf("Mollie %s (%s)", p.Profile, p.Mode),
 		KeyLifetime: cmp.Or(time.Duration(p.KeyLifetime), time.Hour),
+		ByParent:    p.findsByParent(),
 	}
 }
 
 func (p *provider) Session() providers.Session {
 	link := p.client.Link()
-	open := func(account string) (scan.Source, error) {
-		if account != "" && account != p.Profile {
-			return nil, errors.New("the dossier names another account than the provider's profile; give that profile a flow of its own")
-		}
-		return &source{provider: p, link: link}, nil
+	if p.findsByParent() {
+		return byparent.NewSession(func(account string) (byparent.Source, error) { return p.open(link, account) }, link)
 	}
-	return scan.NewSession(scan.Provider{Open: open, Field: p.Reference, Filtered: !p.Filter.IsZero(), PageSize: pageSize}, link)
+	return scan.NewSession(scan.Provider{
+		Open: func(account string) (scan.Source, error) {
+			s, err := p.open(link, account)
+			if p.Object == refundObject {
+				return listOnly{s}, err
+			}
+			return s, err
+		},
+		Field:      p.Reference,
+		Filtered:   !p.Filter.IsZero(),
+		PageSize:   pageSize,
+		LookAlikes: lookalike.Rules{ByHand: p.Object == refundObject},
+	}, link)
+}
+
+func (p *provider) open(link *fetch.Link, account string) (*source, error) {
+	if account != "" && account != p.Profile {
+		return nil, errors.New("the dossier names another account than the provider's profile; " +
+			"give that profile a flow of its own")
+	}
+	return &source{provider: p, link: link}, nil
 }

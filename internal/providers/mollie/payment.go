@@ -18,11 +18,13 @@ import (
 
 var paymentID = regexp.MustCompile(`^tr_[\w.-]{1,250}$`)
 
+// payment is the part that matters of a payment or a refund.
 type payment struct {
 	ID          string          `json:"id"`
 	Mode        string          `json:"mode"`
 	ProfileID   string          `json:"profileId"`
 	CustomerID  string          `json:"customerId"`
+	PaymentID   string          `json:"paymentId"` // a refund's
 	CreatedAt   string          `json:"createdAt"`
 	Status      string          `json:"status"`
 	Description string          `json:"description"`
@@ -48,20 +50,19 @@ var meanings = map[string]dossier.Evidence{
 
 func (p *provider) readPage(body []byte) (scan.Page, error) {
 	var list struct {
-		Count    *int `json:"count"`
-		Embedded struct {
-			Payments []payment `json:"payments"`
-		} `json:"_embedded"`
-		Links struct {
+		Count    *int                 `json:"count"`
+		Embedded map[string][]payment `json:"_embedded"`
+		Links    struct {
 			Next json.RawMessage `json:"next"`
 		} `json:"_links"`
 	}
 	if err := fetch.Decode(body, &list); err != nil {
 		return scan.Page{}, err
 	}
-	payments := list.Embedded.Payments
+	payments := list.Embedded[p.kind.path]
 	if list.Links.Next == nil || list.Count == nil || *list.Count != len(payments) {
-		return scan.Page{}, errors.New(`the reply is not a Mollie list: it lacks "_links.next", or "count" is not the number of its payments`)
+		return scan.Page{}, errors.New(`the reply is not a Mollie list: ` +
+			`it lacks "_links.next", or "count" is not the number of its payments`)
 	}
 	page := scan.Page{Effects: make([]dossier.Effect, len(payments))}
 	for i := range payments {
@@ -79,7 +80,7 @@ func (p *provider) readPage(body []byte) (scan.Page, error) {
 		if link, err := url.Parse(next.Get("href").Str); err == nil {
 			page.Next = link.Query().Get("from")
 		}
-		if !paymentID.MatchString(page.Next) {
+		if !p.kind.id.MatchString(page.Next) {
 			return scan.Page{}, errors.New("the reply announces another page and gives no way to it")
 		}
 	}
@@ -92,14 +93,12 @@ func (p *provider) place(body []byte, effects []dossier.Effect) error {
 		return nil
 	}
 	var list struct {
-		Embedded struct {
-			Payments []json.RawMessage `json:"payments"`
-		} `json:"_embedded"`
+		Embedded map[string][]json.RawMessage `json:"_embedded"`
 	}
 	if err := fetch.Decode(body, &list); err != nil {
 		return err
 	}
-	for i, raw := range list.Embedded.Payments {
+	for i, raw := range list.Embedded[p.kind.path] {
 		effects[i].Placement = p.PlaceJSON(raw)
 	}
 	return nil
@@ -109,14 +108,15 @@ func (p *provider) place(body []byte, effects []dossier.Effect) error {
 func (p *provider) read(o *payment) (dossier.Effect, error) {
 	created, err := time.Parse(time.RFC3339, o.CreatedAt)
 	switch {
-	case err != nil || created.Unix() <= 0 || !paymentID.MatchString(o.ID):
+	case err != nil || created.Unix() <= 0 || !p.kind.id.MatchString(o.ID):
 		return dossier.Effect{}, errors.New(`the reply holds a payment with no valid "id" or "createdAt"`)
 	case (o.Mode != "" && o.Mode != p.Mode) || (o.ProfileID != "" && o.ProfileID != p.Profile):
-		return dossier.Effect{}, fmt.Errorf(`the key leads to payments that are not those of %s in %s mode; correct "api_key"`, p.Profile, p.Mode)
+		return dossier.Effect{}, fmt.Errorf(`the key leads to payments that are not those of %s in %s `+
+			`mode; correct "api_key"`, p.Profile, p.Mode)
 	}
 	effect := dossier.Effect{
-		ID: o.ID, Status: o.Status, Evidence: meanings[o.Status], Unfunded: o.Status == "open",
-		Reference: p.referenceOf(o), Customer: o.CustomerID, CreatedAt: created.UTC(),
+		ID: o.ID, Status: o.Status, Evidence: p.kind.meanings[o.Status], Unfunded: o.Status == "open",
+		Reference: p.referenceOf(o), Customer: o.CustomerID, Parent: o.PaymentID, CreatedAt: created.UTC(),
 	}
 	if effect.Evidence == "" {
 		return scan.Unreadable(effect, "its status %.40q is not one that reprise knows", o.Status), nil
@@ -138,7 +138,10 @@ func (p *provider) read(o *payment) (dossier.Effect, error) {
 }
 
 func (p *provider) referenceOf(o *payment) string {
-	if p.Reference == "description" {
+	switch p.Reference {
+	case "":
+		return ""
+	case "description":
 		return o.Description
 	}
 	value := gjson.ParseBytes(o.Metadata)

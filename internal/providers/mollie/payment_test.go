@@ -14,7 +14,7 @@ import (
 )
 
 func reading(reference string) *provider {
-	return &provider{Options: Options{Profile: "pfl_1", Mode: "test", Reference: reference}}
+	return &provider{kind: kinds[paymentObject], Options: Options{Profile: "pfl_1", Mode: "test", Reference: reference}}
 }
 
 func listOf(fields string) []byte {

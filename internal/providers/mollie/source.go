@@ -63,7 +63,7 @@ func (s *source) List(ctx context.Context, span scan.Span, cursor string) (scan.
 	if cursor != "" {
 		query.Set("from", cursor)
 	}
-	body, err := s.get(ctx, "payments", query)
+	body, err := s.get(ctx, s.kind.path, query)
 	if err != nil {
 		return scan.Page{}, err
 	}
@@ -98,11 +98,7 @@ func (s *source) Get(ctx context.Context, id string) (dossier.Effect, bool, erro
 		return dossier.Effect{}, false, nil
 	}
 	body, err := s.get(ctx, "payments/"+id, url.Values{})
-	var refusal struct {
-		Status int `json:"status"`
-	}
-	if failure, ok := errors.AsType[*fetch.StatusError](err); ok && failure.Status == http.StatusNotFound &&
-		fetch.Decode(failure.Body, &refusal) == nil && refusal.Status == http.StatusNotFound {
+	if isNotFound(err) {
 		return dossier.Effect{}, false, nil
 	}
 	var one payment
@@ -118,4 +114,14 @@ func (s *source) Get(ctx context.Context, id string) (dossier.Effect, bool, erro
 	effect, err := s.read(&one)
 	effect.Placement = s.PlaceJSON(body)
 	return effect, err == nil, err
+}
+
+// isNotFound reports whether err is Mollie's own 404, and not that of a proxy or of a wrong address.
+func isNotFound(err error) bool {
+	var refusal struct {
+		Status int `json:"status"`
+	}
+	failure, answered := errors.AsType[*fetch.StatusError](err)
+	return answered && failure.Status == http.StatusNotFound &&
+		fetch.Decode(failure.Body, &refusal) == nil && refusal.Status == http.StatusNotFound
 }

@@ -18,11 +18,10 @@ const eventRetention = 30 * 24 * time.Hour
 // Keys reads the events that announce new objects. Each names the idempotency key of the request that caused it.
 // Stripe does not promise that they are all there, so they can only add to what the lists show.
 func (s *source) Keys(ctx context.Context, span scan.Span, cursor string) (scan.KeyPage, error) {
-	// Charges have no such event.
-	if s.Object == charge || span.To < s.link.Now().Add(-eventRetention).Unix() {
+	if !s.kind.announced || span.To < s.link.Now().Add(-eventRetention).Unix() {
 		return scan.KeyPage{}, nil
 	}
-	eventType := s.Object + ".created"
+	eventType := s.kind.name + ".created"
 	query := url.Values{
 		"type":         {eventType},
 		"limit":        {strconv.Itoa(pageSize)},

@@ -1,58 +1,56 @@
 package stripe
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/providers/fetch"
 	"github.com/reprise/reprise/internal/providers/scan"
 )
 
-// object is the part of a PaymentIntent, Charge or Refund that matters. Pointers tell a missing field from a zero.
+// object is the part that matters of any of Stripe's objects. Pointers tell a missing field from a zero.
 type object struct {
-	ID             string            `json:"id"`
-	Object         string            `json:"object"`
-	Created        int64             `json:"created"`
-	Livemode       *bool             `json:"livemode"`
-	Status         string            `json:"status"`
-	Amount         *int64            `json:"amount"`
-	AmountReceived *int64            `json:"amount_received"`
-	AmountCaptured int64             `json:"amount_captured"`
-	AmountRefunded int64             `json:"amount_refunded"`
-	Currency       string            `json:"currency"`
-	Description    string            `json:"description"`
-	Metadata       map[string]string `json:"metadata"`
-	Captured       *bool             `json:"captured"`
-	Refunded       bool              `json:"refunded"`
-	Disputed       bool              `json:"disputed"`
-	LastError      *struct{}         `json:"last_payment_error"`
-	LatestCharge   reversal          `json:"latest_charge"`
-	// These name other objects. reprise does not expand them, so each is an id or null.
-	Customer      string `json:"customer"`
-	PaymentIntent string `json:"payment_intent"`
-	Charge        string `json:"charge"`
-}
+	ID       string `json:"id"`
+	Object   string `json:"object"`
+	Created  int64  `json:"created"`
+	Livemode *bool  `json:"livemode"`
+	Status   string `json:"status"`
+	Amount   *int64 `json:"amount"`
+	Currency string `json:"currency"`
+	// Customer and Charge are ids, or null: reprise does not expand them.
+	Customer      string        `json:"customer"`
+	Charge        string        `json:"charge"`
+	PaymentIntent linkedPayment `json:"payment_intent"`
 
-// reversal says whether an expanded charge was refunded or disputed.
-type reversal bool
+	// The places for a reference.
+	Metadata          map[string]string `json:"metadata"`
+	Description       string            `json:"description"`
+	ClientReferenceID string            `json:"client_reference_id"`
+	TransferGroup     string            `json:"transfer_group"`
 
-func (r *reversal) UnmarshalJSON(data []byte) error {
-	if !bytes.HasPrefix(data, []byte("{")) {
-		return nil
-	}
-	var latest struct {
-		AmountRefunded int64 `json:"amount_refunded"`
-		Refunded       bool  `json:"refunded"`
-		Disputed       bool  `json:"disputed"`
-	}
-	err := json.Unmarshal(data, &latest)
-	*r = latest.AmountRefunded > 0 || reversal(latest.Refunded || latest.Disputed)
-	return err
+	// A PaymentIntent's.
+	AmountReceived *int64       `json:"amount_received"`
+	LastError      *struct{}    `json:"last_payment_error"`
+	LatestCharge   latestCharge `json:"latest_charge"`
+	// A charge's.
+	AmountCaptured int64 `json:"amount_captured"`
+	AmountRefunded int64 `json:"amount_refunded"`
+	Captured       *bool `json:"captured"`
+	Refunded       bool  `json:"refunded"`
+	Disputed       bool  `json:"disputed"`
+	// A Checkout Session's.
+	AmountTotal   *int64 `json:"amount_total"`
+	PaymentStatus string `json:"payment_status"`
+	// An invoice's.
+	Total    *int64 `json:"total"`
+	Credited int64  `json:"post_payment_credit_notes_amount"`
+	// A transfer's, and a payout's.
+	AmountReversed int64  `json:"amount_reversed"`
+	ReversedBy     string `json:"reversed_by"`
 }
 
 // lastSecond is the end of year 9999.
@@ -116,43 +114,33 @@ func (p *provider) read(o *object) (dossier.Effect, error) {
 	switch {
 	case !objectID.MatchString(o.ID) || o.Created <= 0 || o.Created > lastSecond:
 		return dossier.Effect{}, errors.New(`the reply holds an object with no valid "id" or "created"`)
-	case o.Object != "" && o.Object != p.Object:
+	case o.Object != "" && o.Object != p.kind.name:
 		return dossier.Effect{}, fmt.Errorf("the reply holds a %.40q where a %s was asked for", o.Object, p.Object)
 	case o.Livemode != nil && *o.Livemode != (p.Mode == "live"):
 		return dossier.Effect{}, fmt.Errorf(`the key leads to objects that are not in %s mode; correct "api_key" or "mode"`, p.Mode)
 	}
 	effect := dossier.Effect{
-		ID: o.ID, Status: o.Status, Reference: o.Description, Customer: o.Customer,
+		ID: o.ID, Status: o.Status, Reference: p.referenceOf(o), Customer: o.Customer,
 		CreatedAt: time.Unix(o.Created, 0).UTC(),
 	}
-	if p.metadataKey != "" {
-		effect.Reference = o.Metadata[p.metadataKey]
+	amount := p.kind.read(o, &effect)
+	if p.action() == providers.Capture {
+		amount = readCapture(o, &effect, amount)
 	}
-	amount := o.Amount
-	switch p.Object {
-	case paymentIntent:
-		effect.Evidence, effect.Final = o.asPaymentIntent()
-		effect.Unfunded = effect.Evidence == dossier.Pending && o.Status != "processing" && o.Status != "requires_capture"
-		if o.Status == "succeeded" {
-			amount = cmp.Or(o.AmountReceived, amount)
-		}
-	case charge:
-		if o.Status == "succeeded" && o.Captured == nil {
-			return scan.Unreadable(effect, `it lacks "captured"`), nil
-		}
-		effect.Evidence, effect.Final = o.asCharge()
-		if o.AmountCaptured > 0 {
-			amount = &o.AmountCaptured
-		}
-	case refund:
-		effect.Evidence, effect.Final = o.asRefund()
-		effect.Parent = cmp.Or(o.PaymentIntent, o.Charge)
-		effect.ParentAlias = o.Charge
+	switch {
+	case p.Object == charge && o.Status == "succeeded" && o.Captured == nil:
+		return scan.Unreadable(effect, `it lacks "captured"`), nil
+	case effect.Evidence == "":
+		return scan.Unreadable(effect, "its status %.40q is not one that reprise knows", effect.Status), nil
+	case p.DoneWhen == whenCreated:
+		effect.Evidence = dossier.Produced
+		effect.Final = false
+		effect.Unfunded = false
 	}
-	if effect.Evidence == "" {
-		return scan.Unreadable(effect, "its status %.40q is not one that reprise knows", o.Status), nil
-	}
-	if amount == nil {
+	switch {
+	case amount == nil && p.Object == checkoutSession:
+		return effect, nil // a session that only saves a card has no amount
+	case amount == nil:
 		return scan.Unreadable(effect, `it lacks "amount"`), nil
 	}
 	var ok bool
@@ -163,52 +151,16 @@ func (p *provider) read(o *object) (dossier.Effect, error) {
 	return effect, nil
 }
 
-func (o *object) asPaymentIntent() (evidence dossier.Evidence, final bool) {
-	switch o.Status {
-	case "succeeded":
-		if o.LatestCharge {
-			return dossier.Reversed, false
-		}
-		return dossier.Produced, false
-	case "processing", "requires_capture", "requires_action", "requires_confirmation":
-		return dossier.Pending, false
-	case "requires_payment_method":
-		if o.LastError != nil {
-			return dossier.Refused, false // the customer can still pay it
-		}
-		return dossier.Pending, false
-	case "canceled":
-		return dossier.Refused, true
+func (p *provider) referenceOf(o *object) string {
+	switch p.Reference {
+	case "":
+		return ""
+	case description:
+		return o.Description
+	case clientReferenceID:
+		return o.ClientReferenceID
+	case transferGroup:
+		return o.TransferGroup
 	}
-	return "", false
-}
-
-func (o *object) asCharge() (evidence dossier.Evidence, final bool) {
-	switch o.Status {
-	case "succeeded":
-		if o.AmountRefunded > 0 || o.Refunded || o.Disputed {
-			return dossier.Reversed, false
-		}
-		if *o.Captured {
-			return dossier.Produced, false
-		}
-		return dossier.Pending, false
-	case "pending":
-		return dossier.Pending, false
-	case "failed":
-		return dossier.Refused, true
-	}
-	return "", false
-}
-
-func (o *object) asRefund() (evidence dossier.Evidence, final bool) {
-	switch o.Status {
-	case "succeeded":
-		return dossier.Produced, false
-	case "pending", "requires_action":
-		return dossier.Pending, false
-	case "failed", "canceled":
-		return dossier.Refused, true
-	}
-	return "", false
+	return o.Metadata[p.metadataKey]
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func reading(kind string) *provider {
-	return &provider{Options: Options{Object: kind, Mode: "test"}, metadataKey: "order"}
+	return &provider{Options: Options{Object: kind, Mode: "test", Reference: "metadata.order"}, kind: kinds[kind], metadataKey: "order"}
 }
 
 func listOf(fields string) []byte {
@@ -60,11 +60,38 @@ func TestObjects(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyACaptureReads(t *testing.T) {
+	p := reading(paymentIntent)
+	p.Action = "capture"
+	const waiting = `"status":"requires_capture","amount_received":0`
+	for fields, want := range map[string]string{
+		waiting: "absent 5.00 EUR by 604801",
+		waiting + `,"latest_charge":{"created":100}`:                                                   "absent 5.00 EUR by 604900",
+		waiting + `,"latest_charge":{"payment_method_details":{"card_present":{"capture_before":77}}}`: "absent 5.00 EUR by 77",
+		`"status":"requires_capture","amount_received":200`:                                            "pending 2.00 EUR by 604801",
+	} {
+		page, err := p.readPage(listOf(fields), false)
+		if err != nil {
+			t.Fatalf("%s: %v", fields, err)
+		}
+		effect := page.Effects[0]
+		readAction(&effect, p.action())
+		if got := fmt.Sprint(effect.Evidence, " ", effect.Amount, " by ", effect.ExpiresAt.Unix()); got != want {
+			t.Errorf("%s is %q, want %q", fields, got, want)
+		}
+	}
+	// Without amount_received, nothing shows that no part was captured.
+	page, err := p.readPage(listOf(`"status":"requires_capture"`), false)
+	if err != nil || page.Effects[0].Evidence != dossier.Unreachable {
+		t.Errorf("%+v, %v", page, err)
+	}
+}
+
 func FuzzReply(f *testing.F) {
 	f.Add(listOf(`"status":"succeeded","captured":true,"latest_charge":{"disputed":true}`))
 	f.Add([]byte(`{"data":[],"has_more":true,"next_page":"x"}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		for _, kind := range []string{paymentIntent, charge, refund} {
+		for kind := range kinds {
 			page, err := reading(kind).readPage(body, kind == charge)
 			if err != nil {
 				continue
@@ -77,7 +104,8 @@ func FuzzReply(f *testing.F) {
 				t.Fatalf("%+v was read from a reply that does not say so", page)
 			}
 			for _, effect := range page.Effects {
-				if effect.ID == "" || effect.Evidence == "" || (effect.Evidence != dossier.Unreachable && effect.Amount.Decimal() == "") {
+				needsAmount := effect.Evidence != dossier.Unreachable && kind != checkoutSession
+				if effect.ID == "" || effect.Evidence == "" || (needsAmount && effect.Amount.Decimal() == "") {
 					t.Fatalf("incomplete effect %+v", effect)
 				}
 			}

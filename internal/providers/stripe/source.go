@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/reprise/reprise/internal/dossier"
@@ -34,6 +35,8 @@ type source struct {
 	link    *fetch.Link
 	account string
 	header  http.Header
+	// knownParents holds the ids of the payments that are known to exist.
+	knownParents sync.Map
 }
 
 func newSource(p *provider, link *fetch.Link, account string) *source {
@@ -101,13 +104,13 @@ func (s *source) Get(ctx context.Context, id string) (dossier.Effect, bool, erro
 	return effect, err == nil, err
 }
 
-// get asks below the object's collection. A PaymentIntent shows refunds and disputes only on its
-// charge, which is expanded at the place that prefix names.
+// get asks below the object's collection. Where refunds and disputes show only on a charge, that is expanded,
+// at the place that prefix names.
 func (s *source) get(ctx context.Context, path string, query url.Values, prefix string) ([]byte, error) {
-	if s.Object == paymentIntent {
-		query.Set("expand[]", prefix+"latest_charge")
+	if s.kind.expand != "" {
+		query.Set("expand[]", prefix+s.kind.expand)
 	}
-	return s.link.Get(ctx, strings.TrimSuffix(s.BaseURL+"/v1/"+s.Object+"s"+path+"?"+query.Encode(), "?"), s.header)
+	return s.link.Get(ctx, strings.TrimSuffix(s.BaseURL+"/v1/"+s.kind.path+path+"?"+query.Encode(), "?"), s.header)
 }
 
 // searcher is a source whose objects Stripe can search.

@@ -1,6 +1,7 @@
 package stripe
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/stripe/stripe-mock/embedded"
 	"github.com/stripe/stripe-mock/server"
 
+	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/providers/scan"
 	"github.com/reprise/reprise/internal/testkit/providertest"
@@ -33,7 +35,7 @@ func TestRequestsFollowStripesSpec(t *testing.T) {
 	defer mock.Close()
 	const account = "acct_123"
 
-	for _, kind := range []string{paymentIntent, charge, refund} {
+	for kind := range kinds {
 		built, err := New(providertest.Block(t, `{base_url: %q, rate: 1000, api_key: sk_test_123, account: %s, mode: test, object: %s, reference: metadata.order}`,
 			mock.URL, account, kind), providers.Env{})
 		if err != nil {
@@ -48,7 +50,7 @@ func TestRequestsFollowStripesSpec(t *testing.T) {
 		}
 		understood := func(request string, page scan.Page, err error) {
 			t.Helper()
-			if err != nil || len(page.Effects) != 1 || !page.Effects[0].Amount.Known {
+			if err != nil || len(page.Effects) != 1 || page.Effects[0].Evidence == dossier.Unreachable {
 				t.Fatalf("%s, %s: %+v, %v", kind, request, page, err)
 			}
 		}
@@ -60,7 +62,16 @@ func TestRequestsFollowStripesSpec(t *testing.T) {
 		if effect, known, err := s.Get(t.Context(), id); err != nil || !known || effect.ID != id {
 			t.Errorf("%s, by id: %+v, %v", kind, effect, err)
 		}
-		if kind != refund {
+		if kind == refund {
+			for _, parent := range []string{"pi_123", "ch_123"} {
+				page, err = s.Refunds(t.Context(), parent, "re_1")
+				understood("refunds of "+parent, page, err)
+			}
+			if err := cmp.Or(s.checkParent(t.Context(), kinds[paymentIntent], "pi_123"), s.checkParent(t.Context(), kinds[charge], "ch_123")); err != nil {
+				t.Errorf("a refund's payment: %v", err)
+			}
+		}
+		if p.kind.searchable {
 			page, err = searcher{s}.Search(t.Context(), []string{"A", `"B"`}, "token")
 			understood("search", page, err)
 		}

@@ -1,4 +1,4 @@
-// Package stripe looks up PaymentIntents, charges and refunds.
+// Package stripe looks up PaymentIntents, charges, refunds, Checkout Sessions, invoices, transfers and payouts.
 //
 // It speaks HTTP itself. The official SDK reads a missing "has_more" or "data" as an empty last
 // page, and that is the one reply that must never be mistaken.
@@ -13,6 +13,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/providers/byparent"
 	"github.com/reprise/reprise/internal/providers/fetch"
 	"github.com/reprise/reprise/internal/providers/lookalike"
 	"github.com/reprise/reprise/internal/providers/scan"
@@ -24,9 +25,13 @@ type Options struct {
 	// Account and Mode pin what the key must lead to, since any other account's lists look empty.
 	Account string `yaml:"account"`
 	Mode    string `yaml:"mode"` // live or test
-	// Object is payment_intent (the default), charge or refund.
+	// Object is one of kinds. Default payment_intent.
 	Object string `yaml:"object"`
-	// Reference is metadata.KEY or description.
+	// Action is what the handler does to a PaymentIntent: create (the default), confirm, capture or cancel.
+	Action string `yaml:"action"`
+	// DoneWhen says whether a session or an invoice is the effect once it is paid (the default) or created.
+	DoneWhen string `yaml:"done_when"`
+	// Reference is metadata.KEY or one of the object's own fields. Without it, refunds are found by their parent.
 	Reference string `yaml:"reference"`
 	// BaseURL replaces Stripe with a simulator.
 	BaseURL string `yaml:"base_url"`
@@ -36,12 +41,6 @@ type Options struct {
 	providers.Filter `yaml:",inline"`
 }
 
-const (
-	paymentIntent = "payment_intent"
-	charge        = "charge"
-	refund        = "refund"
-)
-
 var (
 	accountID = regexp.MustCompile(`^acct_[\w-]{1,250}$`)
 	secretKey = regexp.MustCompile(`^[rs]k_(live|test)_`)
@@ -50,7 +49,8 @@ var (
 
 type provider struct {
 	Options
-	// metadataKey is "" when the reference is the description.
+	kind kind
+	// metadataKey is "" when the reference is not in the metadata.
 	metadataKey string
 	client      *fetch.Client
 }
@@ -64,6 +64,9 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 	p.APIKey = strings.TrimSpace(p.APIKey)
 	p.Mode = strings.ToLower(p.Mode)
 	p.Object = cmp.Or(strings.ToLower(p.Object), paymentIntent)
+	p.kind = kinds[p.Object]
+	p.Action = cmp.Or(strings.ToLower(p.Action), string(providers.Create))
+	p.DoneWhen = strings.ToLower(p.DoneWhen)
 	if key, ok := strings.CutPrefix(p.Reference, "metadata."); ok {
 		p.metadataKey = key
 	}
@@ -97,16 +100,11 @@ func (p *provider) check(block config.Block) error {
 	case key != nil && key[1] != p.Mode:
 		return block.At("mode").Errorf(
 			`"mode" is %s, but "api_key" is a %s key, which would find none of those payments; use a %[1]s key`, p.Mode, key[1])
-	case p.Object != paymentIntent && p.Object != charge && p.Object != refund:
-		return block.At("object").Errorf("%s", config.UnknownName("object", p.Object, []string{paymentIntent, charge, refund}))
-	case p.metadataKey == "" && p.Reference != "description":
-		return block.At("reference").Errorf(
-			`a Stripe provider needs "reference", the place where a payment carries it: metadata.KEY or description`)
 	case p.BaseURL != "" && (!valid || base.RawQuery != "" || base.Fragment != ""):
 		return block.At("base_url").Errorf(
 			`"base_url" is an address such as http://127.0.0.1:12111; leave it out for Stripe itself`)
 	}
-	return p.Filter.Check(block)
+	return cmp.Or(p.checkChoices(block), p.Filter.Check(block))
 }
 
 func (p *provider) Info() providers.Info {
@@ -115,29 +113,41 @@ func (p *provider) Info() providers.Info {
 		KeyLifetime:   cmp.Or(time.Duration(p.KeyLifetime), 24*time.Hour),
 		Indeterminate: indeterminate,
 		Quoted:        quoted.MatchString,
+		ByParent:      p.findsByParent(),
 	}
 }
 
 func (p *provider) Session() providers.Session {
 	link := p.client.Link()
-	open := func(account string) (scan.Source, error) {
-		account = cmp.Or(account, p.Account)
-		if !accountID.MatchString(account) {
-			return nil, fmt.Errorf("%.40q is not the id of a Stripe account (acct_…)", account)
-		}
-		s := newSource(p, link, account)
-		if p.Object == refund || p.metadataKey == "" {
-			return s, nil // Stripe searches neither refunds nor descriptions
-		}
-		return searcher{s}, nil
+	if p.findsByParent() {
+		return byparent.NewSession(func(account string) (byparent.Source, error) { return p.open(link, account) }, link)
 	}
-	return scan.NewSession(scan.Provider{
-		Open:       open,
+	session := scan.NewSession(scan.Provider{
+		Open: func(account string) (scan.Source, error) {
+			s, err := p.open(link, account)
+			if p.kind.searchable && p.metadataKey != "" {
+				return searcher{s}, err
+			}
+			return s, err
+		},
 		Field:      p.Reference,
 		Filtered:   !p.Filter.IsZero(),
 		PageSize:   pageSize,
 		Ranged:     true,
 		Splits:     true,
-		LookAlikes: lookalike.Rules{ByHand: p.Object == refund},
+		LookAlikes: lookalike.Rules{ByHand: p.kind.byHand},
 	}, link)
+	if p.action() != providers.Create {
+		return actionSession{Session: session, action: p.action()}
+	}
+	return session
+}
+
+// open returns the source of a connected account, or of the pinned one for "".
+func (p *provider) open(link *fetch.Link, account string) (*source, error) {
+	account = cmp.Or(account, p.Account)
+	if !accountID.MatchString(account) {
+		return nil, fmt.Errorf("%.40q is not the id of a Stripe account (acct_…)", account)
+	}
+	return newSource(p, link, account), nil
 }

@@ -13,8 +13,6 @@ import (
 // Type describes "type: stripe".
 var Type = providers.Type{Name: "stripe", Options: Options{}, New: New, Recognise: recognise, Draft: draft}
 
-var draftedReference = regexp.MustCompile(`^(?:metadata\..+|description)$`)
-
 func recognise(site providers.Site) bool {
 	return strings.Contains(words.Plain(site.IDColumn), "stripe") || site.AllIDsStartWith("pi_")
 }
@@ -34,17 +32,29 @@ func draft(page *form.Page, site providers.Site) {
 		mode = key[1]
 	}
 	page.Set("mode", mode, "")
-	page.Line("object: %s # payment_intent, charge or refund", storedObject(site))
-	page.Answer("reference", site.ReferenceQuestion(draftedReference, "metadata.KEY or description"))
+	object := storedObject(site)
+	page.Line("object: %s # payment_intent, charge, refund, checkout_session, invoice, transfer or payout", object)
+	kind := kinds[object]
+	switch {
+	case object == paymentIntent:
+		page.Comment("If the job acts on a PaymentIntent that exists already, say how: confirm, capture or cancel.")
+		page.Line("# action: capture")
+	case kind.paidLater:
+		page.Comment("If the job only makes it, and the customer pays later:")
+		page.Line("# done_when: created")
+	case object == refund:
+		page.Comment(`If refunds carry no reference, remove "reference" here and map "parent" in the flow.`)
+	}
+	pattern := regexp.MustCompile(`^(?:metadata\..+|` + strings.Join(kind.fields, "|") + `)$`)
+	page.Answer("reference", site.ReferenceQuestion(pattern, kind.referenceForms()))
 }
 
 // storedObject is the kind of object whose ids the application stores.
 func storedObject(site providers.Site) string {
-	switch {
-	case site.AllIDsStartWith("ch_"):
-		return charge
-	case site.AllIDsStartWith("re_"):
-		return refund
+	for object, kind := range kinds {
+		if site.AllIDsStartWith(kind.idPrefix) {
+			return object
+		}
 	}
 	return paymentIntent
 }
