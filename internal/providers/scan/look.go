@@ -32,6 +32,8 @@ type look struct {
 	tried int64
 	// listed holds the spans that this look has listed completely.
 	listed []Span
+	// unasked counts the objects that it has read and that carry none of the references.
+	unasked int
 	// until is the date past which the provider shows nothing yet, or Open.
 	until int64
 
@@ -179,6 +181,7 @@ func (l *look) record(effect dossier.Effect) error {
 	delete(l.wanted, effect.ID)
 	delete(l.stale, effect.ID)
 	if own == nil {
+		l.unasked++
 		return l.keepIfAlike(effect)
 	}
 	own.put(effect)

@@ -99,7 +99,9 @@ func (l *look) listInsteadOfSearching(ctx context.Context, needs []need) ([]need
 			paid = append(paid, n)
 		}
 	}
-	if len(unpaid) > 0 {
+	// An account that has already shown more other objects than the searches would cost has a longer past still.
+	busy := l.unasked > len(needs)/SearchBatch*l.provider.PageSize
+	if len(unpaid) > 0 && !busy {
 		if listed, err := l.listNeedsIfCheap(ctx, needs); listed || err != nil {
 			return nil, err
 		}

@@ -10,15 +10,18 @@ import (
 	"github.com/reprise/reprise/internal/providers/fetch"
 )
 
-// plainReference is one that no provider could object to in a search.
-const plainReference = "reprise"
+const (
+	// plainReference is one that no provider could object to in a search.
+	plainReference = "reprise"
+	// firstSearches is how many references are searched before it is known that search is offered.
+	firstSearches = 25 * SearchBatch
+)
 
 // search marks each reference as searched, or notes why it could not be. If the provider turns out to offer no
 // search, it sets l.searcher to nil instead.
 func (l *look) search(ctx context.Context, references []string) error {
 	if !l.searchWorks {
-		// One request tells, before thousands are queued.
-		refused, err := l.searchInBatches(ctx, references[:min(len(references), SearchBatch)], SearchBatch)
+		refused, err := l.searchInBatches(ctx, references[:min(len(references), firstSearches)], SearchBatch)
 		if err != nil {
 			return err
 		}
