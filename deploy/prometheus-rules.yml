@@ -63,7 +63,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No replica can read flow {{ $labels.flow }}"
-          runbook_url: https://github.com/reprise/reprise/blob/main/docs/runbooks/reconciliation-stopped.md
+          runbook_url: https://github.com/reprise/reprise/blob/main/docs/runbooks/flow-unreadable.md
       - alert: RepriseEventsUnreadable
         expr: max by (job) (reprise_events_readable) == 0
         for: 5m

@@ -40,6 +40,12 @@ func (c *cli) serve(ctx context.Context, address string) error {
 	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
 		return usagef("--listen takes an address such as 127.0.0.1:8377, not %q", address)
 	}
+	var handler slog.Handler = slog.NewTextHandler(c.out.Stderr, nil)
+	if c.out.JSON {
+		handler = slog.NewJSONHandler(c.out.Stderr, nil)
+	}
+	log := slog.New(handler)
+	c.waiting = func(message string) { log.Warn(message) }
 	providers := daemon.NewProviders()
 	c.hooks = providers.Hooks
 	operations, err := c.open()
@@ -55,12 +61,8 @@ func (c *cli) serve(ctx context.Context, address string) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer func() { _ = listener.Close() }()
-	var handler slog.Handler = slog.NewTextHandler(c.out.Stderr, nil)
-	if c.out.JSON {
-		handler = slog.NewJSONHandler(c.out.Stderr, nil)
-	}
 	err = daemon.Run(ctx, listener, daemon.Options{
-		Ops: operations, Journal: journal, Providers: providers, Author: author(""), Log: slog.New(handler),
+		Ops: operations, Journal: journal, Providers: providers, Author: author(""), Log: log,
 	})
 	if err == nil && c.out.JSON {
 		report.Line(c.out.Stdout, map[string]string{"type": "summary"})

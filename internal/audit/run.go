@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -30,6 +29,7 @@ type Run struct {
 	Host string
 
 	role    string
+	lock    sqldb.SessionLock
 	journal *Journal
 	release context.CancelFunc
 	ended   chan struct{} // closed when the run can no longer count on its lock
@@ -61,17 +61,20 @@ func (j *Journal) Start(ctx context.Context, actor Actor) (*Run, error) {
 // open adds the run's row and its first entry, and takes its lock for the session.
 func (r *Run) open(ctx context.Context, tx pgx.Tx) error {
 	err := tx.QueryRow(ctx, `
-		INSERT INTO reprise.runs (command, author, host, reason) VALUES ($1, $2, $3, $4) RETURNING id, role`,
-		r.Command, r.Author, r.Host, r.Reason).Scan((*int32)(&r.ID), &r.role)
+		INSERT INTO reprise.runs (command, author, host, reason) VALUES ($1, $2, $3, $4)
+		RETURNING id, role, pg_backend_pid()`,
+		r.Command, r.Author, r.Host, r.Reason).Scan((*int32)(&r.ID), &r.role, &r.lock.Process)
 	if err != nil {
 		return err
 	}
+	r.lock.Class = lockSpace
+	r.lock.ID = int32(r.ID)
 	// Keepalives free the lock within two minutes of the operator's machine going dark.
 	_, err = tx.Exec(ctx, `
 		SELECT pg_advisory_lock($1, $2), (SELECT count(set_config(name, value, false))
 		FROM (VALUES ('tcp_keepalives_idle', '60'), ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '6'),
 		             ('idle_session_timeout', '0')) AS wanted(name, value) JOIN pg_settings USING (name))`,
-		lockSpace, int32(r.ID))
+		r.lock.Class, r.lock.ID)
 	if err != nil {
 		return err
 	}
@@ -80,20 +83,10 @@ func (r *Run) open(ctx context.Context, tx pgx.Tx) error {
 
 // hold keeps the lock's session until the run is closed, or its connection fails or falls silent.
 func (r *Run) hold(ctx context.Context, conn *pgx.Conn) {
-	sqldb.KeepSession(ctx, conn)
+	sqldb.KeepSession(ctx, conn, func() {})
 	close(r.ended)
-	defer close(r.freed)
-	leave, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	_, err := conn.Exec(leave, `SELECT pg_advisory_unlock_all()`)
-	_ = conn.Close(leave)
-	if err == nil {
-		return
-	}
-	// Behind a silent link, the server may keep the session, and then nobody could recover the run's attempts.
-	evict, cancel := context.WithTimeout(context.Background(), sqldb.Patience()/2)
-	defer cancel()
-	_ = sqldb.EndLockHolder(evict, r.journal.pool.raw, lockSpace, int32(r.ID))
+	r.lock.Release(conn, r.journal.pool.raw)
+	close(r.freed)
 }
 
 // Alive returns ErrLockLost once the run no longer holds its lock.

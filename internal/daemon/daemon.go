@@ -82,7 +82,7 @@ func Run(ctx context.Context, listener net.Listener, o Options) error {
 		if err != nil {
 			return err
 		}
-		defer d.app.Close()
+		defer sqldb.ClosePool(d.app)
 	}
 	for _, add := range parts {
 		if err := add(d); err != nil {
@@ -124,7 +124,7 @@ func (d *Daemon) openKit(ctx context.Context) (*pgxpool.Pool, error) {
 	if errors.Is(err, kit.ErrNotInstalled) || errors.Is(err, kit.ErrTooNew) || errors.Is(err, kit.ErrNotPostgres) {
 		return nil, err
 	}
-	return sqldb.OpenPool(d.config.Database)
+	return sqldb.Opener{Waiting: func(message string) { d.log.Warn(message) }}.OpenPool(d.config.Database)
 }
 
 func (d *Daemon) stopping() bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -131,6 +132,9 @@ func (d *Daemon) runJobs(ctx context.Context) error {
 	}
 	started := false
 	d.repeat(ctx, time.Second, "background work cannot start yet", func() (bool, error) {
+		if err := d.sources.Journal.CheckSessions(ctx); err != nil {
+			return false, err
+		}
 		err := migrateRiver(ctx, d.journal)
 		if err == nil {
 			err = client.Start(ctx)
@@ -162,7 +166,7 @@ func migrateRiver(ctx context.Context, pool *pgxpool.Pool) error {
 		return err
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	_, err = conn.Exec(ctx, `SELECT pg_advisory_lock(`+lockClass+`, hashtext('migrate'));
+	_, err = conn.Exec(ctx, `SELECT pg_advisory_lock(`+strconv.Itoa(lockClass)+`, hashtext('migrate'));
 		DO $$ BEGIN IF to_regnamespace('`+RiverSchema+`') IS NULL THEN CREATE SCHEMA `+RiverSchema+`; END IF; END $$`)
 	if err == nil {
 		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)

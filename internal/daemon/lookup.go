@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/reprise/reprise/internal/change"
@@ -42,7 +41,7 @@ func addLookUps(d *Daemon) error {
 		return nil
 	}
 	work(d, min(len(whole), 4), func(ctx context.Context, job lookUpJob) error {
-		return exclusively(ctx, d.app, job.lock(), func(*pgx.Conn) error {
+		return d.exclusively(ctx, job.lock(), func(ctx context.Context, _ *lease) error {
 			start := time.Now()
 			err := d.lookUp(ctx, job.Flow, whole[job.Flow])
 			// Resting with the lock held bounds what a stream of webhooks costs, across replicas.
@@ -65,7 +64,7 @@ func addLookUps(d *Daemon) error {
 			if prompts, err := kit.Prompts(ctx, d.app, flow, 1); err != nil || len(prompts) == 0 {
 				return nil, err
 			}
-			if held, err := isHeld(ctx, d.app, job.lock()); err != nil || held {
+			if held, err := d.isHeld(ctx, job.lock()); err != nil || held {
 				return nil, err
 			}
 			return []river.JobArgs{job}, nil

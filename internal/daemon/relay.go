@@ -2,16 +2,18 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
 const (
@@ -37,26 +39,32 @@ func addRelay(d *Daemon) error {
 		return nil
 	}
 	client := newRelayClient()
+	// turn is when this replica's session last began a turn of its loop, or nil if it has no session.
+	var turn atomic.Pointer[time.Time]
+	d.checks = append(d.checks, check{"relay", func(context.Context) error {
+		if began := turn.Load(); began != nil && time.Since(*began) > sqldb.Patience()/2 {
+			return errors.New("it is waiting for a database")
+		}
+		return nil
+	}})
 	work(d, 1, func(ctx context.Context, _ relayJob) error {
-		return exclusively(ctx, d.app, relayLock, func(conn *pgx.Conn) error {
-			// A session never rests for long. If this process is frozen, the server frees the lock for another.
-			_, err := conn.Exec(ctx, "SELECT set_config(name, '30s', false) FROM pg_settings WHERE name = 'idle_session_timeout'")
-			if err != nil {
-				return err
+		// Once the lock is lost, another replica sends the same events. The context's end stops these requests.
+		return d.exclusively(ctx, relayLock, func(ctx context.Context, lock *lease) error {
+			defer turn.Store(nil)
+			s := relaySession{
+				Daemon:   d,
+				client:   client,
+				feed:     kit.NewFeed(d.app),
+				lock:     lock,
+				turn:     &turn,
+				underWay: map[int64]kit.Lane{},
+				ended:    make(chan kit.Delivery, maxUnderWay),
 			}
-			feed, err := kit.NewFeed(ctx, conn)
-			if err != nil {
-				return err
-			}
-			// Once the lock is lost, another replica sends the same events: stop these requests.
-			ctx, cancel := context.WithCancel(ctx)
-			defer cancel()
-			s := relaySession{Daemon: d, client: client, feed: feed, underWay: map[int64]kit.Lane{}, ended: make(chan kit.Delivery, maxUnderWay)}
 			return s.run(ctx)
 		})
 	})
 	d.every(time.Second, func(ctx context.Context) ([]river.JobArgs, error) {
-		if held, err := isHeld(ctx, d.app, relayLock); err != nil || held {
+		if held, err := d.isHeld(ctx, relayLock); err != nil || held {
 			return nil, err
 		}
 		return []river.JobArgs{relayJob{}}, nil
@@ -69,6 +77,8 @@ type relaySession struct {
 	*Daemon
 	client    *http.Client
 	feed      kit.Feed
+	lock      *lease
+	turn      *atomic.Pointer[time.Time]
 	underWay  map[int64]kit.Lane
 	ended     chan kit.Delivery
 	wasHalted bool
@@ -80,6 +90,7 @@ func (s *relaySession) run(ctx context.Context) error {
 	var swept time.Time
 	start := time.Now()
 	for {
+		s.turn.Store(new(time.Now()))
 		if time.Since(swept) > sweepEvery {
 			if err := s.feed.Sweep(ctx); err != nil {
 				return err
@@ -110,6 +121,9 @@ func (s *relaySession) run(ctx context.Context) error {
 		}
 		for len(s.ended) > 0 {
 			ended = append(ended, <-s.ended)
+		}
+		if err := s.lock.check(); err != nil {
+			return err
 		}
 		// An aggregate's next event is claimed only after this commit, so a crash repeats at most its last one.
 		if err := s.feed.Record(ctx, ended); err != nil {
@@ -143,6 +157,9 @@ func (s *relaySession) dispatch(ctx context.Context) (more bool, err error) {
 			continue
 		}
 		if halted, err := s.halted(ctx); err != nil || halted {
+			return false, err
+		}
+		if err := s.lock.check(); err != nil {
 			return false, err
 		}
 		events, parked, err := s.feed.Claim(ctx, lane, slices.Collect(maps.Keys(s.underWay)), places)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/reprise/reprise/internal/change"
@@ -42,7 +41,9 @@ func addSchedule(d *Daemon) error {
 		}
 		// A backlog at a slow provider can outlast jobTimeout, and would then start again from nothing, for ever.
 		ctx = context.WithoutCancel(ctx)
-		return exclusively(ctx, d.journal, passLock(flow.Name), func(*pgx.Conn) error { return d.scheduledPass(ctx, flow) })
+		return d.exclusively(ctx, passLock(flow.Name), func(ctx context.Context, _ *lease) error {
+			return d.scheduledPass(ctx, flow)
+		})
 	})
 	for _, flow := range flows {
 		interval := min(max(time.Duration(flow.ReconcileEvery)/4, 50*time.Millisecond), 5*time.Second)
@@ -50,7 +51,7 @@ func addSchedule(d *Daemon) error {
 			if due, _, err := d.passDue(ctx, flow); err != nil || !due {
 				return nil, err
 			}
-			if held, err := isHeld(ctx, d.journal, passLock(flow.Name)); err != nil || held {
+			if held, err := d.isHeld(ctx, passLock(flow.Name)); err != nil || held {
 				return nil, err
 			}
 			return []river.JobArgs{reconcileJob{flow.Name}}, nil
@@ -143,7 +144,7 @@ func (d *Daemon) look(ctx context.Context, flow *preview.Flow) error {
 	if err := d.ops.CheckJournal(ctx); err != nil {
 		return err
 	}
-	return exclusively(ctx, d.journal, passLock(flow.Name), func(*pgx.Conn) error {
+	return d.exclusively(ctx, passLock(flow.Name), func(ctx context.Context, _ *lease) error {
 		round, err := d.beginRound(ctx, flow)
 		if err != nil {
 			return err

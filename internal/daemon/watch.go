@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// readingTimeout ends a reading that a lock or a dead connection holds up, so that its flow shows as unreadable.
+	// readingTimeout ends a reading that the server takes too long over, so that its flow shows as unreadable.
 	readingTimeout = 5 * time.Minute
 	// restFactor keeps the readings of a large flow to a small share of the database's time.
 	restFactor = 10
@@ -34,13 +34,15 @@ func addWatch(d *Daemon) error {
 	notifier := newAlertNotifier(d)
 	for i, flow := range flows {
 		look := d.lookUpsOf(flow, every)
+		unreadable := &unreadableAlert{notifier: notifier}
 		d.watch(min(every, cmp.Or(time.Duration(flow.ReconcileEvery), every)), flow.Name, func(ctx context.Context) (time.Time, error) {
 			lookErr := look(ctx)
 			limited, cancel := context.WithTimeout(ctx, readingTimeout)
 			defer cancel()
 			reading := reader.Flow(limited, d.sources.View(), flow)
 			latest.flows[i].Store(reading)
-			return reading.At, cmp.Or(reading.Err, lookErr, notifier.announce(ctx, reading.At, reading.Alerts))
+			postErr := unreadable.follow(ctx, reading)
+			return reading.At, cmp.Or(reading.Err, lookErr, postErr, notifier.announce(ctx, reading.At, reading.Alerts))
 		})
 	}
 	d.watch(every, "", func(ctx context.Context) (time.Time, error) {

@@ -2,11 +2,14 @@ package kit
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
 // Lane is one topic of the outbox, or one source of webhooks.
@@ -36,14 +39,26 @@ type Delivery struct {
 
 // Feed hands out the outbox's events in order within each aggregate. Only one Feed may work on a
 // database at a time: it then needs no lease, and its successor starts at once where it stopped.
-type Feed struct{ conn *pgx.Conn }
+type Feed struct{ pool *pgxpool.Pool }
 
-// NewFeed takes a connection for itself.
-func NewFeed(ctx context.Context, conn *pgx.Conn) (Feed, error) {
-	// A backlog appears faster than statistics do, and plans made for an empty table would scan it.
-	_, err := conn.Exec(ctx, "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; "+
-		"SET enable_mergejoin = off; SET enable_sort = off; SET jit = off; SET default_transaction_isolation = 'read committed'")
-	return Feed{conn}, err
+// NewFeed does no I/O.
+func NewFeed(pool *pgxpool.Pool) Feed { return Feed{pool} }
+
+// feedSettings last for one transaction, since a pooler may lend the connection to the application afterwards.
+// A backlog appears faster than statistics do, and plans made for an empty table would scan it.
+const feedSettings = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+	set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
+	set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
+	set_config('lock_timeout', $1, true), set_config('tcp_user_timeout', $1, true)`
+
+// transact runs the statements that queue adds, as one transaction and in one round trip.
+func (f Feed) transact(ctx context.Context, queue func(*pgx.Batch)) error {
+	var batch pgx.Batch
+	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
+	batch.Queue(feedSettings, fmt.Sprint(sqldb.Patience().Milliseconds()))
+	queue(&batch)
+	batch.Queue("COMMIT")
+	return sqldb.Explain(f.pool, f.pool.SendBatch(ctx, &batch).Close())
 }
 
 // hasPredecessor is the condition that row o has an undelivered predecessor.
@@ -62,44 +77,54 @@ func wakeNext(condition string) string {
 
 // Sweep makes due whatever waits for nothing, as after a row was removed by hand.
 func (f Feed) Sweep(ctx context.Context) error {
-	_, err := f.conn.Exec(ctx, `UPDATE reprise_kit.outbox o SET due_at = created_at
-		WHERE state = 'pending' AND due_at IS NULL AND NOT `+hasPredecessor)
-	return err
+	return f.transact(ctx, func(batch *pgx.Batch) {
+		batch.Queue(`UPDATE reprise_kit.outbox o SET due_at = created_at
+			WHERE state = 'pending' AND due_at IS NULL AND NOT ` + hasPredecessor)
+	})
 }
 
 // Record stores how attempts ended, in one transaction.
 func (f Feed) Record(ctx context.Context, deliveries []Delivery) error {
-	var batch pgx.Batch
-	var delivered []int64
-	for _, d := range deliveries {
-		if d.Error == "" {
-			delivered = append(delivered, d.Position)
-			continue
-		}
-		batch.Queue(`UPDATE reprise_kit.outbox SET error = $2, due_at = now() + $3::interval, updated_at = now(),
-			state = CASE WHEN $4 THEN 'pending' ELSE 'failed' END WHERE position = $1`,
-			d.Position, dossier.CleanError(d.Error), d.RetryIn, d.RetryIn > 0)
-	}
-	if len(delivered) > 0 {
-		batch.Queue("UPDATE reprise_kit.outbox SET state = 'delivered', updated_at = now() WHERE position = ANY ($1)", delivered)
-		batch.Queue(wakeNext("done.position = ANY ($1)"), delivered)
-	}
-	if batch.Len() == 0 {
+	if len(deliveries) == 0 {
 		return nil
 	}
-	return f.conn.SendBatch(ctx, &batch).Close()
+	return f.transact(ctx, func(batch *pgx.Batch) {
+		var delivered []int64
+		for _, d := range deliveries {
+			if d.Error == "" {
+				delivered = append(delivered, d.Position)
+				continue
+			}
+			// The state is checked in case another Feed has delivered the event meanwhile.
+			batch.Queue(`UPDATE reprise_kit.outbox SET error = $2, due_at = now() + $3::interval, updated_at = now(),
+				state = CASE WHEN $4 THEN 'pending' ELSE 'failed' END WHERE position = $1 AND state <> 'delivered'`,
+				d.Position, dossier.CleanError(d.Error), d.RetryIn, d.RetryIn > 0)
+		}
+		if len(delivered) > 0 {
+			batch.Queue(`UPDATE reprise_kit.outbox SET state = 'delivered', updated_at = now()
+				WHERE position = ANY ($1)`, delivered)
+			batch.Queue(wakeNext("done.position = ANY ($1)"), delivered)
+		}
+	})
 }
 
 // Lanes lists the lanes that have an event due, the longest overdue first. It reads one index entry for each.
 func (f Feed) Lanes(ctx context.Context) ([]Lane, error) {
 	const first = "SELECT source, topic, due_at FROM reprise_kit.outbox WHERE state = 'pending' AND due_at IS NOT NULL"
 	const order = " ORDER BY source, topic, due_at LIMIT 1"
-	rows, _ := f.conn.Query(ctx, `WITH RECURSIVE lanes AS (
-			(`+first+order+`)
+	const statement = `WITH RECURSIVE lanes AS (
+			(` + first + order + `)
 			UNION ALL
-			SELECT next.* FROM lanes, LATERAL (`+first+` AND (source, topic) > (lanes.source, lanes.topic)`+order+`) next)
-		SELECT source, topic FROM lanes WHERE due_at <= now() ORDER BY due_at`)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Lane])
+			SELECT next.* FROM lanes, LATERAL (` + first + ` AND (source, topic) > (lanes.source, lanes.topic)` + order + `) next)
+		SELECT source, topic FROM lanes WHERE due_at <= now() ORDER BY due_at`
+	var lanes []Lane
+	err := f.transact(ctx, func(batch *pgx.Batch) {
+		batch.Queue(statement).Query(func(rows pgx.Rows) (err error) {
+			lanes, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Lane])
+			return err
+		})
+	})
+	return lanes, err
 }
 
 // claimEvents counts the attempt before it is made, so that a replay can tell what no relay has touched.
@@ -125,17 +150,23 @@ const claimEvents = `WITH due AS MATERIALIZED (
 func (f Feed) Claim(
 	ctx context.Context, lane Lane, underWay []int64, limit int,
 ) (events []Event, more bool, err error) {
-	// A nil slice would be NULL, which is unequal to nothing.
-	rows, _ := f.conn.Query(ctx, claimEvents, lane.Source, lane.Topic, append([]int64{}, underWay...), limit)
 	e := Event{Lane: lane}
 	parked := false
-	_, err = pgx.ForEachRow(rows, []any{&parked, &e.Position, &e.ID, &e.Aggregate, &e.Sequence, &e.CorrelationID,
-		&e.Traceparent, &e.Reference, &e.ContentType, &e.Body, &e.Attempt, &e.Age}, func() error {
-		more = more || parked
-		if !parked {
-			events = append(events, e)
-		}
-		return nil
+	targets := []any{&parked, &e.Position, &e.ID, &e.Aggregate, &e.Sequence, &e.CorrelationID,
+		&e.Traceparent, &e.Reference, &e.ContentType, &e.Body, &e.Attempt, &e.Age}
+	collect := func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, targets, func() error {
+			more = more || parked
+			if !parked {
+				events = append(events, e)
+			}
+			return nil
+		})
+		return err
+	}
+	err = f.transact(ctx, func(batch *pgx.Batch) {
+		// A nil slice would be NULL, which is unequal to nothing.
+		batch.Queue(claimEvents, lane.Source, lane.Topic, append([]int64{}, underWay...), limit).Query(collect)
 	})
 	return events, more, err
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
@@ -60,22 +61,30 @@ func Migrate(ctx context.Context, url string) (from int64, err error) {
 	if sqldb.DialectOf(url) != sqldb.Postgres {
 		return 0, ErrNotPostgres
 	}
-	pool, err := sqldb.OpenPool(url)
+	config, err := sqldb.PoolConfig(url)
 	if err != nil {
 		return 0, err
 	}
-	defer pool.Close()
-	// The lock ends with the pool.
-	lock, err := pool.Acquire(ctx)
+	config.MaxConns = max(config.MaxConns, 3) // one only holds the lock
+	pool, err := sqldb.Opener{}.NewPool(config)
+	if err != nil {
+		return 0, err
+	}
+	defer sqldb.ClosePool(pool)
+	// The lock is a transaction's, not a session's, so that it also holds behind a pooler.
+	lock, err := pool.BeginTx(ctx, pgx.TxOptions{
+		BeginQuery: "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10min'; " +
+			"SELECT pg_advisory_xact_lock(" + lockID + ")",
+	})
 	if err != nil {
 		return 0, sqldb.Explain(pool, err)
 	}
-	defer lock.Release()
-	if _, err := lock.Exec(ctx, "SELECT pg_advisory_lock("+lockID+"); DO $$ BEGIN "+bootstrap+" END $$"); err != nil {
+	defer func() { _ = lock.Rollback(ctx) }()
+	if _, err := pool.Exec(ctx, "DO $$ BEGIN "+bootstrap+" END $$"); err != nil {
 		return 0, fmt.Errorf("creating schema reprise_kit: %w", sqldb.Explain(pool, err))
 	}
 	files, _ := fs.Sub(migrations, "migrations") // the name is valid
-	db := stdlib.OpenDB(*pool.Config().ConnConfig)
+	db := stdlib.OpenDBFromPool(pool)
 	defer func() { _ = db.Close() }()
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName(versionTable))
 	if err != nil {

@@ -66,7 +66,8 @@ const storeWebhook = `WITH stored AS (
 func StoreWebhook(ctx context.Context, pool *pgxpool.Pool, w Webhook) (Arrival, error) {
 	var arrival Arrival
 	// Under a stricter default, simultaneous tries of one event would fail instead of taking turns.
-	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	options := pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL READ COMMITTED; " + sqldb.TxLimits()}
+	err := pgx.BeginTxFunc(ctx, pool, options, func(tx pgx.Tx) error {
 		return tx.QueryRow(ctx, storeWebhook, w.ID(), w.Source, w.EventID, w.Body, w.BodyHash, w.ContentHash, w.ContentType,
 			w.Fields, w.MappingVersion, w.Flow, w.CorrelationID, w.Traceparent, w.Deliver).Scan(&arrival)
 	})

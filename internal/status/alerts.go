@@ -23,7 +23,10 @@ const (
 	ReconciliationStopped = "reconciliation-stopped"
 )
 
-// AlertNames lists every alert.
+// FlowUnreadable is the alert that only "serve" judges, as it takes several readings.
+const FlowUnreadable = "flow-unreadable"
+
+// AlertNames lists the alerts that one reading can judge.
 var AlertNames = []string{DossierOverdue, DoubleEffect, OutboxAgeing, DuplicatesRising, FailureQueueFilling,
 	WebhookContractBreach, ProviderDown, ReconciliationStopped}
 
@@ -56,6 +59,14 @@ func newAlert(name, owner string, firing bool, detail string) Alert {
 		a.Detail = detail
 	}
 	return a
+}
+
+// Unreadable judges FlowUnreadable, for a flow whose readings have been failing for so long.
+func Unreadable(f *Flow, failingFor, limit time.Duration) Alert {
+	detail := fmt.Sprintf("A replica has been unable to read it for %s; its log has the cause.", Span(failingFor))
+	alert := newAlert(FlowUnreadable, f.Owner, failingFor > limit, detail)
+	alert.Flow = f.Name
+	return alert
 }
 
 // judge lists the alerts that a reading allows to be judged, firing or not.
