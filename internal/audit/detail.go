@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/reprise/reprise/internal/dossier"
 )
 
 // The detail of a result can quote an error, and an error can quote a customer. So the detail goes only to the archive,
@@ -17,12 +19,12 @@ const erasedDetail = "(erased by a purge)"
 // detailMark starts an archived detail. An archived message starts with JSON.
 const detailMark = "detail "
 
-// archivable returns the attempt as it is to be stored, and adds its detail to originals. A detail that only repeats
-// the intent stays where it is: it holds nothing from outside.
+// archivable returns the attempt as it is to be stored, and adds its detail to originals.
+// The detail of a success stays where it is: it quotes no error.
 func archivable(a *Attempt, originals Originals) *Attempt {
 	stored := *a
 	stored.Result.DetailHash = ""
-	if a.Result.Detail == "" || a.Result.Detail == a.Intent.String() {
+	if a.Result.Detail == "" || a.Outcome == dossier.OutcomeSucceeded {
 		return &stored
 	}
 	// The random line gives each detail a hash of its own, which tells nothing of the text once that is erased.

@@ -34,7 +34,30 @@ func (e *Engine) Check(ctx context.Context) error {
 	if err := e.Journal.Writable(ctx); err != nil {
 		return err
 	}
-	tx, err := e.DB.Begin(ctx)
+	return takesWrites(ctx, e.DB)
+}
+
+// CheckQueues refuses changes in a flow that has a queue on a standby. Its messages could not be closed after a send,
+// and a live one might not be visible yet.
+func (e *Engine) CheckQueues(ctx context.Context, changes []Change) error {
+	checked := map[sqldb.DB]bool{e.DB: true}
+	for _, change := range changes {
+		for _, binding := range change.Case.Flow.Bindings {
+			db := e.Queues[binding].DB
+			if db == nil || checked[db] {
+				continue
+			}
+			checked[db] = true
+			if err := takesWrites(ctx, db); err != nil {
+				return fmt.Errorf("queue %s: %w", binding.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func takesWrites(ctx context.Context, db sqldb.DB) error {
+	tx, err := db.Begin(ctx)
 	if err != nil {
 		return err
 	}

@@ -95,6 +95,9 @@ func (p *Prepared) run(ctx context.Context, progress func(change.Result)) (chang
 		}
 		return report, nil
 	}
+	if err := p.permit.engine.CheckQueues(ctx, p.work.Changes); err != nil {
+		return change.Report{}, err
+	}
 	run, err := p.permit.engine.Start(ctx, p.permit.actor, p.view, p.selected)
 	if err != nil {
 		return change.Report{}, err

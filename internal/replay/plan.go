@@ -1,10 +1,13 @@
 package replay
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -69,19 +72,44 @@ func (p *Plan) Write(w io.Writer) error {
 	return encoder.Encode(p)
 }
 
+const remake = `; write one with "reprise preview --out plan.json"`
+
+const (
+	errNotAPlan     = Refusal("the file is not a plan, or is damaged" + remake)
+	errPlanTooLarge = Refusal("the file is larger than 512 MiB, so it is not a plan" + remake)
+)
+
+// readPlanText refuses a file by its size before it reads any of it, and a stream by how it starts.
+func readPlanText(r io.Reader) ([]byte, error) {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > maxPlanBytes {
+			return nil, errPlanTooLarge
+		}
+	}
+	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	start, err := text.Peek(text.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
+		return nil, errNotAPlan
+	}
+	data, err := io.ReadAll(io.LimitReader(text, maxPlanBytes+1))
+	if len(data) > maxPlanBytes {
+		return nil, errPlanTooLarge
+	}
+	return data, err
+}
+
 // ReadPlan refuses what is not a plan, and a plan that was edited.
 func ReadPlan(r io.Reader) (*Plan, error) {
-	const remake = `; write one with "reprise preview --out plan.json"`
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxPlanBytes+1))
+	data, err := readPlanText(r)
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxPlanBytes {
-		return nil, Refusal("the file is larger than 512 MiB, so it is not a plan" + remake)
-	}
 	var plan Plan
 	if err := json.Unmarshal(data, &plan); err != nil || plan.Format == 0 {
-		return nil, Refusal("the file is not a plan, or is damaged" + remake)
+		return nil, errNotAPlan
 	}
 	if plan.Format > planFormat {
 		return nil, Refusal(fmt.Sprintf("the plan has format %d, newer than this reprise reads; upgrade reprise", plan.Format))

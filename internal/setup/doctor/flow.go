@@ -56,6 +56,7 @@ func (f *flowDoctor) run(ctx context.Context) {
 	}
 	run("time-zone", f.timeZone)
 	run("tables", f.tables)
+	run("triggers", f.triggers)
 	run("retention", func(context.Context, *check) error {
 		_, err := purge.Expired(f.app.Config, []*preview.Flow{f.Flow}, time.Now())
 		return err
