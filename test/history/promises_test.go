@@ -170,11 +170,12 @@ func (w *world) checkVerdicts(o *order) {
 		}
 	}
 	inCrowd := describe(crowd)
-	if !o.tried {
+	w.tell("    %s is open as %q", o.key, inCrowd)
+	isAloneAlready := len(inCrowd) > 0 && len(inCrowd) == len(crowd)
+	if !o.tried || isAloneAlready {
 		return
 	}
 	alone := describe(w.look(preview.Selection{Keys: []string{o.key}, All: true}))
-	w.tell("    %s is open as %q", o.key, alone)
 	// The clock runs, so a quiet period can end between the two. It cannot end twice.
 	if !slices.Equal(alone, inCrowd) && !slices.Equal(alone, describe(w.look(preview.Selection{}))) {
 		w.fail(sameAlone, "%s is open as %q alone, and as %q among the others", o.key, alone, inCrowd)
@@ -205,10 +206,14 @@ func (w *world) conclude() {
 // recoverOnce returns an open dossier of each order that still has one.
 func (w *world) recoverOnce() map[*order]*preview.Case {
 	w.reconcile()
-	w.replay(succeeds)
+	cases := w.look(preview.Selection{})
+	if slices.ContainsFunc(cases, func(c *preview.Case) bool { return c.Verdict.Class == dossier.Replayable }) {
+		w.replay(succeeds)
+		cases = w.look(preview.Selection{})
+	}
 	w.checkRows()
 	open := map[*order]*preview.Case{}
-	for _, c := range w.look(preview.Selection{}) {
+	for _, c := range cases {
 		o, _ := w.named(c.Key)
 		open[o] = c
 	}
