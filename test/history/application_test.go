@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -189,7 +190,7 @@ func (w *world) runWorkers() {
 	if !w.shop.has(viaQueue) {
 		return
 	}
-	rows, _ := w.db.Query(w.ctx, "DELETE FROM jobs WHERE attempts > 0 RETURNING payload")
+	rows, _ := w.db.Query(w.ctx, "SELECT payload FROM jobs WHERE attempts > 0 ORDER BY id")
 	payloads, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	w.ok(err)
 	for _, payload := range payloads {
@@ -197,6 +198,30 @@ func (w *world) runWorkers() {
 			f := w.fateOfSend(o)
 			w.queueFailure(o, f, w.handleSent(o, f))
 		}
+		w.exec("DELETE FROM jobs WHERE payload = $1", payload)
+	}
+}
+
+// startWorkers handles jobs as they come, while reprise runs.
+func (w *world) startWorkers() (stop func()) {
+	stopped := false
+	var working sync.WaitGroup
+	working.Go(func() {
+		for range time.Tick(3 * time.Millisecond) {
+			w.mu.Lock()
+			if stopped {
+				w.mu.Unlock()
+				return
+			}
+			w.runWorkers()
+			w.mu.Unlock()
+		}
+	})
+	return func() {
+		stopped = true
+		w.mu.Unlock()
+		working.Wait()
+		w.mu.Lock()
 	}
 }
 

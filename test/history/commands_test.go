@@ -102,7 +102,9 @@ func (w *world) change(prepare func(*ops.Ops) (*ops.Prepared, error)) (run int32
 		}
 		return err
 	})
-	w.runWorkers()
+	if w.replaying {
+		w.runWorkers()
+	}
 	w.counts["commands"]++
 	for _, r := range results {
 		w.tell("    %s %s %s: %s", r.Before.Key, r.Action, r.Outcome, r.Detail)
@@ -129,6 +131,8 @@ func (w *world) reconcile() {
 }
 
 func (w *world) replay(f fate, keys ...string) {
+	w.replaying = true
+	defer func() { w.replaying = false }()
 	if f == workersAreOff {
 		w.exec("UPDATE controls SET workers_up = false")
 		defer w.exec("UPDATE controls SET workers_up = true")
@@ -136,11 +140,22 @@ func (w *world) replay(f fate, keys ...string) {
 	request := ops.ReplayRequest{
 		Caller:    operator,
 		Selection: preview.Selection{Keys: keys},
-		// The application has answered, or never will, by the time that reprise looks for the result.
+		// An endpoint has answered by the time that reprise looks for the result. A worker has not, unless it is quick.
 		Pace: replay.Options{MaxWave: 50, MaxFailures: 100, Wait: time.Nanosecond},
+	}
+	if w.shop.has(quickWorkers) && w.willShowAResult(f) {
+		request.Pace.Wait = time.Second
+		stop := w.startWorkers()
+		defer stop()
 	}
 	run, _ := w.change(func(product *ops.Ops) (*ops.Prepared, error) { return product.PrepareReplay(w.ctx, request) })
 	w.remember(run)
+}
+
+// willShowAResult reports whether reprise can follow a message to its end without waiting in vain.
+func (w *world) willShowAResult(f fate) bool {
+	calm := w.outage == noOutage && (w.running == nil || w.running.meanwhile == nil)
+	return calm && f != diesAfter && f != workersAreOff && !w.shop.lane.hidesPayments
 }
 
 func (w *world) rollBack() {

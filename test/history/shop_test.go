@@ -24,6 +24,7 @@ const (
 	laravelJobs  trait = "uses Laravel"
 	chainedJobs  trait = "chains the shipment to the charge"
 	viaQueue     trait = "replays through its queue"
+	quickWorkers trait = "has workers that end before the replay does"
 	sendsNoKey   trait = "gives the provider no key"
 	noWrites     trait = "lets reprise write no state"
 	cancellable  trait = "leaves out cancelled orders with where"
@@ -75,6 +76,7 @@ var odds = []struct {
 	{laravelJobs, 3, nil},
 	{viaQueue, 2, nil},
 	{chainedJobs, 2, func(s shop) bool { return s.has(laravelJobs) && s.has(viaQueue) }},
+	{quickWorkers, 2, func(s shop) bool { return s.has(viaQueue) }},
 	{sendsNoKey, 3, nil},
 	{noWrites, 10, nil},
 	{cancellable, 6, nil},

@@ -37,6 +37,8 @@ type world struct {
 	// running is the step whose command is under way, and requests counts what it has asked the provider.
 	running  *step
 	requests int
+	// replaying means that a replay is under way.
+	replaying bool
 	// runs lists those that a person could roll back, oldest first.
 	runs []int32
 
@@ -165,7 +167,7 @@ func (w *world) pass(duration time.Duration) {
 func (w *world) serveProvider(out http.ResponseWriter, r *http.Request) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.running != nil {
+	if w.replaying {
 		w.runWorkers()
 	}
 	switch {
