@@ -91,6 +91,10 @@ func (w *world) decide(o *order, decision dossier.Decision) int32 {
 	if !slices.Contains(changed, o) {
 		return 0
 	}
+	allowsAnotherTry := decision.Ruling == dossier.RulingAbsent || decision.Ruling == dossier.RulingReplace
+	if allowsAnotherTry && o.willLand() && !o.willLandVeryLate() {
+		w.fail(neverAbsent, "reprise took the decision %s on %s, while its try could still land", decision.Ruling, o.key)
+	}
 	w.counts["decisions"]++
 	w.remember(run)
 	o.decided = o.decided || decision.Ruling != dossier.RulingNote
@@ -110,9 +114,6 @@ func (w *world) replace(o *order) {
 	successor := o.key + "-again"
 	if w.decide(o, dossier.Decision{Ruling: dossier.RulingReplace, By: successor}) == 0 {
 		return
-	}
-	if o.willLand() && !o.willLandVeryLate() {
-		w.fail(noSecondEffect, "%s was replaced within the quiet period, while its try could still land", o.key)
 	}
 	// The application will make the new key, so nobody takes this back.
 	w.runs = nil

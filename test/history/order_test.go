@@ -23,6 +23,8 @@ type order struct {
 	tried   bool // under the present key
 
 	effects []*effect
+	// paidBeforehand means that the customer had paid before the application first tried.
+	paidBeforehand bool
 	// landings are the tries that are still on their way to the provider.
 	landings []landing
 	// lookAlikes are the ids of strangers' payments that could be taken for this order's.

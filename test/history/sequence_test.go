@@ -62,7 +62,7 @@ func drawStep(d dice, first bool) step {
 	if first {
 		s.order = 0
 		s.event = firstTry
-		if d.oneIn(15) {
+		if d.oneIn(10) {
 			s.event = paysAnotherWay
 		}
 	}

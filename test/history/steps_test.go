@@ -45,7 +45,8 @@ var waits = []time.Duration{
 func always(*world, *order) bool { return true }
 
 var firstTry = &event{
-	name: "the application tries %s", weight: 8,
+	name: "the application tries %s", weight: 30,
+	worthwhile: func(_ *world, o *order) bool { return o.paidBeforehand || len(o.oldKeys) > 0 },
 	fates: []fate{
 		lostBefore, lostBefore, lostBefore, lostBefore, lostBefore, lostBefore, lostBefore, lostBefore, lostBefore,
 		lostBefore, lostBefore, lostBefore, lostAfter, lostAfter, lostAfter, landsLate, landsLate, errsAndLands,
@@ -62,7 +63,12 @@ var paysAnotherWay = &event{
 	happen:     func(w *world, o *order, _ step) { w.payAnotherWay(o) },
 }
 
-func ownTry(w *world, o *order, s step) { w.queueFailure(o, s.fate, w.handle(o, s.fate)) }
+func ownTry(w *world, o *order, s step) {
+	if w.shop.has(crowded) && !w.hasCrowd {
+		w.addCrowd()
+	}
+	w.queueFailure(o, s.fate, w.handle(o, s.fate))
+}
 
 // shopEvents happen without reprise.
 var shopEvents = []*event{
@@ -142,9 +148,11 @@ var shopEvents = []*event{
 		happen:   func(w *world, _ *order, _ step) { w.outage = everythingFails },
 	},
 	{
-		name: "the provider's search fails", weight: 2,
-		possible: func(w *world, _ *order) bool { return w.outage == noOutage && w.shop.lane == stripeLane },
-		happen:   func(w *world, _ *order, _ step) { w.outage = searchFails },
+		name: "the provider's search fails", weight: 12,
+		// Only a search finds a payment from before the first try.
+		worthwhile: func(_ *world, o *order) bool { return o.paidBeforehand },
+		possible:   func(w *world, _ *order) bool { return w.outage == noOutage && w.shop.lane == stripeLane },
+		happen:     func(w *world, _ *order, _ step) { w.outage = searchFails },
 	},
 	{
 		name: "the provider is back", weight: 10,
@@ -173,6 +181,7 @@ func (w *world) canPayAnotherWay(o *order) bool {
 func (w *world) payAnotherWay(o *order) {
 	w.addEffect(o, simulator.Object{Created: w.now()})
 	if !o.tried {
+		o.paidBeforehand = true
 		o.doubt = "it was paid before its first try"
 	}
 	if w.shop.lane.action == refund {

@@ -29,9 +29,10 @@ type world struct {
 
 	// mu guards all that follows, and the stage's connection. The sequence holds it, except while reprise runs:
 	// the provider's and the application's handlers then take it.
-	mu     sync.Mutex
-	orders []*order
-	names  naming
+	mu       sync.Mutex
+	orders   []*order
+	names    naming
+	hasCrowd bool
 	// outage says which requests to the provider fail.
 	outage outage
 	// running is the step whose command is under way, and requests counts what it has asked the provider.
@@ -73,15 +74,14 @@ func newWorld(s *stage, of shop) (*world, error) {
 		w.orders = append(w.orders, newOrder(n, of))
 	}
 	w.preparePayments()
-	if of.has(crowded) {
-		w.addCrowd()
-	}
 	return w, nil
 }
 
 // addCrowd adds open dossiers that no command changes, since their payments are still being processed.
+// They come with the first try, as in an outage: older ones would have reprise list all that came before.
 func (w *world) addCrowd() {
-	at := w.now().Add(-10 * time.Minute)
+	w.hasCrowd = true
+	at := w.now()
 	for n := range crowdSize {
 		w.sim.Seed(simulator.Object{Reference: fmt.Sprint("CROWD-", n+1), Amount: 77, Status: simulator.Pending, Created: at})
 	}
