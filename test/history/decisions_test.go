@@ -12,7 +12,7 @@ import (
 // reprise may refuse any of them; the model follows only those that it takes.
 var decisions = []*event{
 	{
-		name: "a person decides that %s is absent", weight: 7, possible: looksAbsent,
+		name: "a person decides that %s is absent", weight: 6, possible: looksAbsent,
 		happen: func(w *world, o *order, _ step) { w.decide(o, dossier.Decision{Ruling: dossier.RulingAbsent}) },
 	},
 	{
@@ -24,12 +24,12 @@ var decisions = []*event{
 		},
 	},
 	{
-		name: "a person abandons %s", weight: 7,
+		name: "a person abandons %s", weight: 4,
 		possible: func(_ *world, o *order) bool { return o.tried && o.closedBy == 0 && len(o.effects) == 0 },
 		happen:   func(w *world, o *order, _ step) { w.closeBy(o, dossier.Decision{Ruling: dossier.RulingAbandon}) },
 	},
 	{
-		name: "a person replaces %s with a new key", weight: 3,
+		name: "a person replaces %s with a new key", weight: 2,
 		possible: func(w *world, o *order) bool {
 			// A new key cannot be protected from what lands under the old one, later and with no reference.
 			lostForGood := o.willLandVeryLate() && (w.shop.has(tagsAfterSuccess) || w.shop.has(misspeltTags) || w.shop.lane.hidesPayments)
@@ -59,7 +59,7 @@ var decisions = []*event{
 		happen:   func(w *world, o *order, _ step) { w.decide(o, dossier.Decision{Ruling: dossier.RulingResume}) },
 	},
 	{
-		name: "a person reopens %s", weight: 4,
+		name: "a person reopens %s", weight: 5,
 		possible: func(_ *world, o *order) bool { return o.decided },
 		happen: func(w *world, o *order, _ step) {
 			if w.decide(o, dossier.Decision{Ruling: dossier.RulingReopen}) != 0 {

@@ -57,7 +57,7 @@ var firstTry = &event{
 }
 
 var paysAnotherWay = &event{
-	name: "the customer of %s pays another way", weight: 3,
+	name: "the customer of %s pays another way", weight: 2,
 	possible:   func(w *world, o *order) bool { return w.canPayAnotherWay(o) },
 	worthwhile: hasDossier,
 	happen:     func(w *world, o *order, _ step) { w.payAnotherWay(o) },
@@ -90,7 +90,7 @@ var shopEvents = []*event{
 		happen: func(w *world, o *order, _ step) { w.addLookAlike(o) },
 	},
 	{
-		name: "the authorisation of %s lapses", weight: 3, worthwhile: hasDossier,
+		name: "the authorisation of %s lapses", weight: 2, worthwhile: hasDossier,
 		possible: func(w *world, o *order) bool {
 			return w.shop.lane.action == capture && !o.lapsed && len(o.effects)+len(o.landings) == 0
 		},
@@ -133,7 +133,7 @@ var shopEvents = []*event{
 		},
 	},
 	{
-		name: "the customer cancels %s", weight: 6,
+		name: "the customer cancels %s", weight: 4,
 		possible: func(w *world, o *order) bool {
 			return w.shop.has(cancellable) && o.tried && !o.cancelled && !o.purged && len(o.effects)+len(o.landings) == 0
 		},
