@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/ops"
 )
 
@@ -43,5 +45,9 @@ func (c *cli) reconcile(ctx context.Context, chosen *selectionFlags, flags *chan
 	if err != nil {
 		return err
 	}
-	return c.carryOut(ctx, flags, prepared, wording{verb: "Reconcile", note: nothingIsSent, selection: chosen.repeat()})
+	note := nothingIsSent
+	if slices.ContainsFunc(prepared.Summary().Changes, func(ch change.Change) bool { return ch.Intent.Finish != "" }) {
+		note = "No payment is sent again. A finish runs the application's own code, and cannot be rolled back."
+	}
+	return c.carryOut(ctx, flags, prepared, wording{verb: "Reconcile", note: note, selection: chosen.repeat()})
 }

@@ -49,6 +49,8 @@ type Intent struct {
 	// Via and Sent say how a Send goes, and which message it uses, if any.
 	Via  string `json:"via,omitempty"`
 	Sent *Kept  `json:"sent,omitempty"`
+	// Finish is the "via" of the flow's finish, when the attempt calls it.
+	Finish string `json:"finish,omitempty"`
 	// Deleted means that the sent message was then seen in no queue, and is being brought back.
 	// Without it, recovery would take the restored row for one that never left.
 	Deleted bool `json:"deleted,omitempty"`
@@ -70,6 +72,12 @@ type Result struct {
 	Tried bool `json:"tried,omitempty"`
 	// Indeterminate means that its reply matched errors.indeterminate.
 	Indeterminate bool `json:"indeterminate,omitempty"`
+	// FinalPattern is the pattern of errors.final that its reply matched.
+	FinalPattern string `json:"final_pattern,omitempty"`
+	// FinishCalled means that the application may have received the call to "finish".
+	FinishCalled bool `json:"finish_called,omitempty"`
+	// FinishOwed keeps the dossier open until its "finish" has ended well, whatever its rows show.
+	FinishOwed bool `json:"finish_owed,omitempty"`
 }
 
 // Attempt is one dossier's part in a run.

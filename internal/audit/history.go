@@ -66,6 +66,7 @@ func fold(h *dossier.History, a *Attempt, own RunID) {
 	if a.Result.Tried {
 		foldTry(h, a)
 	}
+	foldFinish(h, a)
 	if a.recordedSuccess() {
 		h.ConvergedAt = a.SettledAt.UTC()
 	}
@@ -88,8 +89,25 @@ func foldOpen(h *dossier.History, a *Attempt, own RunID) {
 	if a.Holder != own {
 		h.HeldBy = fmt.Sprintf("run %s of %s", a.Run, a.Author)
 	}
-	if a.SentAt != nil {
+	if a.SentAt != nil && a.Intent.Action == Send {
 		h.LastSend = a.SentAt.UTC()
+	}
+}
+
+// foldFinish follows the flow's "finish": whether it is owed, and how often it has failed.
+func foldFinish(h *dossier.History, a *Attempt) {
+	if a.Result.FinishOwed && a.Unfinished {
+		h.FinishOwed = true
+		h.Unfinished = true
+	}
+	succeeded := a.Outcome == dossier.OutcomeSucceeded
+	triedToFinish := a.Result.FinishCalled || (a.Result.Tried && a.Intent.Before.Code == dossier.WorkLeft)
+	resumed := a.Intent.Decision != nil && a.Intent.Decision.Ruling == dossier.RulingResume
+	switch {
+	case succeeded && (triedToFinish || resumed):
+		h.FinishTries = 0
+	case triedToFinish:
+		h.FinishTries++
 	}
 }
 
@@ -98,7 +116,8 @@ func foldTry(h *dossier.History, a *Attempt) {
 	// The command may have been at work until the attempt was settled.
 	h.LastSend = a.SettledAt.UTC()
 	h.Replays++
-	h.Unfinished = a.Unfinished
+	h.FinalPattern = a.Result.FinalPattern
+	h.Unfinished = a.Unfinished || h.FinishOwed
 	h.EndedUnknown = h.EndedUnknown || a.Outcome == dossier.OutcomeUnknown
 	h.Indeterminate = h.Indeterminate || a.Result.Indeterminate
 	if sent := a.Intent.Sent; sent != nil {

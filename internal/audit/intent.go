@@ -11,6 +11,9 @@ func (i Intent) String() string {
 	if i.Decision != nil {
 		steps = append(steps, "record the decision "+string(i.Decision.Ruling))
 	}
+	if i.Finish != "" {
+		steps = append(steps, "finish via "+i.Finish)
+	}
 	if i.State != "" && i.State != i.Before.State {
 		steps = append(steps, "set "+string(i.State))
 	}

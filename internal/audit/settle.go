@@ -8,6 +8,9 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 )
 
+// leavesUnfinished is the condition under which a settled attempt keeps its dossier open, until a later one finishes.
+const leavesUnfinished = `((result ? 'tried' AND outcome <> 'succeeded') OR result ? 'finish_owed')`
+
 // Settle closes attempts with their outcome and after-state. It may be repeated after a lost reply.
 func (r *Run) Settle(ctx context.Context, attempts []*Attempt) error {
 	type ending struct {
@@ -22,7 +25,7 @@ func (r *Run) Settle(ctx context.Context, attempts []*Attempt) error {
 		a.Result.Detail = dossier.CleanError(a.Result.Detail)
 		stored[a.Number] = archivable(a, details)
 		endings[a.Number] = ending{a.Outcome, &stored[a.Number].Result}
-		if a.finishes() {
+		if a.finishes() && !a.Result.FinishOwed {
 			finishing = append(finishing, a.Number)
 		}
 	}
@@ -38,7 +41,7 @@ func (r *Run) Settle(ctx context.Context, attempts []*Attempt) error {
 			WITH settled AS (
 				UPDATE reprise.attempts a SET settled_at = clock_timestamp(), (outcome, result, external_id, unfinished) = (
 					SELECT outcome, result, coalesce(result #>> '{after,external_id}', result #>> '{after,effects,0,id}', ''),
-					       result ? 'tried' AND outcome <> 'succeeded'
+					       `+leavesUnfinished+`
 					FROM (SELECT $3::jsonb #>> ARRAY[a.id::text, 'outcome'], $3::jsonb #> ARRAY[a.id::text, 'result']
 					      OFFSET 0) ending(outcome, result))
 				WHERE a.id = ANY($2) AND a.holder = $1 AND a.outcome IS NULL RETURNING a.id)

@@ -158,7 +158,7 @@ func (v *verifier) checkAttempts(ctx context.Context) error {
 	var leftDoubt, unfinished bool
 	var unsealed []int64
 	rows, _ := v.tx.Query(ctx, `
-		SELECT id, key, scope, coalesce(result ? 'tried' AND outcome <> 'succeeded', false), unfinished, `+attemptSeal+`
+		SELECT id, key, scope, coalesce(`+leavesUnfinished+`, false), unfinished, `+attemptSeal+`
 		FROM reprise.attempts a ORDER BY id`)
 	_, err := pgx.ForEachRow(rows, []any{&number, &key, &scope, &leftDoubt, &unfinished, &seal}, func() error {
 		recorded, known := v.attempts[number]

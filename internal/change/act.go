@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/call"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/queues"
@@ -38,6 +40,13 @@ type acting struct {
 
 // act is step 3. A local change ends here. A send that has left goes on to be followed.
 func (r *Run) act(ctx context.Context, attempts wave, limits Limits) error {
+	finishing := attempts.where(func(a *attempt) bool { return a.Intent.Finish != "" })
+	others := attempts.where(func(a *attempt) bool { return a.Intent.Finish == "" })
+	allowed := func(a *attempt) error { return r.stillAllowed(ctx, wave{a}) }
+	return cmp.Or(r.changeAndSend(ctx, others, limits), r.finish(ctx, finishing, limits.Failures, allowed))
+}
+
+func (r *Run) changeAndSend(ctx context.Context, attempts wave, limits Limits) error {
 	step := &acting{run: r, limits: limits}
 	mayShare := func(a *attempt) bool { return limits.Pace == nil && a.fitsOneTransaction() }
 	var workers errgroup.Group
@@ -167,7 +176,8 @@ func (s *acting) conclude(a *attempt, err error) {
 		}
 	}
 	a.acted(err)
-	if a.Outcome == dossier.OutcomeFailed || a.reply.Refused {
+	a.unsendable = call.IsValueError(err)
+	if (a.Outcome == dossier.OutcomeFailed && !a.unsendable) || a.reply.Refused {
 		s.failures.Add(1)
 	}
 	if errors.Is(err, audit.ErrHalted) {

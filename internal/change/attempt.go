@@ -41,11 +41,17 @@ type attempt struct {
 	message  queues.Original
 	delivery delivery
 	reply    Reply
+	// finishCall is how far the call to the flow's "finish" got.
+	finishCall delivery
+	// finished means that the handler, or the call to "finish", was seen to end well.
+	finished bool
 	// goneSince is when the sent message was first seen in no queue.
 	goneSince time.Time
 
 	// postponed means that it was skipped only because its turn came too late.
 	postponed bool
+	// unsendable means that it failed only because one of its own values cannot go into a call.
+	unsendable bool
 	// recovered marks an attempt of a run that died. Only the journal says what it did.
 	recovered bool
 }

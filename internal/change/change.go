@@ -28,9 +28,25 @@ func New(c *preview.Case, action audit.Action) Change {
 	}
 }
 
-// Converge is the change that finishes a converged dossier. It reports false when the flow may
-// not write succeeded: the message must then stay.
+// Converge is the change that ends a converged dossier, or starts its flow's "finish". It reports false
+// when the flow may not write succeeded: the message must then stay.
 func Converge(c *preview.Case) (Change, bool) {
+	if !c.OwesFinish() {
+		return recording(c)
+	}
+	ch := New(c, audit.Converge)
+	if c.Flow.Finish.Calls() {
+		// What is left to record is known only after the call.
+		ch.Intent.Finish = c.Flow.Finish.Via
+		return ch, true
+	}
+	// The message stays, for replay to hand back.
+	allowed := ch.Succeed()
+	return ch, allowed
+}
+
+// recording is the change that records a dossier as done, and closes its messages.
+func recording(c *preview.Case) (Change, bool) {
 	ch := New(c, audit.Converge)
 	if c.Verdict.Code == dossier.Superseded {
 		// The event did not succeed. It is only no longer needed, so its state stays.
@@ -57,7 +73,7 @@ func Send(c *preview.Case) Change {
 
 // resumes reports whether a send under this code is for the work that follows an effect that is done.
 func resumes(code dossier.Code) bool {
-	return code == dossier.ResumeDecided
+	return code == dossier.ResumeDecided || code == dossier.WorkLeft
 }
 
 // Set adds a move to state, if the flow allows it and the intention is not there yet.

@@ -27,6 +27,7 @@ func (r *Run) conclude(ctx context.Context, attempts wave, when lookKind) error 
 	var confirmed wave
 	for _, a := range attempts {
 		seen := a.observe(when)
+		a.finished = seen.handlerEndedWell()
 		result := rowFor(seen).then(seen)
 		switch result.next {
 		case keepFollowing:

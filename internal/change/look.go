@@ -68,7 +68,7 @@ func difference(was, now *preview.Case, intent audit.Intent) string {
 		return "its messages have changed"
 	case was.Facts() != now.Facts() || was.Ruling() != now.Ruling():
 		return "its evidence or its history has changed"
-	case intent.Action == audit.Send && len(now.WaitsOn()) > 0:
+	case (intent.Action == audit.Send || intent.Finish != "") && len(now.WaitsOn()) > 0:
 		return "it waits on " + now.WaitsOn()[0].Name()
 	}
 	return ""

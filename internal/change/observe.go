@@ -18,8 +18,8 @@ type observation struct {
 	lastLook bool
 	// resumed means that the effect was done before the send, which was for the rest of the work.
 	resumed bool
-	// repliesWhenDone means that the application's reply comes after its handler has run.
-	repliesWhenDone bool
+	// hasIntention is false where the application keeps no record of the dossier.
+	hasIntention bool
 	// becameUnknown means that the application has written the state unknown since the send.
 	becameUnknown bool
 }
@@ -47,15 +47,15 @@ func (a *attempt) observe(when lookKind) observation {
 	// The state unknown is news only if it was something else when the command left.
 	wasUnknown := a.Intent.State == "" && a.Intent.Before.State == dossier.Unknown
 	return observation{
-		verdict:         a.now.Verdict,
-		state:           a.now.State(),
-		reply:           a.reply,
-		lastError:       a.now.LastError(),
-		message:         a.locateMessage(),
-		lastLook:        when == lastLook,
-		resumed:         resumes(a.Intent.Before.Code),
-		repliesWhenDone: !a.route.usesMessageRow,
-		becameUnknown:   a.now.State() == dossier.Unknown && !wasUnknown && !a.recovered,
+		verdict:       a.now.Verdict,
+		state:         a.now.State(),
+		reply:         a.reply,
+		lastError:     a.now.LastError(),
+		message:       a.locateMessage(),
+		lastLook:      when == lastLook,
+		resumed:       resumes(a.Intent.Before.Code),
+		hasIntention:  a.now.Intention != nil,
+		becameUnknown: a.now.State() == dossier.Unknown && !wasUnknown && !a.recovered,
 	}
 }
 
@@ -98,4 +98,24 @@ func (a *attempt) isNewFailure(m *dossier.Message) bool {
 // effectExists includes an effect that is not final yet.
 func (o observation) effectExists() bool {
 	return o.verdict.Evidence == dossier.Produced || o.verdict.Evidence == dossier.Pending
+}
+
+// stillAtWork reports whether a command that ended well only passed the message on to the workers, or they have failed it.
+func (o observation) stillAtWork() bool {
+	return o.message == withWorkers || o.message == failedAgain
+}
+
+// handlerEndedWell needs a reply that says so, or a message that left no failure behind. Some handlers
+// swallow their errors, so a message that has vanished counts only if the intention agrees.
+func (o observation) handlerEndedWell() bool {
+	if o.stillAtWork() {
+		return false
+	}
+	recordAgrees := !o.hasIntention || o.state == dossier.Succeeded
+	return o.reply.Handled || (o.message == vanished && recordAgrees)
+}
+
+// awaitsFinish reports whether the effect is done, and the verdict only says what is left of the flow's "finish".
+func (o observation) awaitsFinish() bool {
+	return o.verdict.Code == dossier.WorkLeft || o.verdict.Code == dossier.FinishFailed
 }

@@ -45,9 +45,14 @@ var outcomes = []outcomeRow{
 		then: goes(recordSuccess),
 	},
 	{
+		name: "the effect is confirmed, in a flow that has yet to finish it",
+		when: func(o observation) bool { return o.awaitsFinish() && (!o.resumed || o.message == vanished) },
+		then: goes(recordSuccess),
+	},
+	{
 		// The effect was there before, so only the handler can say that it has finished.
 		name: "the resumed handler answered well",
-		when: func(o observation) bool { return o.resumed && o.repliesWhenDone && o.reply.Accepted },
+		when: func(o observation) bool { return o.resumed && o.reply.Handled && !o.stillAtWork() },
 		then: goes(recordSuccess),
 	},
 	{
@@ -78,6 +83,11 @@ var outcomes = []outcomeRow{
 		then: ends(dossier.OutcomeSucceeded, "the handler has finished"),
 	},
 	{
+		name: "the resumed handler failed again",
+		when: func(o observation) bool { return o.resumed && o.message == failedAgain },
+		then: endsBackInQueue,
+	},
+	{
 		name: "the effect exists, and the application is about to record it",
 		when: func(o observation) bool {
 			gaveUp := o.message == failedAgain || o.reply.Refused
@@ -104,9 +114,7 @@ var outcomes = []outcomeRow{
 	{
 		name: "the message failed again",
 		when: func(o observation) bool { return o.message == failedAgain },
-		then: func(o observation) conclusion {
-			return conclusion{outcome: dossier.OutcomeFailed, detail: "it is back in the failure queue: " + o.lastError}
-		},
+		then: endsBackInQueue,
 	},
 	{
 		name: "the application refused the request",
@@ -115,7 +123,9 @@ var outcomes = []outcomeRow{
 	},
 	{
 		name: "the command failed without taking the message",
-		when: func(o observation) bool { return o.reply.CommandFailed && o.message == notPickedUp },
+		when: func(o observation) bool {
+			return o.reply.CommandFailed && (o.message == notPickedUp || o.message == noMessageMoved)
+		},
 		then: ends(dossier.OutcomeFailed, "no effect was found"),
 	},
 	{
@@ -157,6 +167,10 @@ func goes(next nextStep) func(observation) conclusion {
 
 func ends(outcome dossier.Outcome, detail string) func(observation) conclusion {
 	return func(observation) conclusion { return conclusion{outcome: outcome, detail: detail} }
+}
+
+func endsBackInQueue(o observation) conclusion {
+	return conclusion{outcome: dossier.OutcomeFailed, detail: "it is back in the failure queue: " + o.lastError}
 }
 
 // endsWithVerdict gives the verdict's own sentence as the detail.

@@ -19,6 +19,7 @@ var (
 	declined    = verdict(dossier.ToFix, dossier.ProviderRefused, dossier.Refused)
 	unseen      = verdict(dossier.ToArbitrate, dossier.TooRecent, dossier.Absent)
 	unreachable = verdict(dossier.ToArbitrate, dossier.ProviderUnreachable, dossier.Unreachable)
+	workLeft    = verdict(dossier.Replayable, dossier.WorkLeft, dossier.Produced)
 	abandoned   = verdict(dossier.Converged, dossier.ClosedByDecision, dossier.Absent)
 )
 
@@ -30,7 +31,7 @@ func TestEachRowOfTheOutcomeTable(t *testing.T) {
 		unknown   = dossier.OutcomeUnknown
 		skipped   = dossier.OutcomeSkipped
 	)
-	accepted := Reply{Accepted: true}
+	accepted := Reply{Handled: true}
 	cases := []struct {
 		row     string
 		seen    observation
@@ -38,10 +39,12 @@ func TestEachRowOfTheOutcomeTable(t *testing.T) {
 		outcome dossier.Outcome
 	}{
 		{"the effect happened twice", observation{verdict: doubled, message: withWorkers}, endAttempt, failed},
-		{"the effect happened twice", observation{verdict: doubled, resumed: true, repliesWhenDone: true, reply: accepted}, endAttempt, failed},
+		{"the effect happened twice", observation{verdict: doubled, resumed: true, reply: accepted}, endAttempt, failed},
 		{"the effect is confirmed", observation{verdict: confirmed, message: vanished}, recordSuccess, ""},
 		{"the effect is confirmed", observation{verdict: confirmed, message: failedAgain}, recordSuccess, ""},
-		{"the resumed handler answered well", observation{verdict: confirmed, resumed: true, repliesWhenDone: true, reply: accepted}, recordSuccess, ""},
+		{"the effect is confirmed, in a flow that has yet to finish it", observation{verdict: workLeft, message: failedAgain}, recordSuccess, ""},
+		{"the effect is confirmed, in a flow that has yet to finish it", observation{verdict: workLeft, resumed: true, message: vanished}, recordSuccess, ""},
+		{"the resumed handler answered well", observation{verdict: confirmed, resumed: true, reply: accepted}, recordSuccess, ""},
 		{"the workers have it, and there is time", observation{verdict: paidInUse, message: withWorkers}, keepFollowing, ""},
 		{"the workers still have it, and the effect exists", observation{verdict: paidInUse, message: withWorkers, lastLook: true}, endAttempt, pending},
 		{"the workers still have it", observation{verdict: unpaidInUse, message: withWorkers, lastLook: true}, endAttempt, unknown},
@@ -51,7 +54,7 @@ func TestEachRowOfTheOutcomeTable(t *testing.T) {
 		{"the effect exists, but is not final or not recorded", observation{verdict: paidInUse, message: failedAgain}, endAttempt, pending},
 		{"the effect exists, but is not final or not recorded", observation{verdict: processing}, endAttempt, pending},
 		{"the provider shows a result that needs a person", observation{verdict: declined}, endAttempt, failed},
-		{"the provider shows a result that needs a person", observation{verdict: confirmed, resumed: true, message: failedAgain}, endAttempt, failed},
+		{"the resumed handler failed again", observation{verdict: workLeft, resumed: true, message: failedAgain}, endAttempt, failed},
 		{"the message failed again", observation{verdict: unseen, message: failedAgain}, endAttempt, failed},
 		{"the application refused the request", observation{verdict: unseen, reply: Reply{Refused: true}}, endAttempt, failed},
 		{"the command failed without taking the message", observation{verdict: unseen, message: notPickedUp, reply: Reply{CommandFailed: true}}, endAttempt, failed},
@@ -83,8 +86,8 @@ func TestTheLastLookEndsEverySendAndNoReplyIsASuccess(t *testing.T) {
 	verdicts := []dossier.Verdict{confirmed, doubled, paidInUse, unpaidInUse, processing, declined, unseen, unreachable, abandoned}
 	for _, v := range verdicts {
 		for place := noMessageMoved; place <= vanished; place++ {
-			for _, reply := range []Reply{{}, {Accepted: true}, {Refused: true}, {CommandFailed: true}} {
-				seen := observation{verdict: v, message: place, reply: reply, lastLook: true, repliesWhenDone: true}
+			for _, reply := range []Reply{{}, {Handled: true}, {Refused: true}, {CommandFailed: true}} {
+				seen := observation{verdict: v, message: place, reply: reply, lastLook: true}
 				got := rowFor(seen).then(seen)
 				if got.next == keepFollowing {
 					t.Errorf("%+v is left open", seen)

@@ -67,6 +67,9 @@ func (r *Run) revive(ctx context.Context, orphan *audit.Attempt) *attempt {
 		route:     routes[orphan.Intent.Via],
 		recovered: true,
 	}
+	if a.Intent.Finish != "" && a.SentAt != nil {
+		a.finishCall = maybeSent
+	}
 	if !a.isSend() {
 		a.end(dossier.OutcomeUnknown, "") // settling reads the truth from the rows
 		return a

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 )
@@ -24,6 +25,12 @@ func refusal(intent audit.Intent, c *preview.Case) string {
 		return "a send records no decision"
 	case intent.Action == audit.Converge && verdict.Class != dossier.Converged:
 		return fmt.Sprintf("only a converged dossier is closed as done, and this one is %s (%s)", verdict.Class, verdict.Code)
+	case intent.Action == audit.Converge && intent.Close && c.OwesFinish():
+		return `its messages stay until the flow's "finish" has ended well`
+	case intent.Finish != "" && (intent.Action != audit.Converge || !c.OwesFinish() || !c.Flow.Finish.Calls()):
+		return `"finish" is called only for a confirmed effect, in a flow that finishes by a call`
+	case intent.Finish != "" && classify.FinishWait(&c.Dossier, &c.Flow.Policy, c.At) > 0:
+		return FinishWaits(classify.FinishWait(&c.Dossier, &c.Flow.Policy, c.At))
 	case intent.Action == audit.Release && verdict.Evidence != dossier.Absent && !c.Flow.Local():
 		return fmt.Sprintf("the application may try again only if the effect is absent, and it is %s", verdict.Evidence)
 	case intent.Action == audit.Finalise && verdict.Evidence != dossier.Refused:

@@ -17,6 +17,9 @@ import (
 // ErrInterrupted is the reason for stopping after a signal.
 var ErrInterrupted = errors.New("interrupted")
 
+// ErrThreshold means that the run stopped itself, after too many failures.
+var ErrThreshold = errors.New("stopped by the threshold")
+
 // Run applies changes under one entry of the journal's runs.
 type Run struct {
 	*audit.Run
@@ -53,6 +56,8 @@ type Result struct {
 	Sent bool
 	// Again means that the change was skipped only because its turn came too late: it may be tried afresh.
 	Again bool
+	// Unsendable means that it failed on one of its own values, which says nothing of the next dossier.
+	Unsendable bool
 }
 
 // Start begins a run on what the view showed. Its report covers the selected cases.
@@ -94,7 +99,7 @@ func (r *Run) Apply(ctx context.Context, changes []Change, limits Limits) ([]Res
 	stop = cmp.Or(stop, r.act(ctx, attempts.in(checked), limits))
 	crashPoint("after-act")
 
-	stop = cmp.Or(stop, r.follow(ctx, attempts.in(sent), limits.Wait))
+	stop = cmp.Or(stop, r.follow(ctx, attempts.in(sent).where((*attempt).isSend), limits.Wait))
 	crashPoint("before-settle")
 
 	results, err := r.settle(uninterrupted, attempts.in(ended))

@@ -2,87 +2,59 @@ package change
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"os/exec"
-	"regexp"
-	"strings"
-	"syscall"
-	"time"
+
+	"github.com/reprise/reprise/internal/call"
 )
 
-// commandSender runs the application's own retry command for one message, with no shell.
+// commandSender runs one of the application's own commands, such as its retry for one message.
 type commandSender struct {
 	attempt *attempt
-	dir     string
+	input   call.Input
 }
 
-func newCommandSender(_ context.Context, r *Run, a *attempt) (Sender, error) {
-	return commandSender{attempt: a, dir: r.engine.Dir}, nil
+func newCommandSender(ctx context.Context, r *Run, a *attempt) (Sender, error) {
+	input, err := r.callInput(ctx, a.now, &a.now.Flow.Replay.Call)
+	if err != nil {
+		return nil, err
+	}
+	sender := commandSender{attempt: a, input: input}
+	// What cannot be sent is refused now, before anything has changed.
+	_, err = sender.command()
+	return sender, err
 }
 
-// Prepare makes sure that the command will find its message in the failure queue.
+// command fills in the placeholders. The failed row's columns come before the intention's.
+func (s commandSender) command() (*call.Prepared, error) {
+	for _, cell := range s.attempt.message {
+		if !call.NamesDossier(cell.Name) {
+			s.input.Values[cell.Name] = string(cell.Value)
+		}
+	}
+	return call.Prepare(&s.attempt.now.Flow.Replay.Call, s.input)
+}
+
+// Prepare makes sure that the command will find its message, if it has one, in the failure queue.
 func (s commandSender) Prepare(ctx context.Context, tx *Tx) error {
+	if s.attempt.Intent.Sent == nil {
+		return nil
+	}
 	return tx.ensureQueued(ctx, s.attempt)
 }
 
-// Send drops the command's output, which may hold payloads.
 func (s commandSender) Send(ctx context.Context) (Reply, error) {
-	c := s.attempt.now
-	args, err := fillArguments(c.Flow.Replay.Command, s.attempt)
+	// A message that Prepare brought back from the archive may have a new id.
+	command, err := s.command()
 	if err != nil {
 		return Reply{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(c.Flow.Replay.Timeout))
-	defer cancel()
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir = s.dir
-	cmd.Env = append(os.Environ(), "REPRISE_CORRELATION_ID="+c.CorrelationID)
-	if c.Intention != nil && c.Intention.Traceparent != "" {
-		cmd.Env = append(cmd.Env, "TRACEPARENT="+c.Intention.Traceparent)
+	answer, err := command.Make(ctx)
+	if err != nil {
+		return Reply{}, err
 	}
-	// A group of its own keeps Ctrl-C from cutting a payment in two, and lets the time limit reach its children.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	if err := cmd.Start(); err != nil {
-		return Reply{}, fmt.Errorf("the command could not be started, so nothing was sent: %w", err)
-	}
-	err = cmd.Wait()
-	switch {
-	case ctx.Err() != nil:
-		return Reply{Summary: "the command was ended at its time limit"}, nil
-	case err != nil:
-		return Reply{Summary: "the command ended with " + err.Error(), CommandFailed: true}, nil
-	}
-	return Reply{Summary: "the command ended with exit status 0", Accepted: true}, nil
-}
-
-var placeholder = regexp.MustCompile(`\{(\w+)\}`)
-
-// fillArguments replaces {name} by the dossier's key, scope or reference, or the message's column of that name.
-func fillArguments(command []string, a *attempt) ([]string, error) {
-	values := map[string]string{"key": a.Key, "scope": a.Scope, "reference": a.now.Reference}
-	for _, cell := range a.message {
-		if _, taken := values[cell.Name]; !taken {
-			values[cell.Name] = string(cell.Value)
-		}
-	}
-	var args []string
-	var err error
-	for _, argument := range command {
-		filled := placeholder.ReplaceAllStringFunc(argument, func(match string) string {
-			value := values[match[1:len(match)-1]]
-			if value == "" {
-				err = fmt.Errorf(`the message has no value for %s in "command"; use a column of its table`, match)
-			}
-			return value
-		})
-		becameOption := strings.HasPrefix(filled, "-") && !strings.HasPrefix(argument, "-")
-		// "all" is how Laravel's queue:retry is told to retry everything.
-		if filled != argument && (becameOption || filled == "all") {
-			err = fmt.Errorf("the value of %s would be read as an option of the command, so nothing was sent", argument)
-		}
-		args = append(args, filled)
-	}
-	return args, err
+	c := s.attempt.now
+	reply := replyTo(c.Flow, answer)
+	reply.CommandFailed = answer.Exited && !answer.OK
+	// A command that names a message may only have queued it, or not found it.
+	reply.Handled = answer.OK && c.NeedsNoMessage
+	return reply, nil
 }

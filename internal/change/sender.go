@@ -19,16 +19,18 @@ type Sender interface {
 
 // Reply is what the application said to a send. It hints at how long to follow, and is never the result.
 type Reply struct {
-	// Summary says in our own words what happened, such as "the application answered 503".
+	// Summary says what happened, such as "the application answered 503", with the start of a failure's text.
 	Summary string
-	// Accepted means a 2xx, or a command's exit status 0.
-	Accepted bool
+	// Handled means that the application's handler was seen to run to its end, and end well.
+	Handled bool
 	// Refused means that the application has said that it failed, so there is nothing to wait for.
 	Refused bool
 	// CommandFailed means that a command ended by itself, with an error. It may have done its work first.
 	CommandFailed bool
 	// Indeterminate means that the reply passed on an error after which the effect can still appear.
 	Indeterminate bool
+	// FinalPattern is the pattern of errors.final that the reply matched, or "".
+	FinalPattern string
 }
 
 // route is one way of sending. The rest of the engine reads its fields, and never its name.

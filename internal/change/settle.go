@@ -33,13 +33,14 @@ func (r *Run) settle(ctx context.Context, attempts wave) ([]Result, error) {
 	results := make([]Result, len(attempts))
 	for i, a := range attempts {
 		results[i] = Result{
-			Before:  a.before,
-			After:   a.now,
-			Action:  a.Intent.Action,
-			Outcome: a.Outcome,
-			Detail:  a.Result.Detail,
-			Sent:    a.Result.Tried,
-			Again:   a.postponed,
+			Before:     a.before,
+			After:      a.now,
+			Action:     a.Intent.Action,
+			Outcome:    a.Outcome,
+			Detail:     a.Result.Detail,
+			Sent:       a.Result.Tried,
+			Unsendable: a.unsendable,
+			Again:      a.postponed,
 		}
 		if !a.postponed {
 			r.Record(results[i])
@@ -61,6 +62,11 @@ func (a *attempt) completeResult() {
 	a.Result.Facts = a.now.Facts()
 	a.Result.Tried = a.delivery.countsAsTry()
 	a.Result.Indeterminate = a.reply.Indeterminate
+	if a.Outcome == dossier.OutcomeFailed || a.Outcome == dossier.OutcomeUnknown {
+		a.Result.FinalPattern = a.reply.FinalPattern
+	}
+	a.Result.FinishCalled = a.finishCall.countsAsTry()
+	a.Result.FinishOwed = a.leavesFinishOwed()
 }
 
 // resolveDoubt reads from the rows whether a local change was made, when its commit was not confirmed.
@@ -79,6 +85,9 @@ func (a *attempt) rowsShowChange() bool {
 	intent := a.Intent
 	changesRows := intent.State != "" || intent.RestoreTo != nil || len(intent.Messages) > 0 || len(intent.Restore) > 0
 	switch {
+	case intent.Finish != "" && !intent.Close:
+		// Its run died before the call was seen to end well, so no row can show that it did.
+		return false
 	case a.recovered && intent.Decision != nil && !changesRows:
 		// Nothing shows that such a decision was ever checked against the facts.
 		return false

@@ -19,7 +19,12 @@ type Policy struct {
 	ProviderIndeterminate func(text string) bool
 	// Replays says that the flow has a "replay". With neither ViaQueue nor ViaHTTP, it is by command.
 	Replays, ViaQueue, ViaHTTP bool
-	MaxReplays                 int
+	Finish                     Finish
+	// MaxFinishes is max_replays, which has a default even where nothing is replayed.
+	MaxFinishes int
+	// Unsendable says why a dossier's own values cannot go into the replay's call, or returns "". It may be nil.
+	Unsendable func(*dossier.Dossier) string
+	MaxReplays int
 }
 
 // IsIndeterminate reports whether an effect can still appear after this error.

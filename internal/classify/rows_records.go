@@ -76,6 +76,9 @@ func differ(first, second dossier.Params) string {
 }
 
 func partlyHandled(f *facts) string {
+	if f.finishCovers() {
+		return ""
+	}
 	// A superseded event is not done, but closing it would drop its other work just the same.
 	if f.done() || superseded(f) != "" {
 		for _, m := range f.Failed {
@@ -92,7 +95,8 @@ func partlyHandled(f *facts) string {
 			return "The effect is done, but only some of the message's handlers have succeeded."
 		}
 		// When reprise wrote the success, updated_at still dates from before it.
-		if f.State() == dossier.Succeeded && f.Intention.HasUpdatedAt &&
+		// After a call to "finish", it dates that call, and says nothing of the message.
+		if f.State() == dossier.Succeeded && f.Intention.HasUpdatedAt && f.past.FinishTries == 0 &&
 			m.FailedAt.After(f.Intention.TouchedAt) && m.FailedAt.After(f.past.ConvergedAt) {
 			return "The effect is done, but the message failed afterwards, so other work is left."
 		}

@@ -29,12 +29,28 @@ func finalError(f *facts) string {
 	last := f.LastError()
 	return cmp.Or(
 		because(f.State() == dossier.FailedFinal, "The application recorded a final failure."),
-		because(last != "" && Matches(f.policy.Final, last), "The last error is one that a replay would only repeat."))
+		because(last != "" && Matches(f.policy.Final, last), "The last error is one that a replay would only repeat."),
+		because(f.lastReplyIsFinal(), "The application refused the last replay with an error that another would only repeat."))
+}
+
+// lastReplyIsFinal holds only while errors.final still has the pattern, so that removing it frees the dossier.
+func (f *facts) lastReplyIsFinal() bool {
+	return slices.ContainsFunc(f.policy.Final, func(pattern *regexp.Regexp) bool { return pattern.String() == f.past.FinalPattern })
 }
 
 // Matches reports whether an error matches one of a policy's patterns.
 func Matches(patterns []*regexp.Regexp, text string) bool {
-	return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+	return FirstMatch(patterns, text) != nil
+}
+
+// FirstMatch is the first pattern that an error matches, or nil.
+func FirstMatch(patterns []*regexp.Regexp, text string) *regexp.Regexp {
+	for _, pattern := range patterns {
+		if pattern.MatchString(text) {
+			return pattern
+		}
+	}
+	return nil
 }
 
 func unverifiable(f *facts) string {
@@ -72,6 +88,8 @@ func noCommand(f *facts) string {
 	switch {
 	case !f.policy.Replays:
 		return `The flow has no "replay", so reprise has no way to send it.`
+	case f.NeedsNoMessage:
+		return ""
 	case f.policy.ViaHTTP:
 		return because(ToSend(f.Dossier, f.policy) == nil && (f.Intention == nil || !f.Intention.HasCommand),
 			"No command is stored or archived that could be the body of a request.")
@@ -80,6 +98,11 @@ func noCommand(f *facts) string {
 }
 
 func cannotRequeue(f *facts) string {
+	if f.policy.Unsendable != nil {
+		if why := f.policy.Unsendable(f.Dossier); why != "" {
+			return "It cannot be sent as the flow's replay says: " + why + "."
+		}
+	}
 	if !f.policy.ViaQueue || ToSend(f.Dossier, f.policy) != nil {
 		return ""
 	}

@@ -41,6 +41,8 @@ var table = []Row{
 	{toArbitrate, dossier.EffectReversed, settled, "refunded or disputed", effectReversed},
 	{toArbitrate, dossier.StateConflict, settled, "provider and records disagree", stateConflict},
 	{toArbitrate, dossier.OrphanEffect, settled, "happened, with no local row", orphanEffect},
+	{toArbitrate, dossier.FinishFailed, settled, "happened, could not be finished", finishFailed},
+	{replayable, dossier.WorkLeft, settled, "happened, the handler will finish", workLeft},
 	{replayable, dossier.ResumeDecided, settled, "a person let it finish", resumeDecided},
 	{toFix, dossier.PartlyHandled, settled, "happened, other work left", partlyHandled},
 	{converged, dossier.EffectConfirmed, settled, "happened already", effectConfirmed},

@@ -25,6 +25,9 @@ func (c *Config) checkFlow(f *Flow) error {
 			return err
 		}
 	}
+	if err := checkFinish(f, f.Source.At("finish")); err != nil {
+		return err
+	}
 	if f.Replay == nil {
 		return nil
 	}

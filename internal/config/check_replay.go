@@ -3,23 +3,21 @@ package config
 import (
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 func checkReplay(f *Flow, at Block) error {
 	r := f.Replay
 	switch r.Via {
-	case ViaQueue, ViaCommand:
+	case ViaQueue:
 		if len(f.Queues) == 0 {
-			return at.Errorf(`"via: %s" needs "queues"`, r.Via)
+			return at.Errorf(`"via: queue" needs "queues"`)
 		}
-		if r.Via == ViaCommand && (len(r.Command) == 0 || strings.ContainsAny(r.Command[0], "{}")) {
-			return at.At("command").Errorf(`"via: command" needs "command": a program, then its arguments, ` +
-				`as in [php, artisan, "queue:retry", "{uuid}"]`)
+	case ViaCommand, ViaHTTP:
+		if err := checkCall(&r.Call, at, `[php, artisan, "queue:retry", "{uuid}"]`); err != nil {
+			return err
 		}
-	case ViaHTTP:
-		if !isWebAddress(r.URL) {
-			return at.At("url").Errorf(`"via: http" needs "url", such as https://shop.internal/payments`)
+		if r.Via == ViaCommand && len(f.Queues) == 0 && len(r.Placeholders()) == 0 {
+			return at.At("command").Fault("the command names no dossier", `add an argument such as "{key}" or "{reference}"`)
 		}
 	default:
 		return at.At("via").Unknown(`"via"`, r.Via, []string{ViaQueue, ViaHTTP, ViaCommand})

@@ -17,6 +17,9 @@ const (
 	ViaCommand = "command"
 )
 
+// DefaultMaxReplays also bounds the tries to finish, in a flow that has no "replay".
+const DefaultMaxReplays = 3
+
 // Flow is one kind of effect that must stay unique.
 type Flow struct {
 	Effect   string `yaml:"effect"`
@@ -43,6 +46,7 @@ type Flow struct {
 	QueueBlocks []Block     `yaml:"queues"`
 	Errors      Errors      `yaml:"errors"`
 	Replay      *Replay     `yaml:"replay"`
+	Finish      Finish      `yaml:"finish"`
 	// OnRollback undoes the statements under "writes".
 	OnRollback Strings  `yaml:"on_rollback"`
 	Ordering   Ordering `yaml:"ordering"`
@@ -116,15 +120,7 @@ type Ordering struct {
 
 // Replay says how a command goes back to the application, and bounds it.
 type Replay struct {
-	Via         string            `yaml:"via"`
-	URL         string            `yaml:"url"`
-	Method      string            `yaml:"method"`
-	KeyHeader   string            `yaml:"key_header"`
-	ContentType string            `yaml:"content_type"`
-	Headers     map[string]string `yaml:"headers"`
-	Command     Strings           `yaml:"command"`
-	// Timeout bounds one request or one command. Default 30s.
-	Timeout    Duration  `yaml:"timeout"`
+	Call       `yaml:",inline"`
 	MaxLimit   Count     `yaml:"max_limit"`
 	MaxReplays Count     `yaml:"max_replays"`
 	Approval   *Approval `yaml:"approval"`
@@ -154,13 +150,11 @@ func parseFlow(name string, block Block) (*Flow, error) {
 		}
 		flow.Queues = append(flow.Queues, queue)
 	}
+	flow.Finish.setDefaults()
 	if r := flow.Replay; r != nil {
-		r.Method = cmp.Or(r.Method, "POST")
-		r.KeyHeader = cmp.Or(r.KeyHeader, "Idempotency-Key")
-		r.ContentType = cmp.Or(r.ContentType, "application/json")
-		r.Timeout = cmp.Or(r.Timeout, Duration(30*time.Second))
+		r.setDefaults()
 		r.MaxLimit = cmp.Or(r.MaxLimit, 1000)
-		r.MaxReplays = cmp.Or(r.MaxReplays, 3)
+		r.MaxReplays = cmp.Or(r.MaxReplays, DefaultMaxReplays)
 	}
 	return flow, nil
 }

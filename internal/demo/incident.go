@@ -65,6 +65,7 @@ type Incident struct {
 	dir       string // holds reprise.yaml, and a link to the program
 	database  string
 	simulator *simulator.Simulator
+	shop      *shop.Shop
 	// before is the ledger as the outage left it.
 	before simulator.Tally
 	// refunds is what the provider's dashboard would tell: "CMD-1 (re_1)".
@@ -100,10 +101,11 @@ func (i *Incident) start(ctx context.Context, program string) error {
 		return err
 	}
 	i.closers = append(i.closers, i.simulator.Close)
-	application, err := shop.Open(shop.Options{Database: i.database, Provider: i.simulator.URL})
+	application, err := shop.Open(shop.Options{Database: i.database, Provider: i.simulator.URL, Ships: true})
 	if err != nil {
 		return err
 	}
+	i.shop = application
 	i.closers = append(i.closers, application.Close)
 	if err := i.outage(ctx, application); err != nil {
 		return err

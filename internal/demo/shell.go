@@ -40,5 +40,5 @@ func (i *Incident) Shell(ctx context.Context, c Console) error {
 	if _, ran := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || (err != nil && !ran) {
 		return cmp.Or(ctx.Err(), err)
 	}
-	return i.conclude(c, "The shop and its database are gone.")
+	return i.conclude(ctx, c, "The shop and its database are gone.")
 }

@@ -31,7 +31,7 @@ type Console struct {
 
 const story = `Yesterday Stripe had an outage, and 200 of this shop's payments ended in Symfony's failure queue.
 Some of those customers were charged all the same. Stripe has since forgotten the idempotency keys,
-so retrying everything would charge them again.
+so retrying everything would charge them again. None of them has had their parcel.
 
 The shop, its worker and its PostgreSQL are running here. Stripe is a simulator on 127.0.0.1.
 `
@@ -45,7 +45,7 @@ type step struct {
 var steps = []step{
 	{"Look first. This writes nothing.", []string{"preview"}, false},
 	{"Create the journal.", []string{"migrate"}, false},
-	{"Record the payments that did go through. This sends nothing.", []string{"reconcile"}, true},
+	{"Have the shop ship the orders that were paid. This charges nobody.", []string{"reconcile"}, true},
 	{"Hand back to the worker those that never reached Stripe, in growing waves.",
 		[]string{"replay", "--limit", "200", "--reason", "Stripe outage"}, true},
 	{"Every change is in the journal.", []string{"audit", "list", "--limit", "5"}, false},
@@ -73,7 +73,7 @@ func (i *Incident) Tour(ctx context.Context, c Console) error {
 			return cmp.Or(ctx.Err(), stopped(args, err))
 		}
 	}
-	return i.conclude(c, `To practise on this incident yourself: reprise demo --shell`)
+	return i.conclude(ctx, c, `To practise on this incident yourself: reprise demo --shell`)
 }
 
 // stopped explains a command's failure. In a prompt, Ctrl-C reaches that command alone.
@@ -134,17 +134,22 @@ func (i *Incident) command(ctx context.Context, c Console, program string, args 
 var ErrSecondCharge = errors.New("a customer was charged twice")
 
 // conclude prints the simulator's own count, which owes nothing to what reprise reported.
-func (i *Incident) conclude(c Console, next string) (err error) {
+func (i *Incident) conclude(ctx context.Context, c Console, next string) error {
 	tally := i.simulator.Tally()
+	parcels, err := i.shop.Parcels(ctx)
+	if err != nil {
+		return err
+	}
 	if c.JSON {
 		err = json.NewEncoder(c.Out).Encode(struct {
 			Type          string `json:"type"`
 			ChargesBefore int    `json:"charges_before"`
 			Charges       int    `json:"charges"`
 			SecondCharges int    `json:"second_charges"`
-		}{"summary", i.before.Effects, tally.Effects, tally.Seconds})
+			Parcels       int    `json:"parcels"`
+		}{"summary", i.before.Effects, tally.Effects, tally.Seconds, parcels})
 	} else {
-		_, err = fmt.Fprintf(c.Out, "\n%s\n\n%s\n", next, c.Bold(fmt.Sprintf(
+		_, err = fmt.Fprintf(c.Out, "\n%s\n\nThe shop has shipped %d parcels.\n%s\n", next, parcels, c.Bold(fmt.Sprintf(
 			"The simulator's own ledger: %d charges from the outage, %d new ones, %d second charges.",
 			i.before.Effects, tally.Effects-i.before.Effects, tally.Seconds)))
 	}

@@ -79,6 +79,8 @@ type Dossier struct {
 	FirstShown time.Time
 	// OtherTries spans the tries of the intentions that share the reference, given-up ones too. It is often zero.
 	OtherTries Period
+	// NeedsNoMessage means that the flow's replay can be made from the dossier's own values.
+	NeedsNoMessage bool
 	// Invalid says which mapped value is missing or senseless.
 	Invalid string
 	// SharedWith names another key that has this reference and is not failed_final.

@@ -30,6 +30,12 @@ type History struct {
 	EndedUnknown bool
 	// Indeterminate means that the application's reply to some send matched errors.indeterminate.
 	Indeterminate bool
+	// FinalPattern is the pattern of errors.final that the reply to the last send matched, or "".
+	FinalPattern string
+	// FinishOwed means that the flow's "finish" has yet to end well, whatever the rows show.
+	FinishOwed bool
+	// FinishTries counts the calls and replays that tried to finish and did not, since the last that did or a person's "resume".
+	FinishTries int
 	// ConvergedAt is when reprise last found the effect done and wrote so.
 	ConvergedAt time.Time
 	// SupersededAt is when reconcile closed it as superseded.

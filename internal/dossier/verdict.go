@@ -63,5 +63,7 @@ const (
 	CannotRequeue       Code = "cannot-requeue"
 	KeyProtected        Code = "key-protected"
 	EffectAbsent        Code = "effect-absent"
+	WorkLeft            Code = "work-left"
+	FinishFailed        Code = "finish-failed"
 	ResumeDecided       Code = "resume-decided"
 )

@@ -160,7 +160,7 @@ func relayFlow(name, effect, owner string, source config.Block) *config.Flow {
 			Type: QueueType, Source: source, Messages: config.Strings{name}, Fields: map[string]string{"key": "id"},
 		}},
 		Replay: &config.Replay{
-			Via: config.ViaQueue, Timeout: config.Duration(30 * time.Second), MaxLimit: 100_000, MaxReplays: 10,
+			Call: config.Call{Via: config.ViaQueue, Timeout: config.Duration(30 * time.Second)}, MaxLimit: 100_000, MaxReplays: 10,
 		},
 	}
 }

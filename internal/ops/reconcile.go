@@ -34,12 +34,26 @@ func (o *Ops) PrepareReconcile(ctx context.Context, r ReconcileRequest) (*Prepar
 		return nil, err
 	}
 	work := reconcile.Choose(result.Cases, selection.Keys)
+	warnOfDroppedWork(r.Caller, work)
 	prepared := prepareLocal(newPermit(engine, Reconcile, r.Caller), view, result.Cases, work)
 	prepared.gaps = Gaps{BrokenFlows: broken, Hidden: view.Hidden}
 	if !narrowsFlows(selection) {
 		prepared.completed = func(ctx context.Context) { o.notePasses(ctx, r.Caller, result.Flows) }
 	}
 	return prepared, nil
+}
+
+// warnOfDroppedWork names the flows whose messages would be removed with nothing recorded.
+func warnOfDroppedWork(caller Caller, work reconcile.Work) {
+	warned := map[*preview.Flow]bool{}
+	for _, ch := range work.Changes {
+		flow := ch.Case.Flow
+		if ch.Intent.Close && flow.DropsWork() && !warned[flow] {
+			warned[flow] = true
+			caller.warn("Flow " + flow.Name + ` has no "finish" and no intentions, so its messages are removed with nothing recorded, ` +
+				`and what follows the effect never runs. Add "finish", or "finish: none" if nothing follows.`)
+		}
+	}
 }
 
 // narrowsFlows reports whether a selection takes less than all the open dossiers of its flows.
@@ -78,6 +92,14 @@ func (o *Ops) ReconcilePass(ctx context.Context, r ReconcileRequest, progress fu
 		return change.Report{}, err
 	}
 	work := reconcile.Choose(result.Cases, nil)
+	halt, err := o.Journal().Halted(ctx)
+	if err != nil {
+		return change.Report{}, err
+	}
+	if halt != nil {
+		// The engine would refuse each call, and every pass would add that to the journal.
+		work = work.WithoutCalls()
+	}
 	if len(work.Changes) == 0 {
 		return change.Untouched(result.Cases), nil
 	}

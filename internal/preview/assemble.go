@@ -42,10 +42,15 @@ func (v *View) assemble(ctx context.Context, flow *Flow, joined *join.Join, unre
 	if err := v.readDatabaseClock(ctx); err != nil {
 		return nil, err
 	}
+	needsMessage, err := flow.ReplayNeedsMessage(ctx)
+	if err != nil {
+		return nil, err
+	}
 	now := v.Clock.Now()
 	cases := make([]*Case, 0, joined.Len())
 	for d := range joined.Dossiers() {
 		d.History = histories[d.ID]
+		d.NeedsNoMessage = !needsMessage
 		join.Complete(d, rules, now)
 		d.FirstShown = firstShown(d, rules.Lookback)
 		cases = append(cases, &Case{Dossier: *d, Flow: flow})

@@ -39,6 +39,9 @@ func (c *Case) Unreachable() bool { return c.Verdict.Code == dossier.ProviderUnr
 // Is reports whether the case is open and of this class.
 func (c *Case) Is(class dossier.Class) bool { return c.Open && c.Verdict.Class == class }
 
+// OwesFinish reports whether the case's effect is done, and its flow's "finish" has yet to follow.
+func (c *Case) OwesFinish() bool { return classify.OwesFinish(&c.Dossier, &c.Flow.Policy, c.Verdict) }
+
 // NeedsPerson reports whether neither a command nor time will settle the case.
 func (c *Case) NeedsPerson() bool {
 	return c.Is(dossier.ToFix) || (c.Is(dossier.ToArbitrate) && !c.Verdict.Waiting())

@@ -11,7 +11,7 @@ import (
 
 // order is a dossier's place in its aggregate.
 type order struct {
-	before  []*Case // the nearest earlier dossiers that are open and not converged
+	before  []*Case // the nearest earlier dossiers that are open, and not converged or not finished
 	after   []*Case
 	blocker string // the earliest of those before it that cannot be replayed
 }
@@ -67,7 +67,7 @@ func (v *View) judgeInOrder(ctx context.Context, cases []*Case) error {
 			neighbours.Blocker = c.order.blocker
 			c.judge(neighbours)
 			v.ordered[c.ID] = c
-			if c.Open && c.Verdict.Class != dossier.Converged {
+			if c.Open && (c.Verdict.Class != dossier.Converged || c.OwesFinish()) {
 				last.add(c)
 			}
 		}

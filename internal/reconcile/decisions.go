@@ -49,8 +49,11 @@ func Objection(c *preview.Case, ruling dossier.Ruling) string {
 			return "the application has recorded a success; correct its row first"
 		}
 	case dossier.RulingResume:
+		if c.Verdict.Code == dossier.FinishFailed && c.Past().FinishTries > 0 {
+			return "" // it allows new tries to finish
+		}
 		if c.Verdict.Code != dossier.PartlyHandled {
-			return "resume is only for partly-handled, and it is " + string(c.Verdict.Code)
+			return "resume is only for partly-handled, or a finish that has failed, and it is " + string(c.Verdict.Code)
 		}
 		if c.Flow.Replay == nil || classify.ToSend(&c.Dossier, &c.Flow.Policy) == nil {
 			return "it has no message that this flow can send"

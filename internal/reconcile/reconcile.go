@@ -4,6 +4,7 @@ package reconcile
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/change"
@@ -45,6 +46,8 @@ func Choose(cases []*preview.Case, named []string) Work {
 			work.leave(c, audit.Converge, dossier.OutcomeSkipped, `"writes" does not list succeeded, so the dossier stays as it is`)
 		case c.Ruling() == dossier.RulingRolledBack && !slices.Contains(named, c.Name()):
 			work.leave(c, ch.Intent.Action, dossier.OutcomeSkipped, c.History.Decision.Author+" rolled it back; name it with --key to redo it")
+		case callsFinish(ch) && finishWait(c) > 0:
+			work.leave(c, audit.Converge, dossier.OutcomeSkipped, change.FinishWaits(finishWait(c)))
 		default:
 			work.Changes = append(work.Changes, ch)
 		}
@@ -52,6 +55,10 @@ func Choose(cases []*preview.Case, named []string) Work {
 	// Statements run in the order of their aggregate.
 	slices.SortStableFunc(work.Changes, func(a, b change.Change) int { return cmp.Compare(a.Case.Sequence, b.Case.Sequence) })
 	return work
+}
+
+func finishWait(c *preview.Case) time.Duration {
+	return classify.FinishWait(&c.Dossier, &c.Flow.Policy, c.At)
 }
 
 func localChange(c *preview.Case) (ch change.Change, needed, allowed bool) {

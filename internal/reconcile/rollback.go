@@ -71,12 +71,14 @@ func changedSomething(a *audit.Attempt) bool {
 	}
 	moved := a.Intent.State != "" && a.Result.After != nil && a.Result.After.State == a.Intent.State && a.Outcome != dossier.OutcomeSkipped
 	takenBack := a.SentAt != nil && a.Result.After != nil && a.Result.After.State != a.Intent.Before.State
-	return a.Outcome == dossier.OutcomeSucceeded || a.Result.Tried || moved || takenBack
+	return a.Outcome == dossier.OutcomeSucceeded || a.Result.Tried || a.Result.FinishCalled || moved || takenBack
 }
 
 func objectionToUndo(c *preview.Case, a *audit.Attempt) string {
 	after := a.Result.After
 	switch {
+	case a.Result.FinishCalled:
+		return "the application was asked to finish it, and that cannot be rolled back"
 	case a.Result.Tried && len(after.Effects) > 0:
 		return "it was sent, and effect " + after.Effects[0].ID + " exists; a confirmed external effect needs a compensation, such as a refund"
 	case a.Result.Tried:

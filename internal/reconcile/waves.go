@@ -18,14 +18,23 @@ func Apply(ctx context.Context, run *change.Run, work Work) error {
 	for _, left := range work.Left {
 		run.Record(left)
 	}
+	rest, finishing := splitFinishing(work.Changes)
+	if stop := applyLocal(ctx, run, rest); stop != nil {
+		return stop
+	}
+	return applyFinishing(ctx, run, finishing)
+}
+
+// applyLocal makes changes that only write to the application's database.
+func applyLocal(ctx context.Context, run *change.Run, changes []change.Change) error {
 	// The server writes one wave while the next is read, unless an aggregate needs them in order.
 	var group errgroup.Group
 	group.SetLimit(2)
-	if slices.ContainsFunc(work.Changes, func(ch change.Change) bool { return ch.Case.Aggregate != "" }) {
+	if slices.ContainsFunc(changes, func(ch change.Change) bool { return ch.Case.Aggregate != "" }) {
 		group.SetLimit(1)
 	}
 	var stopped atomic.Bool
-	for changes := work.Changes; len(changes) > 0; {
+	for len(changes) > 0 {
 		wave := change.Fit(changes[:min(len(changes), maxWave)])
 		changes = changes[len(wave):]
 		group.Go(func() error {

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -18,7 +17,7 @@ import (
 const MaxWave = 1000
 
 // ErrThreshold means that the run stopped itself.
-var ErrThreshold = errors.New("stopped by the threshold")
+var ErrThreshold = change.ErrThreshold
 
 // Options set the pace of a replay.
 type Options struct {
@@ -53,6 +52,7 @@ func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options
 				again = append(again, result.Before)
 			case result.Again:
 				run.Record(result) // alone in its wave, it would be late again
+			case result.Unsendable:
 			case result.Outcome == dossier.OutcomeFailed, result.Outcome == dossier.OutcomeUnknown:
 				failures++
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/internal/call"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/intentions"
@@ -86,11 +87,22 @@ func policy(flow *preview.Flow) classify.Policy {
 		p.KeyLifetime = info.KeyLifetime
 		p.ProviderIndeterminate = info.Indeterminate
 	}
+	switch {
+	case flow.Finish.Calls():
+		p.Finish = classify.FinishByCall
+	case flow.Finish.Via == config.ViaReplay:
+		p.Finish = classify.FinishByReplay
+	}
+	p.MaxFinishes = config.DefaultMaxReplays
 	if r := flow.Replay; r != nil {
+		p.MaxFinishes = int(r.MaxReplays)
 		p.Replays = true
 		p.ViaQueue = r.Via == config.ViaQueue
 		p.ViaHTTP = r.Via == config.ViaHTTP
 		p.MaxReplays = int(r.MaxReplays)
+		if !p.ViaQueue {
+			p.Unsendable = call.Unsendable(&r.Call)
+		}
 	}
 	return p
 }

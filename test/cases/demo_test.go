@@ -34,7 +34,7 @@ func expectNothingLeft(t *testing.T, output, temporary string) {
 
 func TestDemoRecoversWithNoSecondCharge(t *testing.T) {
 	cli, temporary := demoCLI(t)
-	result := cli.Must("demo").Says("converged", "replayable", "to-fix", "to-arbitrate", "(waiting)", "$ reprise replay", "intact")
+	result := cli.Must("demo").Says("converged", "replayable", "to-fix", "to-arbitrate", "(waiting)", "$ reprise replay", "intact", "shipped 184 parcels")
 	if want := "68 charges from the outage, 124 new ones, 0 second charges.\n"; !strings.HasSuffix(result.Stdout, want) {
 		t.Errorf("want the last words %q from %s", want, result)
 	}

@@ -7,7 +7,29 @@ final class Payments
 {
     private static ?\PDO $db = null;
 
-    public static function charge(string $key, string $reference, int $amount, string $currency): void
+    // With APP_SHIPS=inline, the handler ships the order itself. That never runs if the charge throws.
+    public static function handle(string $key, string $reference, int $amount, string $currency): void
+    {
+        self::charge($key, $reference, $amount, $currency);
+        if ('inline' === getenv('APP_SHIPS')) {
+            self::ship($reference);
+        }
+    }
+
+    public static function ship(string $reference): void
+    {
+        self::sql('INSERT INTO parcels (order_ref) VALUES (?)', $reference);
+    }
+
+    // All that follows a payment which is known to exist.
+    public static function complete(string $key, string $reference, string $id): void
+    {
+        self::record($key, 'succeeded', $id);
+        self::sql('UPDATE orders SET paid = true WHERE ref = ?', $reference);
+        self::ship($reference);
+    }
+
+    private static function charge(string $key, string $reference, int $amount, string $currency): void
     {
         // With no provider the handler does nothing, so that the framework alone can be timed.
         if (!getenv('PROVIDER_URL') || 'succeeded' === self::sql('SELECT status FROM idempotency_keys WHERE idempotency_key = ?', $key)->fetchColumn()) {

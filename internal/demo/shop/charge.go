@@ -38,8 +38,11 @@ func (s *Shop) handle(o Order, fault Fault) error {
 		return err
 	}
 	before, err := s.reserve(o)
-	if err != nil || s.skips(before) {
+	if err != nil {
 		return err
+	}
+	if s.skips(before) {
+		return s.ship(o.Reference)
 	}
 	if s.refuses(before) {
 		return ErrGuarded
@@ -58,7 +61,11 @@ func (s *Shop) handle(o Order, fault Fault) error {
 	case errors.Is(failure, ErrDeclined):
 		state = dossier.FailedFinal
 	}
-	return errors.Join(failure, s.insist(func(tx sqldb.Tx) error { return s.finish(tx, o, state, id) }))
+	unrecorded := s.insist(func(tx sqldb.Tx) error { return s.finish(tx, o, state, id) })
+	if err := errors.Join(failure, unrecorded); err != nil {
+		return err
+	}
+	return s.ship(o.Reference)
 }
 
 func (s *Shop) skips(state dossier.State) bool {

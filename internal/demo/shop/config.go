@@ -38,7 +38,8 @@ func (s *Shop) Config(settings Settings) string {
 		Settings
 		Simulator, Account, APIKey, Endpoint, Queue string
 		Effect                                      Effect
-	}{settings, s.options.Provider, simulator.Account, simulator.APIKey, s.URL, s.options.Queue.YAML(), s.options.Effect})
+		Ships                                       bool
+	}{settings, s.options.Provider, simulator.Account, simulator.APIKey, s.URL, s.options.Queue.YAML(), s.options.Effect, s.options.Ships})
 	if err != nil {
 		panic(err) // the template is this package's own
 	}

@@ -14,6 +14,7 @@ const maxBodyBytes = 1 << 20
 func (s *Shop) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /payments", s.post)
+	mux.HandleFunc("POST /payments/{reference}/complete", s.complete)
 	// Landed's own request must not count as one that is running.
 	mux.HandleFunc("GET /payments", func(_ http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()

@@ -45,6 +45,8 @@ type Options struct {
 	Queue    Queue  // default Symfony
 	Guard    Guard
 	Effect   Effect // default Charge
+	// Ships adds a step after the payment that only the shop's own code can do, and an endpoint that does it.
+	Ships bool
 }
 
 // Shop is a running application. Its workers start stopped.
@@ -77,6 +79,13 @@ func Open(options Options) (*Shop, error) {
 	db, err := sqldb.Open(named(options.Database))
 	if err != nil {
 		return nil, err
+	}
+	if options.Ships {
+		ctx := context.Background()
+		if err := transact(ctx, db, func(tx sqldb.Tx) error { return exec(ctx, tx, nil, parcelsTable) }); err != nil {
+			db.Close()
+			return nil, err
+		}
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

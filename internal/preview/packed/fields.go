@@ -115,6 +115,7 @@ func (c *coder) rest(d *dossier.Dossier) {
 	for i := range length(c, &d.Live) {
 		c.message(orNew(&d.Live[i]), d)
 	}
+	d.NeedsNoMessage = c.flag(d.NeedsNoMessage)
 	c.text(&d.Invalid)
 	c.text(&d.SharedWith)
 }

@@ -63,4 +63,5 @@ func (f *flowDoctor) run(ctx context.Context) {
 	})
 	run("privileges", f.privileges)
 	run("replay", f.replay)
+	run("finish", f.finish)
 }

@@ -212,5 +212,6 @@ func (w *writer) flow() {
 		} else {
 			w.suggestReplay()
 		}
+		w.finish()
 	})
 }

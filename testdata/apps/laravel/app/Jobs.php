@@ -3,6 +3,7 @@
 namespace App\Jobs;
 
 use App\Payments;
+use Illuminate\Bus\Batchable;
 use Illuminate\Bus\Queueable;
 use Illuminate\Contracts\Queue\ShouldBeEncrypted;
 use Illuminate\Contracts\Queue\ShouldQueue;
@@ -18,6 +19,7 @@ final class Order extends Model
 
 class ChargeOrder implements ShouldQueue
 {
+    use Batchable;
     use Queueable;
     use SerializesModels;
 
@@ -27,10 +29,25 @@ class ChargeOrder implements ShouldQueue
 
     public function handle(): void
     {
-        Payments::charge($this->idempotencyKey, $this->order->ref, $this->amount, $this->currency);
+        Payments::handle($this->idempotencyKey, $this->order->ref, $this->amount, $this->currency);
     }
 }
 
 final class ChargeOrderEncrypted extends ChargeOrder implements ShouldBeEncrypted
 {
+}
+
+// The next job of a chain, and also what a batch calls when it is done.
+final class ShipOrder implements ShouldQueue
+{
+    use Queueable;
+
+    public function __construct(public string $reference)
+    {
+    }
+
+    public function __invoke(): void
+    {
+        Payments::ship($this->reference);
+    }
 }

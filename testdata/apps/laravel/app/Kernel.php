@@ -3,6 +3,7 @@
 namespace App;
 
 use Illuminate\Database\Schema\Blueprint;
+use Illuminate\Support\Facades\Bus;
 use Illuminate\Support\Facades\Schema;
 
 final class Kernel extends \Illuminate\Foundation\Console\Kernel
@@ -19,6 +20,18 @@ final class Kernel extends \Illuminate\Foundation\Console\Kernel
                 $table->unsignedInteger('available_at');
                 $table->unsignedInteger('created_at');
             });
+            Schema::create('job_batches', function (Blueprint $table) {
+                $table->string('id')->primary();
+                $table->string('name');
+                $table->integer('total_jobs');
+                $table->integer('pending_jobs');
+                $table->integer('failed_jobs');
+                $table->text('failed_job_ids');
+                $table->mediumText('options')->nullable();
+                $table->integer('cancelled_at')->nullable();
+                $table->integer('created_at');
+                $table->integer('finished_at')->nullable();
+            });
             Schema::create('failed_jobs', function (Blueprint $table) {
                 $table->id();
                 $table->string('uuid')->unique();
@@ -33,8 +46,15 @@ final class Kernel extends \Illuminate\Foundation\Console\Kernel
         $this->command('app:dispatch', function () {
             foreach (Payments::unpaid() as $i => [$key, $reference, $amount, $currency]) {
                 $job = 9 === $i % 10 ? Jobs\ChargeOrderEncrypted::class : Jobs\ChargeOrder::class;
-                dispatch(new $job($key, Jobs\Order::find($reference), $amount, $currency))->onQueue('payments');
+                $charge = new $job($key, Jobs\Order::find($reference), $amount, $currency);
+                $ship = new Jobs\ShipOrder($reference);
+                match (getenv('APP_SHIPS')) {
+                    'chain' => Bus::chain([$charge, $ship])->onQueue('payments')->dispatch(),
+                    'batch' => Bus::batch([$charge])->allowFailures()->then($ship)->onQueue('payments')->dispatch(),
+                    default => dispatch($charge)->onQueue('payments'),
+                };
             }
         });
+        $this->command('app:complete {key} {reference} {id}', fn ($key, $reference, $id) => Payments::complete($key, $reference, $id));
     }
 }

@@ -4,6 +4,7 @@ namespace App\Message;
 
 use App\Payments;
 use Symfony\Component\Console\Command\Command;
+use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputInterface;
 use Symfony\Component\Console\Output\OutputInterface;
 use Symfony\Component\Messenger\MessageBusInterface;
@@ -32,7 +33,7 @@ final class ChargeOrderHandler
 {
     public function __invoke(ChargeOrder $message): void
     {
-        Payments::charge($message->getIdempotencyKey(), $message->billed->ref, $message->amount, $message->currency);
+        Payments::handle($message->getIdempotencyKey(), $message->billed->ref, $message->amount, $message->currency);
     }
 }
 
@@ -49,6 +50,21 @@ final class DispatchCommand extends Command
             $order = new Order($reference);
             $this->bus->dispatch(new ChargeOrder($key, $order, $amount, $currency, $order));
         }
+
+        return self::SUCCESS;
+    }
+}
+
+final class CompleteCommand extends Command
+{
+    protected function configure(): void
+    {
+        $this->setName('app:complete')->addArgument('values', InputArgument::IS_ARRAY);
+    }
+
+    protected function execute(InputInterface $input, OutputInterface $output): int
+    {
+        Payments::complete(...$input->getArgument('values'));
 
         return self::SUCCESS;
     }
