@@ -95,6 +95,8 @@ type Entry struct {
 	Before        *Snapshot         `json:"before"`
 	After         *Snapshot         `json:"after"`
 	Archive       []string          `json:"archive,omitempty"`
+	// Limits is set in the first entry of a replay.
+	Limits *Limits `json:"limits,omitempty"`
 	// DetailHash names the Detail in the archive, when the stored text leaves it out.
 	DetailHash string `json:"detail_hash,omitempty"`
 	// Seal is the digest of the run's or the attempt's row, as this entry left it.

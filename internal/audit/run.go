@@ -20,6 +20,8 @@ type Actor struct {
 	Command string `json:"command"`
 	Author  string `json:"author"`
 	Reason  string `json:"reason"`
+	// Limits goes into the first entry of a replay, and is nil in other runs.
+	Limits *Limits `json:"-"`
 }
 
 // Run is this process's handle on a live run.
@@ -78,7 +80,7 @@ func (r *Run) open(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
-	return r.stage(ctx, tx, []Entry{{Event: RunStarted}})
+	return r.stage(ctx, tx, []Entry{{Event: RunStarted, Limits: r.Limits}})
 }
 
 // hold keeps the lock's session until the run is closed, or its connection fails or falls silent.

@@ -34,7 +34,11 @@ func (o *Ops) MakePlan(ctx context.Context, author string, cases []*preview.Case
 	batch := replay.Choose(cases, replay.Bounds{Limit: limit}).Cases
 	plan := &replay.Plan{Database: sources.Database, Identity: identity, Author: author, CreatedAt: o.Now().UTC()}
 	plan.Seal(batch)
-	return &NewPlan{Plan: plan, Limit: replay.LowerLimit(batch, len(batch)), NeedsApproval: replay.NeedsApproval(batch)}, nil
+	why, err := o.needsApproval(ctx, batch)
+	if err != nil {
+		return nil, err
+	}
+	return &NewPlan{Plan: plan, Limit: replay.LowerLimit(batch, len(batch)), NeedsApproval: why}, nil
 }
 
 // judgePlan reads a plan, refusing one that was edited or made on another database, and holds it against the

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -95,17 +96,57 @@ func (o *Ops) PrepareReplay(ctx context.Context, r ReplayRequest) (*Prepared, er
 	if err != nil {
 		return nil, err
 	}
-	if err := o.checkApproval(ctx, r.Caller, pool.plan, batch); err != nil {
+	limits := r.limits(pool.plan, batch)
+	if r.DryRun {
+		err = o.warnOfApproval(ctx, r.Caller, batch)
+	} else {
+		limits.ApprovedBy, err = replay.Approvers(ctx, o.Journal(), pool.plan)
+	}
+	if err != nil {
 		return nil, err
 	}
+	checkApproval := func(ctx context.Context, own audit.RunID) error {
+		if r.DryRun || len(limits.ApprovedBy) > 0 {
+			return nil
+		}
+		return replay.CheckUnapproved(ctx, o.Journal(), pool.plan, batch, own)
+	}
+	if err := checkApproval(ctx, 0); err != nil {
+		return nil, err
+	}
+	permit := newPermit(engine, Replay, r.Caller)
+	permit.actor.Limits = limits
 	return &Prepared{
-		permit:   newPermit(engine, Replay, r.Caller),
+		permit:   permit,
 		view:     view,
 		selected: pool.selected,
 		work:     reconcile.Work{Changes: replay.Changes(batch)},
 		gaps:     Gaps{Hidden: view.Hidden},
-		apply:    func(ctx context.Context, run *change.Run) error { return replay.Send(ctx, run, batch, r.Pace) },
+		apply: func(ctx context.Context, run *change.Run) error {
+			// The journal now shows this batch to others, so of two that start together, one at least sees the other.
+			if err := checkApproval(ctx, run.ID); err != nil {
+				return err
+			}
+			return replay.Send(ctx, run, batch, r.Pace)
+		},
 	}, nil
+}
+
+// limits describes the request for the journal. plan may be nil.
+func (r ReplayRequest) limits(plan *replay.Plan, batch []*preview.Case) *audit.Limits {
+	limits := &audit.Limits{
+		MaxWave:     r.Pace.MaxWave,
+		MaxFailures: r.Pace.MaxFailures,
+		Rate:        r.Pace.Rate,
+		Flows:       replay.FlowLimits(batch),
+	}
+	for _, ceiling := range r.MaxAmount {
+		limits.MaxAmount = append(limits.MaxAmount, ceiling.String())
+	}
+	if plan != nil {
+		limits.Plan = plan.Digest
+	}
+	return limits
 }
 
 func (o *Ops) checkNotHalted(ctx context.Context) error {
@@ -163,13 +204,20 @@ func chooseBatch(pool candidates, r ReplayRequest) ([]*preview.Case, error) {
 	return batch.Cases, nil
 }
 
-// checkApproval refuses a batch that lacks the approval it needs. A dry run is only told.
-func (o *Ops) checkApproval(ctx context.Context, caller Caller, plan *replay.Plan, batch []*preview.Case) error {
-	if !caller.DryRun {
-		return replay.CheckApproval(ctx, o.Journal(), plan, batch)
-	}
-	if why := replay.NeedsApproval(batch); why != "" {
+// warnOfApproval tells a dry run that its batch would need approval.
+func (o *Ops) warnOfApproval(ctx context.Context, caller Caller, batch []*preview.Case) error {
+	why, err := o.needsApproval(ctx, batch)
+	if why != "" {
 		caller.warn("To be sent, " + why + ".")
 	}
-	return nil
+	return err
+}
+
+// needsApproval is for an operation that only looks. If its role may not read the journal, the batch is weighed alone.
+func (o *Ops) needsApproval(ctx context.Context, batch []*preview.Case) (string, error) {
+	why, err := replay.NeedsApproval(ctx, o.Journal(), batch, 0)
+	if errors.Is(err, audit.ErrNoAccess) {
+		return why, nil
+	}
+	return why, err
 }
