@@ -15,6 +15,12 @@ groups:
         annotations:
           summary: "A dossier of flow {{ $labels.flow }} is still open after converge_within"
           runbook_url: https://github.com/reprise/reprise/blob/main/docs/runbooks/dossier-overdue.md
+      - alert: RepriseAuthorisationExpiring
+        expr: max by (job, flow, owner) (reprise_alert_firing{alert="authorisation-expiring"}) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "An authorisation of flow {{ $labels.flow }} lapses within a day, and is not captured"
+          runbook_url: https://github.com/reprise/reprise/blob/main/docs/runbooks/authorisation-expiring.md
       - alert: RepriseProviderDown
         expr: max by (job, flow, owner) (reprise_alert_firing{alert="provider-down"}) == 1
         for: 10m

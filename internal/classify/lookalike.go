@@ -51,6 +51,8 @@ func Resemblance(o dossier.LookAlike) string {
 	switch {
 	case o.Resemblance == dossier.NoReference:
 		return "no reference"
+	case o.Resemblance == dossier.SameParent:
+		return "a refund of the same payment"
 	case o.Resemblance == dossier.NoMark:
 		return `this reference, but no value for "only"`
 	case o.Resemblance == dossier.InBatch:

@@ -126,6 +126,8 @@ type Info struct {
 	Indeterminate func(recordedError string) bool
 	// Quoted recognises an application's reply that passes on one of the provider's errors. It may be nil.
 	Quoted func(reply string) bool
+	// Action is what the handler does at the provider. "" stands for Create.
+	Action Action
 	// ByParent says that objects carry no reference, and are found through Question.Parent.
 	ByParent bool
 }

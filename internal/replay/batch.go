@@ -49,10 +49,10 @@ func LowerLimit(cases []*preview.Case, limit int) int {
 	return limit
 }
 
-// Choose picks replayable dossiers, oldest first and in order within an aggregate, up to the bounds.
+// Choose picks replayable dossiers, the most urgent first and in order within an aggregate, up to the bounds.
 func Choose(cases []*preview.Case, bounds Bounds) Batch {
 	candidates := preview.Filter(cases, func(c *preview.Case) bool { return c.Is(dossier.Replayable) })
-	slices.SortStableFunc(candidates, func(a, b *preview.Case) int { return a.FirstTry.Compare(b.FirstTry) })
+	slices.SortStableFunc(candidates, compareUrgency)
 	ch := chooser{
 		Batch:   Batch{Held: map[string]int{}},
 		limit:   bounds.Limit,
@@ -73,6 +73,21 @@ func Choose(cases []*preview.Case, bounds Bounds) Batch {
 		ch.consider(c)
 	}
 	return ch.Batch
+}
+
+// compareUrgency puts first the authorisations that lapse first, and then the oldest dossiers.
+func compareUrgency(a, b *preview.Case) int {
+	ours := a.Answer.Deadline()
+	theirs := b.Answer.Deadline()
+	switch {
+	case ours.Equal(theirs):
+		return a.FirstTry.Compare(b.FirstTry)
+	case ours.IsZero():
+		return 1
+	case theirs.IsZero():
+		return -1
+	}
+	return ours.Compare(theirs)
 }
 
 // chooser fills a batch, one candidate at a time.
@@ -120,7 +135,7 @@ func (ch *chooser) consider(c *preview.Case) bool {
 	return true
 }
 
-// spend stops a currency at the first dossier that does not fit, which keeps the order oldest first.
+// spend stops a currency at the first dossier that does not fit, which keeps the order of urgency.
 func (ch *chooser) spend(amount dossier.Money) string {
 	if ch.budget == nil {
 		return ""

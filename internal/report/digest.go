@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"time"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
@@ -18,6 +19,9 @@ type Digest struct {
 	// forgotten counts those of them whose key the provider no longer knows.
 	doubled, exposed dossier.Totals
 	forgotten        int
+	// uncaptured have an authorisation that will lapse, the first of them at firstDeadline.
+	uncaptured    dossier.Totals
+	firstDeadline time.Time
 	// Sample holds the first cases of each kind, which are all that a list or a suggestion can name.
 	Sample  []*preview.Case
 	sampled map[kind]int
@@ -52,6 +56,12 @@ func (d *Digest) add(c *preview.Case) {
 			d.forgotten++
 		}
 	}
+	if deadline := c.Answer.Deadline(); c.Open && !deadline.IsZero() {
+		if d.uncaptured.Count == 0 || deadline.Before(d.firstDeadline) {
+			d.firstDeadline = deadline
+		}
+		d.uncaptured.Add(c.Amount)
+	}
 	k := kind{code: c.Verdict.Code, open: c.Open, waiting: c.Verdict.Waiting()}
 	if d.sampled[k] < d.perKind {
 		d.sampled[k]++
@@ -63,6 +73,10 @@ func (d *Digest) add(c *preview.Case) {
 func (d *Digest) Warnings() (texts []string) {
 	if d.doubled.Count > 0 {
 		texts = append(texts, "The effect has happened more than once for "+Total(d.doubled)+".")
+	}
+	if d.uncaptured.Count > 0 {
+		texts = append(texts, "Authorised and not captured: "+Total(d.uncaptured)+". "+
+			"The first authorisation lapses at "+Moment(d.firstDeadline)+".")
 	}
 	if d.exposed.Count > 0 {
 		text := "A blind retry could repeat an effect that already exists: " + Total(d.exposed) + "."

@@ -43,6 +43,8 @@ type DossierLine struct {
 	CorrelationID  string            `json:"correlation_id,omitempty"`
 	Aggregate      string            `json:"aggregate,omitempty"`
 	Effects        []effectLine      `json:"effects,omitempty"`
+	Awaiting       *effectLine       `json:"awaiting,omitempty"`
+	Deadline       time.Time         `json:"deadline,omitzero"`
 	LookAlikes     []lookAlikeLine   `json:"look_alikes,omitempty"`
 	MoreLookAlikes bool              `json:"more_look_alikes,omitempty"`
 	Messages       []string          `json:"messages,omitempty"`
@@ -115,6 +117,10 @@ func Dossier(c *preview.Case) DossierLine {
 	}
 	for _, e := range c.Answer.Effects {
 		line.Effects = append(line.Effects, effectLineOf(e))
+	}
+	if awaiting := c.Answer.Awaiting; awaiting != nil {
+		line.Awaiting = new(effectLineOf(*awaiting))
+		line.Deadline = c.Answer.Deadline().UTC()
 	}
 	for _, o := range c.Answer.LookAlikes {
 		line.LookAlikes = append(line.LookAlikes, lookAlikeLineOf(o))

@@ -21,6 +21,7 @@ const (
 	WebhookContractBreach = "webhook-contract-breach"
 	ProviderDown          = "provider-down"
 	ReconciliationStopped = "reconciliation-stopped"
+	AuthorisationExpiring = "authorisation-expiring"
 )
 
 // FlowUnreadable is the alert that only "serve" judges, as it takes several readings.
@@ -28,7 +29,10 @@ const FlowUnreadable = "flow-unreadable"
 
 // AlertNames lists the alerts that one reading can judge.
 var AlertNames = []string{DossierOverdue, DoubleEffect, OutboxAgeing, DuplicatesRising, FailureQueueFilling,
-	WebhookContractBreach, ProviderDown, ReconciliationStopped}
+	WebhookContractBreach, ProviderDown, ReconciliationStopped, AuthorisationExpiring}
+
+// expiryNotice is how long before an authorisation lapses its alert fires.
+const expiryNotice = 24 * time.Hour
 
 // riseFactor is how many times the usual hour's duplicates make a rise.
 const riseFactor = 3
@@ -83,6 +87,9 @@ func (r Reader) judge(flow *preview.Flow, f *Flow) []Alert {
 	}
 	if n, known := f.Values[OverdueDossiers]; known {
 		add(DossierOverdue, n > 0, "%s still open after %s.", count(n, "dossier"), Span(flow.Policy.ConvergeWithin))
+	}
+	if n, known := f.Values[ExpiringAuthorisations]; known {
+		add(AuthorisationExpiring, n > 0, "%s will lapse within a day, unless captured.", count(n, "authorisation"))
 	}
 	if n, known := f.Values[UnreachableDossiers]; known {
 		add(ProviderDown, n > 0, "Provider %s gave no usable answer for %s.", flow.ProviderName(), count(n, "dossier"))

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/providers"
 )
 
 // Cause sorts failed messages into a few kinds. An error's own text could hold a key, and has no bound.
@@ -54,6 +55,9 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 		if f.At.Sub(began(c)) > flow.Policy.ConvergeWithin && !began(c).IsZero() {
 			counts[OverdueDossiers]++
 		}
+		if deadline := c.Answer.Deadline(); !deadline.IsZero() && deadline.Sub(f.At) < expiryNotice {
+			counts[ExpiringAuthorisations]++
+		}
 		if len(classify.Effects(&c.Dossier)) > 1 {
 			counts[DoubleEffects]++
 		}
@@ -76,8 +80,10 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 	f.Values[OpenDossiers] = float64(len(result.Cases))
 	// To see none among dossiers that have no answer is not to know that there is none.
 	answered := counts[UnaskedDossiers]+counts[UnreachableDossiers] == 0
+	captures := flow.Provider != nil && flow.Provider.Info().Action == providers.Capture
 	for name, available := range map[Name]bool{
-		OverdueDossiers: true, ParameterCollisions: len(flow.Queues) > 0, UnaskedDossiers: flow.Provider != nil,
+		ExpiringAuthorisations: captures && (answered || counts[ExpiringAuthorisations] > 0),
+		OverdueDossiers:        true, ParameterCollisions: len(flow.Queues) > 0, UnaskedDossiers: flow.Provider != nil,
 		UnreachableDossiers: flow.Provider != nil && (counts[UnaskedDossiers] == 0 || counts[UnreachableDossiers] > 0 || len(judged) > 0),
 		DoubleEffects:       flow.Provider != nil && (answered || counts[DoubleEffects] > 0),
 		BlockedIntentions:   ordered(ctx, flow) && (answered || counts[BlockedIntentions] > 0),

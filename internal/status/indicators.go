@@ -16,29 +16,30 @@ type Name string
 
 // The indicators of a flow.
 const (
-	Intentions            Name = "intentions"
-	RepeatedKeys          Name = "repeated_keys"
-	NeutralisedDuplicates Name = "neutralised_duplicates"
-	DuplicatesLastHour    Name = "duplicates_recent"
-	DuplicatesUsualHour   Name = "duplicates_usual"
-	ParameterCollisions   Name = "parameter_collisions"
-	RefusedCollisions     Name = "refused_collisions"
-	OpenDossiers          Name = "open_dossiers"
-	OverdueDossiers       Name = "overdue_dossiers"
-	UnreachableDossiers   Name = "unreachable_dossiers"
-	UnaskedDossiers       Name = "unasked_dossiers"
-	BlockedIntentions     Name = "blocked_intentions"
-	HeldBackCalls         Name = "held_back_calls"
-	DoubleEffects         Name = "double_effects"
-	OldestMessage         Name = "oldest_message_age_seconds"
-	OldestInProgress      Name = "oldest_in_progress_age_seconds"
-	OldestUnknown         Name = "oldest_unknown_age_seconds"
-	OldestOutboxEvent     Name = "oldest_outbox_event_age_seconds"
-	Recoveries            Name = "recoveries"
-	ConvergenceMedian     Name = "convergence_median_seconds"
-	ConvergenceP95        Name = "convergence_p95_seconds"
-	ManualRecoveryRatio   Name = "manual_recovery_ratio"
-	LastReconciliation    Name = "last_reconciliation_age_seconds"
+	Intentions             Name = "intentions"
+	RepeatedKeys           Name = "repeated_keys"
+	NeutralisedDuplicates  Name = "neutralised_duplicates"
+	DuplicatesLastHour     Name = "duplicates_recent"
+	DuplicatesUsualHour    Name = "duplicates_usual"
+	ParameterCollisions    Name = "parameter_collisions"
+	RefusedCollisions      Name = "refused_collisions"
+	OpenDossiers           Name = "open_dossiers"
+	OverdueDossiers        Name = "overdue_dossiers"
+	ExpiringAuthorisations Name = "expiring_authorisations"
+	UnreachableDossiers    Name = "unreachable_dossiers"
+	UnaskedDossiers        Name = "unasked_dossiers"
+	BlockedIntentions      Name = "blocked_intentions"
+	HeldBackCalls          Name = "held_back_calls"
+	DoubleEffects          Name = "double_effects"
+	OldestMessage          Name = "oldest_message_age_seconds"
+	OldestInProgress       Name = "oldest_in_progress_age_seconds"
+	OldestUnknown          Name = "oldest_unknown_age_seconds"
+	OldestOutboxEvent      Name = "oldest_outbox_event_age_seconds"
+	Recoveries             Name = "recoveries"
+	ConvergenceMedian      Name = "convergence_median_seconds"
+	ConvergenceP95         Name = "convergence_p95_seconds"
+	ManualRecoveryRatio    Name = "manual_recovery_ratio"
+	LastReconciliation     Name = "last_reconciliation_age_seconds"
 )
 
 // Indicator is one figure of a flow.
@@ -63,6 +64,7 @@ var Indicators = []Indicator{
 	{DoubleEffects, Things, "double effects seen", "Open dossiers for which the provider holds more than one effect."},
 	{OpenDossiers, Things, "open dossiers", "Dossiers that still need something done."},
 	{OverdueDossiers, Things, "past converge_within", "Open dossiers that began longer ago than converge_within."},
+	{ExpiringAuthorisations, Things, "authorisations expiring", "Open dossiers whose authorisation lapses within a day."},
 	{UnreachableDossiers, Things, "look-up failed", "Open dossiers whose last look-up failed."},
 	{UnaskedDossiers, Things, "not looked up yet", "Open dossiers with no stored look-up, and so no class."},
 	{OldestMessage, Seconds, "oldest failed message", "Time since the oldest failed message failed; 0 when there is none."},

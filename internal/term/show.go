@@ -38,6 +38,9 @@ func (o *Out) Evidence(c *preview.Case) {
 			notes = append(notes, []string{label, report.Safe(text)})
 		}
 	}
+	if deadline := c.Answer.Deadline(); !deadline.IsZero() {
+		note("capture before", report.Moment(deadline))
+	}
 	note("effect", c.Flow.Effect)
 	note("owner", c.Flow.Owner)
 	note("correlation id", c.CorrelationID)
@@ -81,6 +84,9 @@ func sideBySide(c *preview.Case) [][]string {
 		var cells []string
 		for _, effect := range c.Answer.Effects {
 			cells = append(cells, orDash(cell(effect)))
+		}
+		if awaiting := c.Answer.Awaiting; awaiting != nil {
+			cells = append(cells, orDash(cell(*awaiting)))
 		}
 		return cmp.Or(strings.Join(cells, "\n"), "-")
 	}

@@ -96,3 +96,12 @@ func (s *Simulator) lapse() {
 		return o.Status != Authorized
 	})
 }
+
+// Capture takes part of an authorisation, as a person would in the dashboard.
+func (s *Simulator) Capture(id string, amount int64) {
+	s.locked(func() {
+		o := s.find(id)
+		o.Status = Paid
+		o.Captured = amount
+	})
+}

@@ -92,6 +92,9 @@ func (s *Simulator) price(c call, o *Object) (refusal reply, refused bool) {
 	if o.Kind == Refund {
 		id := cmp.Or(c.PostForm.Get("payment_intent"), c.PostForm.Get("charge"))
 		payment = s.find(id)
+		if payment == nil {
+			payment = s.mollieFind(id) // the shop writes through this face, whichever reprise reads
+		}
 		if payment == nil || payment.Account != c.account || payment.Kind == Refund {
 			return missing(Charge, "charge", id).reply(http.StatusNotFound), true
 		}

@@ -113,6 +113,7 @@ func (p *provider) Info() providers.Info {
 		KeyLifetime:   cmp.Or(time.Duration(p.KeyLifetime), 24*time.Hour),
 		Indeterminate: indeterminate,
 		Quoted:        quoted.MatchString,
+		Action:        p.action(),
 		ByParent:      p.findsByParent(),
 	}
 }

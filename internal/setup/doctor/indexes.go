@@ -16,7 +16,7 @@ import (
 const largeTable = 100_000
 
 // lookedUp are the columns by which preview and show ask for intentions.
-var lookedUp = []string{"key", "match", "reference", "external_id", "correlation_id", "aggregate"}
+var lookedUp = []string{"key", "match", "reference", "external_id", "correlation_id", "aggregate", "parent"}
 
 func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 	r := f.records
@@ -37,6 +37,9 @@ func (f *flowDoctor) indexes(ctx context.Context, c *check) error {
 	}
 	for _, name := range lookedUp {
 		if name == "aggregate" && f.Intentions.Kit { // it has a partial index for each way in which that is asked
+			continue
+		}
+		if name == "parent" && (f.Local() || !f.Provider.Info().ByParent) {
 			continue
 		}
 		if statement := f.lookupIndex(name); statement != "" && !slices.Contains(statements, statement) {

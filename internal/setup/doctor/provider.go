@@ -42,6 +42,9 @@ func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
 			c.add(Failure, "%s finds payments for a reference that does not exist, so it ignores the filter", title).
 				fix("%s", cmp.Or(kind.IgnoredFilter.Fix, "check how the provider's block selects one reference")).
 				at(kind.IgnoredFilter.In(at))
+		case actsOnExisting(flow.Provider) || flow.Provider.Info().ByParent:
+			// These prove an absence from an object that exists, and the probe has none.
+			c.add(OK, "%s answers", title)
 		case p.Period.To.IsZero():
 			c.addSentence(Warning, title+" answers, but proves no absence: "+p.Gap,
 				"until it does, what it does not find needs a person").at(at)

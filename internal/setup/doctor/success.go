@@ -25,6 +25,9 @@ func (f *flowDoctor) knownSuccess(ctx context.Context, c *check) error {
 		c.add(Skipped, "this needs the provider and the intentions")
 		return nil
 	}
+	if f.Provider.Info().ByParent {
+		return f.refundsByParent(ctx, c, p)
+	}
 	const unproven = "so nothing shows that the provider finds a payment by its reference"
 	if f.Intentions == nil {
 		c.add(Warning, "the flow has no intentions, hence no known success, %s", unproven).
@@ -111,6 +114,9 @@ func (f *flowDoctor) ask(ctx context.Context, list []*dossier.Intention, withID 
 	for i, in := range list {
 		questions[i] = providers.Question{Reference: reference(in), Account: in.Account, FirstTry: in.CreatedAt,
 			LastTry: in.TouchedAt}
+		if f.Provider.Info().ByParent {
+			questions[i].Parent = in.Parent
+		}
 		if withID {
 			questions[i].ExternalID = in.ExternalID
 		}
@@ -123,7 +129,7 @@ func (f *flowDoctor) ask(ctx context.Context, list []*dossier.Intention, withID 
 
 func (f *flowDoctor) findSuccesses(ctx context.Context, c *check, p *probe, successes []*dossier.Intention) {
 	var missed []*dossier.Intention
-	for i, answer := range f.ask(ctx, successes, false) {
+	for i, answer := range f.ask(ctx, successes, actsOnExisting(f.Provider)) {
 		if !answer.Reached() {
 			c.unreachable(answer).at(p.at)
 			return
@@ -175,6 +181,11 @@ func (f *flowDoctor) findSuccesses(ctx context.Context, c *check, p *probe, succ
 // found reports the first effect that is found, and the first whose amount differs.
 func (f *flowDoctor) found(c *check, in *dossier.Intention, effect dossier.Effect) {
 	f.records.date(in, effect)
+	if len(c.findings) == 0 && actsOnExisting(f.Provider) && effect.Reference != reference(in) {
+		c.add(Warning, "%s is found only by its stored id, so another payment of the same order would not be seen", effect.ID).
+			fix(`it carries %.80q, not %.80q: correct the provider's "reference", or the column mapped to "reference"`,
+				effect.Reference, reference(in)).at(f.records.at.At("columns"))
+	}
 	c.otherwise("%s is found by its reference, as %s", reference(in), effect.ID)
 	if len(c.findings) == 1 && in.Amount.Known && effect.Amount.Known && in.Amount.Minor != effect.Amount.Minor {
 		c.add(Warning, "%s is of %s at the provider and of %s here", reference(in), effect.Amount, in.Amount).
