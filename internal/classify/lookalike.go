@@ -68,6 +68,8 @@ func settingThatClears(d *dossier.Dossier, o dossier.LookAlike) string {
 	switch {
 	case o.Resemblance == dossier.InBatch:
 		return ", or export the batch's details"
+	case o.Resemblance == dossier.SameParent:
+		return ""
 	case o.Parent != "" && d.Parent == "":
 		return `; mapping "parent" rules out the refunds of other payments`
 	case o.Customer != "" && d.Customer == "":

@@ -90,7 +90,10 @@ func effectConfirmed(f *facts) string {
 }
 
 func providerPending(f *facts) string {
-	return because(f.evidence == dossier.Pending, "The provider is still processing it, and it can yet succeed.")
+	if f.evidence != dossier.Pending {
+		return ""
+	}
+	return whyPending(f.effects)
 }
 
 func providerRefused(f *facts) string {

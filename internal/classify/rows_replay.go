@@ -121,6 +121,6 @@ func keyProtected(f *facts) string {
 func effectAbsent(f *facts) string {
 	return cmp.Or(
 		because(f.evidence == dossier.Absent && f.ruling == dossier.RulingAbsent, "A person checked that the effect did not happen."),
-		because(f.evidence == dossier.Absent, "A complete look-up found no effect."),
+		because(f.evidence == dossier.Absent, whyAbsent(f.Answer)),
 		because(f.policy.Local, "The application has no record of a success."))
 }

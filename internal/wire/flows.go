@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -51,6 +52,11 @@ func (a *App) newProvider(block config.Block, env providers.Env) (providers.Prov
 
 // addFlow gives a flow its readers, and the engine its writers. provider is nil in a local flow.
 func (a *App) addFlow(configured *config.Flow, provider providers.Provider) error {
+	if provider != nil && provider.Info().ByParent && !mayGiveParent(configured) {
+		return a.Config.Source.At("providers", configured.Provider).Fault(
+			fmt.Sprintf(`provider %s has no "reference", and flow %s maps no "parent"`, configured.Provider, configured.Name),
+			`set "reference" if refunds carry one, or else map "parent" to the provider's id of the refunded payment`)
+	}
 	flow := &preview.Flow{Flow: configured, Provider: provider}
 	flow.Policy = policy(flow)
 	if flow.Intentions != nil {
@@ -65,6 +71,14 @@ func (a *App) addFlow(configured *config.Flow, provider providers.Provider) erro
 		}
 	}
 	return nil
+}
+
+// mayGiveParent reports whether a flow maps "parent". A query's columns are not known until it runs.
+func mayGiveParent(flow *config.Flow) bool {
+	if in := flow.Intentions; in != nil && (in.Query != "" || in.Columns["parent"] != "") {
+		return true
+	}
+	return slices.ContainsFunc(flow.Queues, func(queue config.Queue) bool { return queue.Fields["parent"] != "" })
 }
 
 // policy gathers what classification needs to know of a flow and of its provider.

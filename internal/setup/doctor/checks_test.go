@@ -26,12 +26,14 @@ func TestOnlyAQueueThatSaysSoSeesItsLiveMessages(t *testing.T) {
 		level     Level
 		says      string
 	}{
-		"says nothing":     {queues.Description{}, nil, Warning, "cannot be seen"},
-		"offers a fix":     {queues.Description{Blind: config.Advice{Fix: `add "live"`}}, nil, Warning, `add "live"`},
-		"sees all":         {queues.Description{Capabilities: sees}, nil, OK, "in sight"},
-		"knows the origin": {queues.Description{Capabilities: sees, Origins: transports("async")}, fromAsync, OK, "in sight"},
-		"another origin":   {queues.Description{Capabilities: sees, Origins: transports("mail")}, fromAsync, Warning, "transport async"},
-		"knows no origin":  {queues.Description{Capabilities: sees, Origins: transports()}, nil, Warning, "no transport"},
+		"says nothing": {queues.Description{}, nil, Warning, "cannot be seen"},
+		"offers a fix": {queues.Description{Blind: config.Advice{Fix: `add "live"`}}, nil, Warning, `add "live"`},
+		"sees all":     {queues.Description{Capabilities: sees}, nil, OK, "in sight"},
+		"knows the origin": {queues.Description{Capabilities: sees, Origins: transports("async")}, fromAsync, OK,
+			"in sight"},
+		"another origin": {queues.Description{Capabilities: sees, Origins: transports("mail")}, fromAsync, Warning,
+			"transport async"},
+		"knows no origin": {queues.Description{Capabilities: sees, Origins: transports()}, nil, Warning, "no transport"},
 	} {
 		var found check
 		checkLiveQueue(&found, &preview.Binding{Name: "jobs", Description: c.described}, c.messages)
@@ -47,7 +49,8 @@ func TestAnErrorsOwnFixIsShownWhole(t *testing.T) {
 		err  error
 		want Finding
 	}{
-		{&config.Error{Line: 7, Message: `no table "a; b"`, Fix: "name another"}, Finding{Line: 7, Message: `no table "a; b"`, Fix: "name another"}},
+		{&config.Error{Line: 7, Message: `no table "a; b"`, Fix: "name another"},
+			Finding{Line: 7, Message: `no table "a; b"`, Fix: "name another"}},
 		{errors.New("it is full; empty it"), Finding{Message: "it is full", Fix: "empty it"}},
 	} {
 		got := new(check).addError(Failure, c.err)
@@ -85,7 +88,8 @@ func TestAConditionReadsTheSameAsTheServerPrintsIt(t *testing.T) {
 }
 
 func TestAMessageContradictsItsIntentionOnlyWhereBothHaveAValue(t *testing.T) {
-	in := &dossier.Intention{Params: dossier.Params{Reference: "A", Amount: dossier.Money{Minor: 4990, Currency: "EUR", Known: true}}}
+	in := &dossier.Intention{Params: dossier.Params{Reference: "A",
+		Amount: dossier.Money{Minor: 4990, Currency: "EUR", Known: true}}}
 	for _, c := range []struct {
 		field, value string
 		want         bool

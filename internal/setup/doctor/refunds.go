@@ -13,7 +13,8 @@ import (
 func (f *flowDoctor) refundsByParent(ctx context.Context, c *check, p *probe) error {
 	r := f.records
 	if r == nil || r.lacks("parent") {
-		c.add(Warning, "no intention gives the payment that it refunds, so no refund is confirmed by its amount and date").
+		c.add(Warning, "no intention gives the payment that it refunds, "+
+			"so no refund is confirmed by its amount and date").
 			fix(`map "parent" in the intentions too`).at(f.Source.At("intentions"))
 		return nil
 	}
@@ -52,7 +53,8 @@ func checkRefund(c *check, in *dossier.Intention, answer dossier.Answer, r *reco
 			`map "parent" to the column that holds the provider's id of the payment`).at(at)
 	case len(answer.Effects) == 0 && (answer.UnknownID || !slices.ContainsFunc(answer.LookAlikes, ofItsAmount)):
 		c.add(Failure, "%s has succeeded, but its refund is not among those of %s", in.Key, in.Parent).
-			fix(`check that "parent" is the payment's id and "external_id" the refund's; then the amount and "timezone"`).at(at)
+			fix(`check that "parent" is the payment's id and "external_id" the refund's; ` +
+				`then the amount and "timezone"`).at(at)
 	default:
 		return true
 	}

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,53 +58,82 @@ func (f *flowDoctor) indexCovers(index catalog.Index, column string) bool {
 	return !slices.ContainsFunc(conjuncts(index.Predicate), func(condition string) bool { return !slices.Contains(allowed, condition) })
 }
 
+// unique checks that the database itself keeps two tries of one key from both inserting their row.
 func (f *flowDoctor) unique(ctx context.Context, c *check) error {
 	r := f.records
-	d := f.db.Dialect()
-	if r.table == nil || (!r.lacks("scope") && r.tableColumn["scope"] == "") {
-		repeated, err := f.repeatedKey(ctx)
-		if repeated != "" {
-			c.add(Failure, "several intentions have the key %.80q, so nothing keeps it unique", repeated).
-				fix(`map "scope" if keys are unique only within one; else repair the rows, and add a unique constraint to the table`).at(r.at)
-		} else if err == nil {
-			c.add(Warning, "no key is repeated, but no constraint can be seen through %s", r.name(f.Intentions)).
-				fix("check that the table behind it has a unique constraint on the key").at(r.at)
-		}
-		return err
-	}
-	identity := slices.DeleteFunc([]string{r.tableColumn["key"], r.tableColumn["scope"]}, func(name string) bool { return name == "" })
-	if scope := r.tableColumn["scope"]; scope != "" && !r.table.CanScope(scope, r.tableColumn["state"]) {
+	scope := r.tableColumn["scope"]
+	switch {
+	case r.table == nil || (!r.lacks("scope") && scope == ""):
+		return f.uniqueByItsRows(ctx, c)
+	case scope != "" && !r.table.CanScope(scope, r.tableColumn["state"]):
 		c.add(Failure, "scope is mapped to %s, which can differ between two tries of one key", scope).
 			fix(`remove "scope", and make the key unique without that column`).at(r.at)
 		return nil
 	}
+	identity := []string{r.tableColumn["key"]}
+	if scope != "" {
+		identity = append(identity, scope)
+	}
 	fix := "two tries of one key can both insert their row, and both have an effect; add a constraint"
 	for _, index := range r.indexes {
-		parts := f.varyingParts(index)
-		for i, part := range parts {
-			parts[i] = noise.ReplaceAllString(wrapped.ReplaceAllString(part, "$1"), "")
-		}
-		if !index.Unique || !slices.Contains(parts, identity[0]) || !f.indexCovers(index, identity[0]) {
-			continue
-		}
-		others := slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(identity, part) })
-		if len(others) == 0 {
+		others, isOnKey := f.partsBesides(index, identity)
+		switch {
+		case !isOnKey:
+		case len(others) == 0:
 			err := f.nullScopes(ctx, c, index)
 			c.otherwise("%s keeps %s unique", index.Name, strings.Join(identity, " with "))
 			return err
-		}
-		if len(others) == 1 && r.lacks("scope") && r.table.CanScope(others[0], r.tableColumn["state"]) {
-			fix = "index " + index.Name + " keeps it unique only within " + others[0] + `; map "scope: ` + others[0] + `", or add a constraint`
+		case len(others) == 1 && r.lacks("scope") && r.table.CanScope(others[0], r.tableColumn["state"]):
+			fix = fmt.Sprintf(`index %s keeps it unique only within %s; map "scope: %[2]s", or add a constraint`,
+				index.Name, others[0])
 		}
 	}
+	return f.adviseConstraint(ctx, c, identity, fix)
+}
+
+// uniqueByItsRows is all that can be checked when a view or a query hides the table's constraints.
+func (f *flowDoctor) uniqueByItsRows(ctx context.Context, c *check) error {
+	r := f.records
+	repeated, err := f.repeatedKey(ctx)
+	if repeated != "" {
+		c.add(Failure, "several intentions have the key %.80q, so nothing keeps it unique", repeated).
+			fix(`map "scope" if keys are unique only within one; else repair the rows, ` +
+				"and add a unique constraint to the table").at(r.at)
+	} else if err == nil {
+		c.add(Warning, "no key is repeated, but no constraint can be seen through %s", r.name(f.Intentions)).
+			fix("check that the table behind it has a unique constraint on the key").at(r.at)
+	}
+	return err
+}
+
+// partsBesides lists what a unique index holds besides identity, whose first column is the key.
+// isOnKey is false for an index that does not keep the flow's keys unique within anything.
+func (f *flowDoctor) partsBesides(index catalog.Index, identity []string) (others []string, isOnKey bool) {
+	key := identity[0]
+	hasKey := false
+	for _, part := range f.varyingParts(index) {
+		column := noise.ReplaceAllString(wrapped.ReplaceAllString(part, "$1"), "")
+		hasKey = hasKey || column == key
+		if !slices.Contains(identity, column) {
+			others = append(others, column)
+		}
+	}
+	return others, index.Unique && hasKey && f.indexCovers(index, key)
+}
+
+// adviseConstraint fails the check, with the statement that would make identity unique.
+func (f *flowDoctor) adviseConstraint(ctx context.Context, c *check, identity []string, fix string) error {
+	r := f.records
+	d := f.db.Dialect()
 	repeated, err := f.repeatedKey(ctx)
 	if repeated != "" {
 		fix += ", after repairing the keys that are repeated, such as " + d.Literal(repeated)
 	}
 	// The columns that "where" fixes belong in the constraint: other flows may use the same keys.
-	for _, column := range r.table.Columns {
-		if len(f.varyingParts(catalog.Index{Parts: []string{column.Name}})) == 0 && !slices.Contains(identity, column.Name) {
-			identity = append(identity, column.Name)
+	for _, column := range r.table.ColumnNames() {
+		isFixed := len(f.varyingParts(catalog.Index{Parts: []string{column}})) == 0
+		if isFixed && !slices.Contains(identity, column) {
+			identity = append(identity, column)
 		}
 	}
 	c.add(Failure, "no unique constraint covers %s in %s", identity[0], r.table.Name).fix("%s", fix).

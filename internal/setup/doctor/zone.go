@@ -41,32 +41,24 @@ func commonShift(shifts []time.Duration) time.Duration {
 	return shift
 }
 
+const wrongZoneFix = `set "timezone" to the zone in which the application writes these dates; ` +
+	"a wrong one makes a look-up miss the payment"
+
+// timeZone looks for signs that dates with no zone are read in the wrong one.
 func (f *flowDoctor) timeZone(ctx context.Context, c *check) error {
 	cfg := f.app.Config
 	witness := ""
-	const fix = `set "timezone" to the zone in which the application writes these dates; ` +
-		`a wrong one makes a look-up miss the payment`
-	if r := f.records; r != nil {
+	if f.records != nil {
 		latest, err := f.latest(ctx)
 		if err != nil {
 			return err
 		}
-		// A statement may give only the day.
-		if p := f.probes[f.Provider]; len(r.shifts) > 0 && p != nil && (!p.Fixed || len(r.shifts) > 1) {
-			if shift := commonShift(r.shifts); shift != 0 {
-				level := Failure
-				if len(r.shifts) == 1 {
-					level = Warning
-				}
-				c.add(level, "the intentions are dated %s than their payments at the provider", later(shift)).
-					fix(fix).at(cfg.Source.At("timezone"))
-			} else if slices.ContainsFunc(r.shifts, func(shift time.Duration) bool { return shift.Abs() < futureSlack }) {
-				witness = ", and the intentions' dates agree with the provider's"
-			}
+		if f.compareDates(c) {
+			witness = ", and the intentions' dates agree with the provider's"
 		}
 		if ahead := time.Until(latest); ahead > futureSlack {
 			c.add(Failure, "an intention is dated %s in the future", duration(ahead.Round(time.Minute))).
-				fix(fix).at(cfg.Source.At("timezone"))
+				fix(wrongZoneFix).at(cfg.Source.At("timezone"))
 		}
 	}
 	for _, b := range f.Bindings {
@@ -76,6 +68,28 @@ func (f *flowDoctor) timeZone(ctx context.Context, c *check) error {
 		c.otherwise("no date is in the future%s", witness)
 	}
 	return nil
+}
+
+// compareDates adds a finding if the intentions are all dated the same time away from their payments.
+// It reports whether one of them shows, on the contrary, that the zone is right.
+func (f *flowDoctor) compareDates(c *check) (agree bool) {
+	shifts := f.records.shifts
+	p := f.probes[f.Provider]
+	// A statement may give only the day, so one of its dates shows nothing.
+	if p == nil || (p.Fixed && len(shifts) < 2) {
+		return false
+	}
+	shift := commonShift(shifts)
+	if shift == 0 {
+		return slices.ContainsFunc(shifts, func(shift time.Duration) bool { return shift.Abs() < futureSlack })
+	}
+	level := Failure
+	if len(shifts) == 1 {
+		level = Warning
+	}
+	c.add(level, "the intentions are dated %s than their payments at the provider", later(shift)).
+		fix(wrongZoneFix).at(f.app.Config.Source.At("timezone"))
+	return false
 }
 
 // latest is the latest date of any intention.

@@ -43,6 +43,7 @@ func isKitTable(t *catalog.Table) bool { return strings.HasPrefix(t.Name, "repri
 
 func (st *store) isKit() bool { return st.table.Name == kit.IntentionsTable }
 
+// nameScore says how much a table's name and its columns' names suggest intentions. 0 is not at all.
 func nameScore(t *catalog.Table) int {
 	score := 0
 	if certainKey.Likeliest(t.ColumnNames()) != "" {
@@ -74,6 +75,7 @@ func (st *store) score() int {
 	return score
 }
 
+// readStore reads what the catalogue says of a table and, if its names are promising, some of its values.
 func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*store, error) {
 	st := &store{table: table, kinds: map[string]sqldb.Column{}, columns: map[string]string{},
 		links: map[*class]map[string]string{}}
@@ -101,22 +103,33 @@ func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*st
 	if err != nil {
 		return nil, err
 	}
-	if state := st.columns["state"]; state != "" {
-		declared, err := catalog.Declared(ctx, db, table.Name, state)
-		if err != nil {
-			return nil, err
-		}
-		st.states, err = st.values(ctx, db, state, maxRows)
-		if err != nil {
-			return nil, err
-		}
-		st.states = append(st.states, slices.DeleteFunc(declared,
-			func(value string) bool { return slices.Contains(st.states, value) })...)
+	if err := st.readStates(ctx, db); err != nil {
+		return nil, err
 	}
 	st.externalIDs, err = st.values(ctx, db, st.columns["external_id"], maxValues)
 	return st, err
 }
 
+// readStates lists the states that rows are in, then those that the column's type or constraint also allows.
+func (st *store) readStates(ctx context.Context, db sqldb.Querier) error {
+	column := st.columns["state"]
+	if column == "" {
+		return nil
+	}
+	declared, err := catalog.Declared(ctx, db, st.table.Name, column)
+	if err != nil {
+		return err
+	}
+	st.states, err = st.values(ctx, db, column, maxRows)
+	for _, value := range declared {
+		if !slices.Contains(st.states, value) {
+			st.states = append(st.states, value)
+		}
+	}
+	return err
+}
+
+// nameColumns guesses which column holds what, from their names and their types.
 func (st *store) nameColumns() {
 	free := st.table.ColumnNames()
 	for _, name := range config.IntentionColumns {
@@ -126,8 +139,8 @@ func (st *store) nameColumns() {
 		}
 	}
 	// A column that is just called amount holds minor units if it holds whole numbers.
-	if amount := st.columns["amount_decimal"]; st.columns["amount_minor"] != "" ||
-		st.kinds[amount].Kind == sqldb.KindInteger {
+	amount := st.columns["amount_decimal"]
+	if st.columns["amount_minor"] != "" || st.kinds[amount].Kind == sqldb.KindInteger {
 		st.columns["amount_minor"] = cmp.Or(st.columns["amount_minor"], amount)
 		delete(st.columns, "amount_decimal")
 	}
@@ -135,6 +148,11 @@ func (st *store) nameColumns() {
 	if st.isKit() {
 		st.operation = "flow"
 	}
+	st.nameScope()
+}
+
+// nameScope finds the column within which the key is unique, if it is not unique by itself.
+func (st *store) nameScope() {
 	key := st.columns["key"]
 	if slices.ContainsFunc(st.unique, func(parts []string) bool { return slices.Equal(parts, []string{key}) }) {
 		return

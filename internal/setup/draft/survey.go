@@ -34,9 +34,11 @@ func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, tabl
 	}
 	s := &Survey{db: db, adapters: adapters}
 	for _, q := range findQueues(ctx, db, adapters.Queues, tables) {
-		if err := q.read(ctx, db); s.readable(q.Table, err) {
-			s.queues = append(s.queues, q)
+		if err := q.read(ctx, db); err != nil {
+			s.noteUnread(q.Table, err)
+			continue
 		}
+		s.queues = append(s.queues, q)
 	}
 	candidates, err := s.candidates(tables, table)
 	if err != nil {
@@ -48,7 +50,9 @@ func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, tabl
 		if err == nil {
 			err = st.link(ctx, db, s.queues)
 		}
-		if s.readable(t.Name, err) && (table != "" || st.score() >= convincing) {
+		if err != nil {
+			s.noteUnread(t.Name, err)
+		} else if table != "" || st.score() >= convincing {
 			stores = append(stores, st)
 		}
 	}
@@ -63,17 +67,24 @@ func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, tabl
 	return s, ctx.Err()
 }
 
-func (s *Survey) readable(table string, err error) bool {
-	if err != nil {
-		s.Unread = append(s.Unread, fmt.Sprintf("%s could not be read: %v", table, err))
+func (s *Survey) noteUnread(table string, err error) {
+	s.Unread = append(s.Unread, fmt.Sprintf("%s could not be read: %v", table, err))
+}
+
+// mayHoldIntentions reports whether a table has a state and a date, and is not known to be something else.
+func (s *Survey) mayHoldIntentions(t *catalog.Table) bool {
+	if isKitTable(t) {
+		return t.Name == kit.IntentionsTable
 	}
-	return err == nil
+	isQueue := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.Table == t.Name })
+	has := func(name string) bool { return usualNames[name].Likeliest(t.ColumnNames()) != "" }
+	return !isQueue && !t.View && has("state") && has("created_at")
 }
 
 // maxCandidates bounds the tables that are sampled as possible intentions.
 const maxCandidates = 20
 
-// candidates lists the tables that have a state and a date, the likeliest by name first.
+// candidates lists the tables that may hold intentions, the likeliest by name first, or else the one that was chosen.
 func (s *Survey) candidates(tables []*catalog.Table, chosen string) ([]*catalog.Table, error) {
 	var found []*catalog.Table
 	var all []string
@@ -82,10 +93,7 @@ func (s *Survey) candidates(tables []*catalog.Table, chosen string) ([]*catalog.
 		if t.Name == chosen {
 			return []*catalog.Table{t}, nil
 		}
-		columns := t.ColumnNames()
-		isQueue := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.Table == t.Name })
-		if t.Name == kit.IntentionsTable || (!isQueue && !t.View && !isKitTable(t) &&
-			usualNames["state"].Likeliest(columns) != "" && usualNames["created_at"].Likeliest(columns) != "") {
+		if s.mayHoldIntentions(t) {
 			found = append(found, t)
 		}
 	}

@@ -35,6 +35,8 @@ var (
 	certainKey   = usualNames["key"][:1]
 	certainTable = words.Compile(`.*(idempoten|inbox|dedup).*`)
 	likelyTable  = words.Compile(`.*(payment|paiement|charge|transaction|intention|refund|remboursement|topup|transfer|virement).*`)
+	// flagNames are those of a state that is only true or false, such as "paid".
+	flagNames = usualNames["state"][2:]
 	// operations name a column that lets several kinds of effect share a table.
 	operations = words.Compile(`operation(type|name)?|typeoperation|action|endpoint`)
 	charging   = words.Compile(`.*(charge|pay|paiement|debit|encaiss|capture).*`)

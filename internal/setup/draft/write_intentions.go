@@ -110,36 +110,42 @@ func (w *writer) columns() {
 	}
 }
 
-func (w *writer) states() {
+// placeStates guesses which of the table's values mean each state, and says in a comment how it guessed.
+func (w *writer) placeStates() (values map[dossier.State][]string, unplaced []string) {
 	st := w.store
-	values := map[dossier.State][]string{}
-	unplaced := []string{}
-	own := true
+	column := st.columns["state"]
+	if flagNames.Match(column) {
+		switch {
+		case st.kinds[column].Kind == sqldb.KindBool:
+			return map[dossier.State][]string{dossier.Succeeded: {"true"}, dossier.InProgress: {"false"}}, nil
+		case st.table.Type(column) == "tinyint(1)":
+			return map[dossier.State][]string{dossier.Succeeded: {"1"}, dossier.InProgress: {"0"}}, nil
+		}
+	}
+	values = map[dossier.State][]string{}
+	isForeign := func(value string) bool { return !slices.Contains(dossier.States, dossier.State(value)) }
+	if len(st.states) > 0 && !slices.ContainsFunc(st.states, isForeign) && st.kinds[column].Kind == sqldb.KindText {
+		w.Comment("The table uses reprise's own words. So far it holds: %s.", form.Listed(st.states))
+		for _, state := range dossier.States {
+			values[state] = []string{string(state)}
+		}
+		return values, nil
+	}
+	w.Comment("Placed by their spelling: check each. A failure that must never be tried again belongs under failed_final.")
 	for _, value := range st.states {
 		if state := meaning(value); state != "" {
 			values[state] = append(values[state], value)
 		} else {
 			unplaced = append(unplaced, value)
 		}
-		own = own && slices.Contains(dossier.States, dossier.State(value))
 	}
+	return values, unplaced
+}
+
+func (w *writer) states() {
+	st := w.store
 	column := st.columns["state"]
-	switch flag := usualNames["state"][2:].Match(column); {
-	case flag && st.kinds[column].Kind == sqldb.KindBool:
-		values = map[dossier.State][]string{dossier.Succeeded: {"true"}, dossier.InProgress: {"false"}}
-		unplaced = nil
-	case flag && st.table.Type(column) == "tinyint(1)":
-		values = map[dossier.State][]string{dossier.Succeeded: {"1"}, dossier.InProgress: {"0"}}
-		unplaced = nil
-	case own && len(st.states) > 0 && st.kinds[column].Kind == sqldb.KindText:
-		w.Comment("The table uses reprise's own words. So far it holds: %s.", form.Listed(st.states))
-		for _, state := range dossier.States {
-			values[state] = []string{string(state)}
-		}
-	default:
-		w.Comment("Placed by their spelling: check each. " +
-			"A failure that must never be tried again belongs under failed_final.")
-	}
+	values, unplaced := w.placeStates()
 	w.Under("states:", func() {
 		for _, state := range dossier.States {
 			switch list := values[state]; {
