@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -64,10 +63,11 @@ func finishFailed(f *facts) string {
 	if f.policy.Finish != FinishByReplay {
 		return ""
 	}
-	if why := cmp.Or(noCommand(f), cannotRequeue(f)); why != "" {
-		return "The effect is done, but the handler cannot be run again to finish. " + why
+	why := noCommand(f)
+	if why == "" {
+		why = cannotRequeue(f)
 	}
-	return ""
+	return because(why != "", "The effect is done, but the handler cannot be run again to finish. "+why)
 }
 
 // workLeft waits for reconcile to write succeeded, which is what makes the handler skip the effect.

@@ -44,7 +44,7 @@ func TestAnUnknownOrEmptyPlaceholderRefusesTheCall(t *testing.T) {
 	i := stage(t)
 	i.Failed(1, 2)
 	i.replayBy(fmt.Sprintf(`{via: http, url: "%s?to={email}", body: "{command}", content_type: text/plain}`, i.Shop.URL))
-	i.cli.Run("doctor").Expect(2).Says(`unknown placeholder "email"`)
+	i.cli.Run("doctor").Expect(5).Says(`unknown placeholder "email"`)
 	i.change("replay").Expect(4).Says("email")
 	expect(i, "requests", i.Shop.Requests(), 0)
 
@@ -61,7 +61,7 @@ func TestAKeyThatCannotBeSentStopsNoOther(t *testing.T) {
 	i.Seed(shop.Leftover{Order: padded, Age: 2 * shop.DefaultAge})
 	i.Failed(1, 2)
 	i.change("replay").Expect(0)
-	expect(i, "charges", i.Sim.Tally().Effects, 2)
+	expect(i, "sends", i.sends(2), 2)
 	i.expectCodes(map[string]string{"pay-9 ": "cannot-requeue"})
 }
 
