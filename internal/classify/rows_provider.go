@@ -97,5 +97,5 @@ func providerPending(f *facts) string {
 }
 
 func providerRefused(f *facts) string {
-	return because(f.evidence == dossier.Refused, "The provider declined or cancelled it; another try needs a new intention.")
+	return because(f.evidence == dossier.Refused, whyRefused(f.Answer.Effects))
 }

@@ -2,32 +2,34 @@ package classify
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
 )
 
 // whyPending says who an effect that is not final waits for.
 func whyPending(effects []dossier.Effect) string {
-	const processing = "The provider is still processing it, and it can yet succeed."
+	why := "The provider is still processing it, and it can yet succeed."
 	if len(effects) != 1 {
-		return processing
+		return why
 	}
-	effect := effects[0]
-	// An effect has no date under an "action", and then needs no advice about that setting.
-	advice := func(action string) string {
-		return because(!effect.CreatedAt.IsZero(),
-			fmt.Sprintf(` If this flow's job is to %s it, give the provider "action: %[1]s".`, action))
-	}
-	switch {
+	switch effect := effects[0]; {
 	case !effect.ExpiresAt.IsZero():
-		return fmt.Sprintf("%s is authorised, and waits to be captured before %s.",
-			effect.ID, effect.ExpiresAt.UTC().Format("2006-01-02 15:04Z")) + advice("capture")
-	case effect.Unfunded && effect.Status == "requires_confirmation":
-		return effect.ID + " waits for the application to confirm it." + advice("confirm")
+		why = fmt.Sprintf("%s is authorised, and waits to be captured before %s.",
+			effect.ID, effect.ExpiresAt.UTC().Format("2006-01-02 15:04Z"))
 	case effect.Unfunded:
-		return fmt.Sprintf("%s holds no money yet, and waits for the customer or the application (%s).", effect.ID, effect.Status)
+		why = fmt.Sprintf("%s holds no money yet, and waits for the customer or the application (%s).",
+			effect.ID, effect.Status)
 	}
-	return processing
+	return strings.TrimSpace(why + " " + effects[0].Remark)
+}
+
+// whyRefused prefers the adapter's own account of a refusal.
+func whyRefused(effects []dossier.Effect) string {
+	if len(effects) == 1 && effects[0].Remark != "" {
+		return effects[0].Remark
+	}
+	return "The provider declined or cancelled it; another try needs a new intention."
 }
 
 // whyAbsent says what proves the absence.

@@ -28,6 +28,8 @@ type Effect struct {
 	CreatedAt time.Time `json:"created_at,omitzero"`
 	// ExpiresAt is when an authorisation lapses, unless it is captured.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Remark is a sentence that the adapter adds to the verdict on a pending or refused object.
+	Remark string `json:"remark,omitempty"`
 	// Final marks a refusal that can no longer turn into a success.
 	Final bool `json:"final,omitempty"`
 	// Unfunded marks a pending object that holds no money, and waits for the customer or the application.

@@ -32,6 +32,8 @@ type refundRow struct {
 	byHand bool
 	// undated is a row with no updated_at.
 	undated bool
+	// noRow is a dossier that has only a message.
+	noRow bool
 }
 
 // refundStory is one payment with its refunds and its rows.
@@ -76,7 +78,9 @@ func stageRefunds(s *simulator.Simulator, a adapter, sendsKey bool, rows []refun
 		if row.byHand {
 			continue
 		}
-		story.siblings = append(story.siblings, sibling)
+		if !row.noRow {
+			story.siblings = append(story.siblings, sibling)
+		}
 		if sibling.State == dossier.Unknown {
 			story.asked = append(story.asked, row)
 			story.questions = append(story.questions, providers.Question{
@@ -160,6 +164,14 @@ func TestRefundsAreFoundThroughTheirPayment(t *testing.T) {
 		"equal, one refused": {
 			rows: rows{{amount: 500}, {amount: 500, made: true, failed: true}},
 			want: "refused 5.00; refused 5.00", withKeys: "absent; refused 5.00 final",
+		},
+		"only a message": {
+			rows: rows{{amount: 500, made: true, noRow: true}},
+			want: "look-alike", withKeys: "produced 5.00",
+		},
+		"only a message, beside a row that could have made it": {
+			rows: rows{{amount: 500, made: true, noRow: true}, {amount: 500, state: done}},
+			want: "look-alike",
 		},
 		"an undated row does not claim a later refund": {
 			rows: rows{{amount: 500, undated: true}, {hour: 1, amount: 700}, {hour: 9, amount: 500, byHand: true}},

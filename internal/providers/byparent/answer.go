@@ -50,6 +50,7 @@ func (p *payment) answer(q providers.Question) dossier.Answer {
 func (p *payment) sort(q providers.Question) (own, doubtful []dossier.Effect) {
 	ids := slices.Collect(q.IDs)
 	var paired []dossier.Effect
+	hasPair := p.served[q.Name]
 	for _, refund := range p.refunds {
 		owner := p.owners[refund.ID]
 		pairedWithIt := owner.name == q.Name && (owner.basis == byPairing || owner.basis == guessed)
@@ -62,6 +63,9 @@ func (p *payment) sort(q providers.Question) (own, doubtful []dossier.Effect) {
 			own = append(own, refund)
 		case pairedWithIt && p.duringTries(refund, q):
 			paired = append(paired, refund)
+		case owner.basis == byPairing && !hasPair && p.duringTries(refund, q) && !refund.Amount.Differs(q.Amount):
+			// The pairing did not know of this try: the dossier has no row, or its row does not date it.
+			doubtful = append(doubtful, refund)
 		case owner.basis > guessed && !pairedWithIt:
 			// It is another intention's.
 		case !refund.HoldsMoney():
@@ -109,12 +113,9 @@ func (p *payment) lessEarlierSuccesses(doubtful []dossier.Effect, q providers.Qu
 			g.refunds = append(g.refunds, refund)
 		}
 	}
-	served := map[dossier.ID]bool{q.Name: true}
-	for _, owner := range p.owners {
-		served[owner.name] = true
-	}
 	for _, claim := range p.claims {
-		if claim.State == dossier.Succeeded && claim.Amount.Known && !claim.LastTry.IsZero() && !served[claim.Name] {
+		canAccount := claim.State == dossier.Succeeded && claim.Amount.Known && !claim.LastTry.IsZero()
+		if canAccount && claim.Name != q.Name && !p.served[claim.Name] {
 			g.claims = append(g.claims, claim)
 		}
 	}

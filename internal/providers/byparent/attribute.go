@@ -32,6 +32,8 @@ type payment struct {
 	keys   map[string]string
 	// claims lists the siblings that may have made a refund, and that neither an id nor a key ties to one.
 	claims []providers.Sibling
+	// served holds the names of the claims that were paired with a refund.
+	served map[dossier.ID]bool
 }
 
 // owner is the intention that a refund answers. Its name is zero if only a record elsewhere stores the id.
@@ -63,6 +65,7 @@ func (p *payment) attribute(keyOf map[string]string) {
 	p.keys = keyOf
 	p.owners = map[string]owner{}
 	p.claims = nil
+	p.served = map[dossier.ID]bool{}
 	for _, refund := range p.refunds {
 		if _, stored := p.stored[refund.ID]; stored {
 			p.owners[refund.ID] = owner{basis: byStoredID}
@@ -169,6 +172,7 @@ func (p *payment) attributePairs(g group) {
 			found.basis = guessed
 		}
 		p.owners[refund.ID] = found
+		p.served[claim.Name] = true
 	}
 }
 

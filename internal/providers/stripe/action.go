@@ -44,14 +44,20 @@ func (s actionSession) LookUp(ctx context.Context, questions providers.Questions
 
 // readAction changes what a PaymentIntent shows of a payment into what it shows of the action.
 func readAction(intent *dossier.Effect, action providers.Action) {
+	intent.Remark = ""
 	if action != providers.Capture {
 		intent.ExpiresAt = time.Time{}
 	}
 	untried := intent.Evidence == dossier.Pending && intent.Status == "requires_payment_method"
 	switch action {
 	case providers.Capture:
-		if intent.Status == "requires_capture" {
+		switch intent.Status {
+		case "requires_capture":
 			intent.Evidence = dossier.Absent
+		case "canceled":
+			intent.Remark = "The authorisation has lapsed or was cancelled, so the customer must pay again."
+		case partlyCaptured:
+			intent.Remark = "Part of it is captured, and nothing shows whether this job or another did that."
 		}
 	case providers.Confirm:
 		if intent.Status == "requires_capture" {
@@ -67,6 +73,7 @@ func readAction(intent *dossier.Effect, action providers.Action) {
 		case "succeeded":
 			// Too late. It is not marked final, so that the dossier stays open until a person has seen the money.
 			intent.Evidence = dossier.Refused
+			intent.Remark = "The payment went through before it could be cancelled, so it may need a refund."
 		case "processing":
 		default:
 			intent.Evidence = dossier.Absent

@@ -105,7 +105,11 @@ func readPaymentIntent(o *object, effect *dossier.Effect) *int64 {
 	case "requires_capture":
 		effect.Evidence = dossier.Pending
 		effect.ExpiresAt = o.LatestCharge.captureBefore(effect.CreatedAt)
-	case "requires_action", "requires_confirmation":
+		effect.Remark = `If this flow's job is to capture it, give the provider "action: capture".`
+	case "requires_confirmation":
+		awaitPayer(effect)
+		effect.Remark = `If this flow's job is to confirm it, give the provider "action: confirm".`
+	case "requires_action":
 		awaitPayer(effect)
 	case "requires_payment_method":
 		if o.LastError == nil {
