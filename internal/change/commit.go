@@ -29,12 +29,21 @@ func (t *Tx) in(ctx context.Context, db sqldb.DB) (sqldb.Tx, error) {
 			return open.tx, nil
 		}
 	}
-	tx, err := db.Begin(ctx)
+	tx, err := t.run.begin(ctx, db)
 	if err != nil {
 		return nil, err
 	}
 	t.open = append(t.open, openTx{db: db, tx: tx})
 	return tx, nil
+}
+
+// begin waits patiently for locks until one has outlasted that patience. A long transaction of the
+// application's seldom holds just one row, so after that the run hardly waits at all.
+func (r *Run) begin(ctx context.Context, db sqldb.DB) (sqldb.Tx, error) {
+	if r.metLock.Load() {
+		return sqldb.BeginHurried(ctx, db)
+	}
+	return db.Begin(ctx)
 }
 
 // always allows a commit that rests on no absence, and so has no deadline.
@@ -52,7 +61,13 @@ func (r *Run) commit(ctx context.Context, group wave, allowed func() error, writ
 			open.tx.Rollback(ctx)
 		}
 	}()
-	if err := t.writeAll(ctx, group, write); err != nil {
+	err := t.writeAll(ctx, group, write)
+	// A group gives way to any lock at once, so only one dossier alone shows that a lock lasts.
+	if sqldb.IsLocked(err) && len(group) == 1 {
+		r.metLock.Store(true)
+		return fmt.Errorf("the application holds a lock on its rows; run the command again once that has ended (%w)", err)
+	}
+	if err != nil {
 		return err
 	}
 	crashPoint("before-commit")

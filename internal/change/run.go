@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -30,6 +31,9 @@ type Run struct {
 	view   *sharedView
 	// selected is what the report covers.
 	selected []*preview.Case
+
+	// metLock is set once a row that the application had locked has cost a whole wait.
+	metLock atomic.Bool
 
 	counting sync.Mutex
 	outcomes map[dossier.Outcome]int

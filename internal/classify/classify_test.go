@@ -189,6 +189,8 @@ var rows = []struct {
 	{"signed", []edit{func(s *scene) { s.Failed[0].CannotRequeue = "it is signed" }}, dossier.CannotRequeue},
 	{"young key", []edit{inconclusive, sendsKey, viaHTTP, aged(11 * time.Hour)}, dossier.KeyProtected},
 	{"key at half its life", []edit{inconclusive, sendsKey, viaHTTP, aged(12 * time.Hour)}, dossier.Unverifiable},
+	{"finished by replay", []edit{paid, state(dossier.Succeeded), func(s *scene) { s.p.Finish, s.p.MaxFinishes = FinishByReplay, 3 }}, dossier.WorkLeft},
+	{"finish keeps failing", []edit{paid, func(s *scene) { s.p.Finish, s.p.MaxFinishes, s.History.FinishTries = FinishByCall, 3, 3 }}, dossier.FinishFailed},
 	{"absent", nil, dossier.EffectAbsent},
 	{"local, never done", []edit{local, noIntention}, dossier.EffectAbsent},
 }

@@ -21,7 +21,7 @@ var schema = gjson.ParseBytes(reprise.Schema)
 
 // resolve follows a reference, bare or under allOf, and gives the name of the definition that it ends in.
 func resolve(node gjson.Result) (gjson.Result, string) {
-	for _, path := range []string{"$ref", "allOf.0.$ref"} {
+	for _, path := range []string{"$ref", "allOf.0.$ref", "anyOf.0.$ref"} {
 		if name, found := strings.CutPrefix(node.Get(path).Str, "#/definitions/"); found {
 			return schema.Get("definitions." + name), name
 		}

@@ -112,10 +112,11 @@ func startMariaDB() (string, error) {
 	return socket, nil
 }
 
-func mySQLScript(rawURL, statements string) error {
+// openMySQL opens a plain pool, with none of the limits that reprise sets on its own connections.
+func openMySQL(rawURL string) (*sql.DB, error) {
 	parsed, err := url.Parse(rawURL)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	config := mysql.NewConfig()
 	config.User = parsed.User.Username()
@@ -125,9 +126,16 @@ func mySQLScript(rawURL, statements string) error {
 	config.MultiStatements = true
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector), nil
+}
+
+func mySQLScript(rawURL, statements string) error {
+	db, err := openMySQL(rawURL)
+	if err != nil {
 		return err
 	}
-	db := sql.OpenDB(connector)
 	defer func() { _ = db.Close() }()
 	_, err = db.Exec(statements)
 	return err
