@@ -51,6 +51,7 @@ func (b *batch) ask(ctx context.Context) {
 		questions := providers.Questions{
 			Owners:       b.view.owners(provider),
 			Siblings:     b.view.siblings(provider),
+			Intended:     b.view.intended(provider),
 			DatabaseSkew: b.view.database.skew,
 			Count:        len(l.places),
 			At:           func(n int) providers.Question { return b.question(int(l.places[n])) },

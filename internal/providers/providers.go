@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/clock"
+	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
 // Question asks about one dossier.
@@ -63,6 +65,8 @@ type Questions struct {
 	At    func(i int) Question
 	// Owners may be nil: then no object is accounted for.
 	Owners Owners
+	// Intended may be nil: then nothing is known of the intentions that are not asked about.
+	Intended Intended
 	// Siblings may be nil: then no refund is paired with an intention by its amount and its date.
 	Siblings Siblings
 	// DatabaseSkew is how far the clock that dated the tries is ahead of ours.
@@ -126,10 +130,20 @@ type Info struct {
 	Indeterminate func(recordedError string) bool
 	// Quoted recognises an application's reply that passes on one of the provider's errors. It may be nil.
 	Quoted func(reply string) bool
+	// Dashboard gives the address at which a person can see an object. It may be nil.
+	Dashboard func(id string) string
+	// Warnings are about settings that work, but leave a risk. doctor shows them.
+	Warnings []Warning
 	// Action is what the handler does at the provider. "" stands for Create.
 	Action Action
 	// ByParent says that objects carry no reference, and are found through Question.Parent.
 	ByParent bool
+}
+
+// Warning is a risk, and how to remove it.
+type Warning struct {
+	Message string
+	config.Advice
 }
 
 // Env is what an adapter gets besides its own block.
@@ -140,6 +154,8 @@ type Env struct {
 	Zone  *time.Location
 	Hooks Hooks
 	Clock clock.Clock
+	// Database opens the URL that stands in a block. The caller closes it.
+	Database func(url string, at config.Block) (sqldb.DB, error)
 }
 
 // Hooks lets the caller watch and share a provider's requests. Nil functions are skipped.

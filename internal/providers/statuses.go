@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/reprise/reprise/internal/config"
@@ -28,14 +29,24 @@ func (s Statuses) Meanings(block config.Block) (Meanings, error) {
 		return nil, block.Errorf(`"statuses" needs "produced": the provider's words for a success, as in {produced: [paid], refused: [failed]}`)
 	}
 	meanings := Meanings{}
-	lists := []config.Strings{s.Produced, s.Pending, s.Refused, s.Reversed}
-	for i, evidence := range []dossier.Evidence{dossier.Produced, dossier.Pending, dossier.Refused, dossier.Reversed} {
-		for _, status := range lists[i] {
-			if other, taken := meanings[Fold(status)]; taken && other != evidence {
-				return nil, block.At(string(evidence)).Errorf("%q is listed under both %s and %s; keep one", status, other, evidence)
-			}
-			meanings[Fold(status)] = evidence
+	return meanings, cmp.Or(
+		meanings.Add(block, dossier.Produced, s.Produced),
+		meanings.Add(block, dossier.Pending, s.Pending),
+		meanings.Add(block, dossier.Refused, s.Refused),
+		meanings.Add(block, dossier.Reversed, s.Reversed),
+	)
+}
+
+// Ignored is the meaning of a status that says nothing about an effect. No Effect has it.
+const Ignored dossier.Evidence = "ignored"
+
+// Add gives a meaning to the statuses of one list of the setting, which stands in block.
+func (m Meanings) Add(block config.Block, meaning dossier.Evidence, statuses []string) error {
+	for _, status := range statuses {
+		if other, taken := m[Fold(status)]; taken && other != meaning {
+			return block.At(string(meaning)).Errorf("%q is listed under both %s and %s; keep one", status, other, meaning)
 		}
+		m[Fold(status)] = meaning
 	}
-	return meanings, nil
+	return nil
 }

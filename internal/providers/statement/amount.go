@@ -23,6 +23,9 @@ const fractional = -1
 // grouped is a whole number with or without marks between its thousands (or, in India, its lakhs).
 var grouped = regexp.MustCompile(`^(?:\d*|[1-9]\d{0,2}(?:[., ']\d{2,3})*[., ']\d{3})$`)
 
+// withExponent is a number in scientific notation: its whole part, its fraction and its exponent.
+var withExponent = regexp.MustCompile(`^(\d+)(?:[.,](\d*))?E([+-]?\d\d?)$`)
+
 // readAmount reads an amount in the currency with that code. The mark is "" unless it is configured.
 func readAmount(text, code, mark string, inMinorUnits bool) (amount, error) {
 	digits, _ := currency.GetDigits(code)
@@ -31,13 +34,26 @@ func readAmount(text, code, mark string, inMinorUnits bool) (amount, error) {
 	}
 	bare, negative := strip(text, code)
 	a := amount{negative: negative}
+	if parts := withExponent.FindStringSubmatch(bare); parts != nil {
+		// Such a number is never grouped, so its mark is the decimal one, and says nothing about the other cells.
+		bare = movePoint(parts[1], parts[2], parts[3])
+		minor, isNumber := scale(bare, ".", int(digits))
+		if !isNumber || minor == fractional {
+			return amount{}, fmt.Errorf("amount %.40q is not a whole number of minor units, or is too large", text)
+		}
+		a.minor = [2]int64{minor, minor}
+		return a, nil
+	}
 	point, pointOK := scale(bare, ".", int(digits))
 	comma, commaOK := scale(bare, ",", int(digits))
 	// Whole units leave "1.000" no other sense than a thousand.
 	if pointOK && commaOK && digits == 0 && mark == "" {
-		point, comma = max(point, comma), max(point, comma)
+		point = max(point, comma)
+		comma = point
 	}
-	switch pointOK, commaOK = pointOK && mark != ",", commaOK && mark != "."; {
+	pointOK = pointOK && mark != ","
+	commaOK = commaOK && mark != "."
+	switch {
 	case pointOK && commaOK:
 		a.minor = [2]int64{point, comma}
 		if point != comma {
@@ -50,13 +66,23 @@ func readAmount(text, code, mark string, inMinorUnits bool) (amount, error) {
 		a.minor = [2]int64{comma, comma}
 		a.settles = decimalMark
 		a.reading = 1
+	case mark != "":
+		return amount{}, fmt.Errorf("amount %.40q is not a number with the configured decimal mark", text)
 	default:
-		return amount{}, fmt.Errorf("amount %.40q is not a number%s", text, map[bool]string{true: " with the configured decimal mark"}[mark != ""])
+		return amount{}, fmt.Errorf("amount %.40q is not a number", text)
 	}
 	if a.minor == [2]int64{fractional, fractional} {
 		return amount{}, fmt.Errorf("amount %.40q is not a whole number of minor units", text)
 	}
 	return a, nil
+}
+
+// movePoint writes a number without its exponent, digit for digit.
+func movePoint(whole, fraction, exponent string) string {
+	shift, _ := strconv.Atoi(exponent)
+	digits := strings.Repeat("0", max(-shift, 0)) + whole + fraction + strings.Repeat("0", max(shift, 0))
+	point := len(whole) + max(shift, 0)
+	return digits[:point] + "." + digits[point:]
 }
 
 // strip drops the currency's code or symbol and the sign, however it is written.

@@ -31,13 +31,17 @@ func (d date) late(reading int) time.Time {
 
 var (
 	unixDate = regexp.MustCompile(`^(\d{10})(?:\d{3})?$`)
-	// clock is the time of day and the zone, at the end of a cell.
-	clock = regexp.MustCompile(`^(\d\d?)[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([AaPp])\.?[Mm]\.?)? ?(?:([A-Za-z]{1,5})? ?(?:([+-])(\d\d?):?(\d\d)?)?)$`)
-	// clockStart finds where it begins.
-	clockStart = regexp.MustCompile(`\d\d?[:h]\d\d`)
+	// timeOfDay is at the end of a cell, with its zone. readTime names its groups.
+	timeOfDay = regexp.MustCompile(`^(\d\d?)[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?` +
+		` ?(?:([AaPp])\.?[Mm]\.?)? ?(?:([A-Za-z]{1,5})? ?(?:([+-])(\d\d?):?(\d\d)?)?)$`)
+	// timeStart finds where it begins.
+	timeStart = regexp.MustCompile(`\d\d?[:h]\d\d`)
 )
 
-var months = []string{"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"}
+var months = []string{
+	"january", "february", "march", "april", "may", "june",
+	"july", "august", "september", "october", "november", "december",
+}
 
 var errNotADate = errors.New("is not one that reprise reads; write it as 2026-12-31 18:00:00")
 
@@ -50,68 +54,79 @@ func readDate(text, order string, zone *time.Location) (date, error) {
 	return d, nil
 }
 
-func parseDate(text, order string, zone *time.Location) (d date, err error) {
+func parseDate(text, order string, zone *time.Location) (date, error) {
 	if unix := unixDate.FindStringSubmatch(text); unix != nil {
 		at := time.Unix(int64(number(unix[1])), 0).UTC()
 		return date{at: [2]time.Time{at, at}}, nil
 	}
-	parts := make([]string, 9)
-	start := clockStart.FindStringIndex(text)
-	d.wholeDay = start == nil
+	start := timeStart.FindStringIndex(text)
+	d := date{wholeDay: start == nil}
+	var wall wallTime
 	if !d.wholeDay {
-		parts = clock.FindStringSubmatch(text[start[0]:])
-		if parts == nil {
+		var isTime bool
+		wall, isTime = readTime(text[start[0]:])
+		if !isTime {
 			return d, errNotADate
 		}
 		text = strings.TrimSuffix(strings.TrimRight(text[:start[0]], " ,"), " at")
 		text = strings.TrimSuffix(text, "T")
 	}
-	days, k, err := readDay(text, order)
+	days, dayClue, err := readDay(text, order)
 	if err != nil {
 		return d, err
 	}
-	d.clue = k
-	hour := number(parts[1])
-	minute := number(parts[2])
-	second := number(parts[3])
-	if hour > 23 || minute > 59 || second > 60 || (parts[4] != "" && hour > 12) {
-		return d, errNotADate
-	}
-	if parts[4] != "" {
-		hour = hour%12 + 12*strings.Count(strings.ToLower(parts[4]), "p")
-	}
-	name := strings.ToUpper(parts[5])
-	switch offset := number(parts[7])*3600 + number(parts[8])*60; {
-	case parts[6] == "+":
-		zone = time.FixedZone("", offset)
-		name = ""
-	case parts[6] == "-":
-		zone = time.FixedZone("", -offset)
-		name = ""
-	case name == "Z" || name == "UTC" || name == "GMT":
-		zone = time.UTC
-		name = ""
-	case zone == nil:
+	d.clue = dayClue
+	zone = cmp.Or(wall.zone, zone)
+	if zone == nil {
 		return d, errors.New(`needs a zone; set "timezone", as in "timezone: Europe/Paris"`)
 	}
 	for i, day := range days {
-		d.at[i] = time.Date(day.year, time.Month(day.month), day.day, hour, minute, second, 0, zone)
+		d.at[i] = time.Date(day.year, time.Month(day.month), day.day, wall.hour, wall.minute, wall.second, 0, zone)
 	}
-	if name != "" && !abbreviates(name, d.at[0]) {
+	if wall.abbreviation == "" {
+		return d, nil
+	}
+	// An abbreviation alone names no zone: CST is in Chicago and in Shanghai.
+	if _, isOwn := offsetUnder(wall.abbreviation, d.at[0]); !isOwn {
 		return d, fmt.Errorf(`is not in %s; set the provider's "timezone" to the export's`, zone)
 	}
 	return d, nil
 }
 
-// abbreviates reports whether name is that of the date's zone, in winter or summer. An abbreviation
-// alone names no zone: CST is in Chicago and in Shanghai.
-func abbreviates(name string, at time.Time) bool {
-	for months := 0; months < 12; months += 3 {
-		if own, _ := at.AddDate(0, months, 0).Zone(); own == name {
-			return true
-		}
+// wallTime is a time of day. It may come with its zone, or with a zone's abbreviation.
+type wallTime struct {
+	hour, minute, second int
+	zone                 *time.Location
+	abbreviation         string
+}
+
+func readTime(text string) (wallTime, bool) {
+	parts := timeOfDay.FindStringSubmatch(text)
+	if parts == nil {
+		return wallTime{}, false
 	}
-	return false
+	wall := wallTime{hour: number(parts[1]), minute: number(parts[2]), second: number(parts[3])}
+	halfOfDay := strings.ToUpper(parts[4])
+	if wall.hour > 23 || wall.minute > 59 || wall.second > 60 || (halfOfDay != "" && wall.hour > 12) {
+		return wallTime{}, false
+	}
+	switch halfOfDay {
+	case "A":
+		wall.hour %= 12
+	case "P":
+		wall.hour = wall.hour%12 + 12
+	}
+	name := strings.ToUpper(parts[5])
+	sign := parts[6]
+	switch {
+	case sign != "":
+		wall.zone = fixedZone(sign, parts[7], parts[8])
+	case name == "Z" || name == "UTC" || name == "GMT":
+		wall.zone = time.UTC
+	default:
+		wall.abbreviation = name
+	}
+	return wall, true
 }
 
 type day struct{ year, month, day int }
@@ -149,7 +164,9 @@ func readDay(text, order string) (days [2]day, k clue, err error) {
 	}
 	for i, named := range []string{"mdy", "dmy"} {
 		if month := monthOf(f[i]); month != "" {
-			f[i], f[1-i], order = month, strings.TrimRight(f[1-i], "stndrh"), named
+			f[i] = month
+			f[1-i] = strings.TrimRight(f[1-i], "stndrh") // 1st, 2nd, 3rd, 4th
+			order = named
 		}
 	}
 	dmy := dayOf(f[2], f[1], f[0])

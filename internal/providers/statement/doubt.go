@@ -33,7 +33,8 @@ type clues [doubts]struct {
 func (c *clues) note(k clue, line int, text string) {
 	c[k.settles].shown[k.reading] = true
 	if c[k.doubt].line == 0 {
-		c[k.doubt].line, c[k.doubt].text = line, text
+		c[k.doubt].line = line
+		c[k.doubt].text = text
 	}
 }
 
@@ -51,9 +52,11 @@ func (c *clues) settle() (readings [doubts]uint8, err error) {
 			continue
 		}
 		if d == decimalMark {
-			return readings, fmt.Errorf(`line %d: amount %q is ambiguous; set decimal: "." or decimal: ","`, c[d].line, c[d].text)
+			return readings, fmt.Errorf(`line %d: amount %q is ambiguous; set decimal: "." or decimal: ","`, c[d].line,
+				c[d].text)
 		}
-		return readings, fmt.Errorf(`line %d: date %q is ambiguous; set "date_order: dmy" or "date_order: mdy"`, c[d].line, c[d].text)
+		return readings, fmt.Errorf(`line %d: date %q is ambiguous; set "date_order: dmy" or "date_order: mdy"`, c[d].line,
+			c[d].text)
 	}
 	return readings, nil
 }

@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,152 +11,141 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/providers/lookalike"
 )
+
+var errInterrupted = errors.New("the look-up was interrupted")
 
 // session reads the files again only when they have changed, or for a reference that is new to it.
 type session struct {
 	*provider
-	last  *pass
-	files []fs.FileInfo
+	// extract was made from the files as they were then. It is nil before the first look-up.
+	extract *extract
+	files   []fs.FileInfo
 }
 
 // Requests is 0: reading a file spends nothing at the provider.
 func (s *session) Requests() int { return 0 }
 
 func (s *session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
-	at := time.Now()
-	if err := s.load(ctx, questions); err != nil {
+	at := s.clock.Now()
+	batches, err := s.prepare(ctx, questions)
+	if err != nil {
 		failed := &dossier.Coverage{At: at, Fixed: true, Failure: err.Error()}
 		return func(int) dossier.Answer { return dossier.Answer{Coverage: failed} }
 	}
-	// A file holds nothing from after it was written, whatever period is declared.
-	period := s.period
-	written := slices.MaxFunc(s.files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) }).ModTime()
-	period.To = slices.MinFunc([]time.Time{period.To, written, at}, time.Time.Compare)
-	whole := &dossier.Coverage{At: at, Fixed: true, Period: period}
-	outside := &dossier.Coverage{At: at, Fixed: true, Period: period, Gap: fmt.Sprintf("the statement covers only %s to %s; export a longer one",
-		period.From.Format(time.RFC3339), period.To.In(period.From.Location()).Format(time.RFC3339))}
-	if gap := s.last.gap(); gap != "" {
-		whole = &dossier.Coverage{At: at, Fixed: true, Gap: gap}
-		outside = whole
-	}
+	inside, outside := s.coverages(at, questions.DatabaseSkew)
 	return func(i int) dossier.Answer {
 		q := questions.At(i)
-		answer, failure, gap := s.last.answer(q)
+		answer, failure, gap := s.extract.answer(q)
 		switch {
 		case failure != "":
 			answer.Coverage = &dossier.Coverage{At: at, Fixed: true, Failure: failure}
+			return answer
 		case gap != "":
 			answer.Coverage = &dossier.Coverage{At: at, Fixed: true, Gap: gap}
-		case q.FirstTry.Before(period.From) || q.LastTry.Add(q.QuietPeriod).After(period.To):
+		case q.FirstTry.Before(inside.Period.From) || q.LastTry.Add(q.QuietPeriod).After(inside.Period.To):
 			answer.Coverage = outside
 		default:
-			answer.Coverage = whole
+			answer.Coverage = inside
+		}
+		if !slices.ContainsFunc(answer.Effects, dossier.Effect.HoldsMoney) {
+			s.extract.lookAlikes.Answer(s.extract.query(q), &answer)
+			batches.addTo(&answer, q, s.extract.bookingPeriod(q))
 		}
 		return answer
 	}
 }
 
-func (p *pass) answer(q providers.Question) (answer dossier.Answer, failure, gap string) {
-	switch {
-	case q.Reference == "":
-		return answer, "the dossier has no reference to look for", ""
-	case q.Account != "":
-		return answer, `the dossier names an account, but a statement is of one account only; leave "account" unmapped`, ""
+// prepare reads all that the answers need, from the files and from the application.
+func (s *session) prepare(ctx context.Context, questions providers.Questions) (batches, error) {
+	if err := s.load(ctx, questions); err != nil {
+		return nil, err
 	}
-	own := p.references[q.Reference]
-	rows := own.rows
-	failure = own.failure
-	answer.Effects = effects(rows, q.Reference)
-	if q.ExternalID != "" && !slices.ContainsFunc(rows, func(r *row) bool { return r.id == q.ExternalID }) {
-		stored := p.ids[q.ExternalID]
-		failure = cmp.Or(failure, stored.failure)
-		if len(stored.rows) > 0 {
-			answer.Effects = append(answer.Effects, effects(stored.rows, stored.rows[0].reference)...)
-			rows = slices.Concat(rows, stored.rows)
+	found, err := s.findBatches(ctx, questions)
+	if err != nil {
+		return nil, err
+	}
+	unpaid := func(yield func(*lookalike.Query) bool) {
+		for _, q := range questions.All {
+			if !s.extract.showsMoney(q) && !yield(s.extract.query(q)) {
+				return
+			}
 		}
-		answer.UnknownID = len(stored.rows) == 0 && failure == ""
 	}
-	if i := slices.IndexFunc(rows, func(r *row) bool { return r.minor[0] == fractional }); i >= 0 {
-		return dossier.Answer{}, fmt.Sprintf("line %d of the statement: the amount is not a whole number of minor units", rows[i].line), ""
-	}
-	return answer, failure, own.gap
+	return found, s.extract.lookAlikes.Account(ctx, questions.Owners, "", unpaid)
 }
 
+// coverages gives the coverage of the tries that fall inside the export's period, and that of the others.
+func (s *session) coverages(at time.Time, databaseSkew time.Duration) (inside, outside *dossier.Coverage) {
+	// A file holds nothing from after it was written, whatever period is declared.
+	newest := slices.MaxFunc(s.files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	period := s.period
+	period.To = slices.MinFunc([]time.Time{period.To, newest.ModTime(), at}, time.Time.Compare)
+	from := period.From.Format(time.RFC3339)
+	to := period.To.In(period.From.Location()).Format(time.RFC3339)
+
+	gap := s.extract.gap()
+	age := at.Add(max(databaseSkew, 0)).Sub(period.To)
+	if gap == "" && period.From.Before(period.To) && age > s.maxAge {
+		gap = fmt.Sprintf(`the statement ends at %s, more than "max_age" ago, and hides what was paid since; `+
+			`export a new one, and correct "covers"`, to)
+	}
+	if gap != "" {
+		none := &dossier.Coverage{At: at, Fixed: true, Gap: gap}
+		return none, none
+	}
+	inside = &dossier.Coverage{At: at, Fixed: true, Period: period}
+	outside = &dossier.Coverage{At: at, Fixed: true, Period: period}
+	outside.Gap = fmt.Sprintf("the statement covers only %s to %s; export a longer one", from, to)
+	return inside, outside
+}
+
+// load makes sure that the extract is of today's files, and answers these questions.
 func (s *session) load(ctx context.Context, questions providers.Questions) error {
 	if ctx.Err() != nil {
-		return errors.New("the look-up was interrupted")
+		return errInterrupted
 	}
-	files := make([]fs.FileInfo, len(s.paths))
-	for i, path := range s.paths {
-		var err error
-		files[i], err = os.Stat(path)
-		if err != nil {
-			return fmt.Errorf(`the statement cannot be read; check "file": %w`, err)
-		}
-		if !files[i].Mode().IsRegular() {
-			return fmt.Errorf(`%s is not a file; check "file"`, path)
-		}
+	files, err := s.statFiles()
+	if err != nil {
+		return err
 	}
-	unchanged := slices.EqualFunc(files, s.files, func(a, b fs.FileInfo) bool {
-		return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
-	})
-	for _, q := range questions.All {
-		unchanged = unchanged && !s.last.lacks(q)
-	}
-	if unchanged {
+	if slices.EqualFunc(files, s.files, isSameFile) && s.extract.answersAll(questions) {
 		return nil
 	}
-	next := newPass(s.provider)
-	if s.last != nil {
-		for reference := range s.last.references {
-			next.want(reference, "")
-		}
-		for id := range s.last.ids {
-			next.want("", id)
-		}
+	next := newExtract(s.provider)
+	if s.extract != nil {
+		next.wantAllOf(s.extract)
 	}
 	for _, q := range questions.All {
-		next.want(q.Reference, q.ExternalID)
+		next.want(q)
 	}
 	for i, path := range s.paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return fmt.Errorf("the statement cannot be read: %w", err)
-		}
-		err = next.read(ctx, s.File[i], file)
-		_ = file.Close()
-		if err != nil {
+		if err := next.readPath(ctx, s.File[i], path); err != nil {
 			return err
 		}
 	}
-	s.last = next
+	next.indexLookAlikes()
+	s.extract = next
 	s.files = files
 	return nil
 }
 
-func newPass(p *provider) *pass {
-	return &pass{provider: p, references: map[string]*findings{}, ids: map[string]*findings{}, near: map[string][]*findings{}}
-}
-
-func (p *pass) want(reference, id string) {
-	if reference != "" && p.references[reference] == nil {
-		f := &findings{}
-		p.references[reference] = f
-		if key := loose(reference); key != "" {
-			p.near[key] = append(p.near[key], f)
+func (s *session) statFiles() ([]fs.FileInfo, error) {
+	var files []fs.FileInfo
+	for _, path := range s.paths {
+		file, err := os.Stat(path)
+		if err != nil {
+			return nil, fmt.Errorf(`the statement cannot be read; check "file": %w`, err)
 		}
+		if !file.Mode().IsRegular() {
+			return nil, fmt.Errorf(`%s is not a file; check "file"`, path)
+		}
+		files = append(files, file)
 	}
-	if id != "" && p.ids[id] == nil {
-		p.ids[id] = &findings{}
-	}
+	return files, nil
 }
 
-// lacks reports whether a question needs another pass. An id that is among its reference's rows does not.
-func (p *pass) lacks(q providers.Question) bool {
-	own := p.references[q.Reference]
-	if own == nil {
-		return q.Reference != ""
-	}
-	return q.ExternalID != "" && p.ids[q.ExternalID] == nil && !slices.ContainsFunc(own.rows, func(r *row) bool { return r.id == q.ExternalID })
+func isSameFile(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }

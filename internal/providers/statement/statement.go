@@ -1,4 +1,4 @@
-// Package statement reads a CSV export in place of a provider that cannot be asked.
+// Package statement reads an export, CSV or .xlsx, in place of a provider that cannot be asked.
 package statement
 
 import (
@@ -9,9 +9,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
@@ -23,7 +23,12 @@ type Options struct {
 	File config.Strings `yaml:"file"`
 	// Covers is the period of which the export holds every payment. Too wide, it allows a second
 	// effect. Without it, nothing is proven absent.
-	Covers   *Covers  `yaml:"covers"`
+	Covers *Covers `yaml:"covers"`
+	// MaxAge is how long after the end of its period an export still proves an absence. Default 3d.
+	// Too long, it allows a second effect for an order that was paid another way since.
+	MaxAge config.Duration `yaml:"max_age"`
+	// Sheet names the sheet of a workbook that has several.
+	Sheet    string   `yaml:"sheet"`
 	Columns  Columns  `yaml:"columns"`
 	Statuses Statuses `yaml:"statuses"`
 	// ReferencePattern finds the references in a free-text column: its first group, or its whole match.
@@ -43,6 +48,8 @@ type Options struct {
 	Encoding string `yaml:"encoding"`
 	// KeyLifetime is how long the provider remembers an idempotency key. Default: unknown.
 	KeyLifetime config.Duration `yaml:"key_lifetime"`
+	// Filter is by column heading.
+	providers.Filter `yaml:",inline"`
 }
 
 // Covers is a period. A date with no time stands for that whole day.
@@ -64,7 +71,14 @@ type Columns struct {
 	CreatedAt     string `yaml:"created_at"`
 	// Time completes CreatedAt, when the time of day has a column of its own.
 	Time string `yaml:"time"`
+	// Timezone holds the zone of each row's date. Default: the column headed "Time Zone", if there is one.
+	Timezone string `yaml:"timezone"`
+	// Customer and Parent rule out look-alikes.
+	Customer string `yaml:"customer"`
+	Parent   string `yaml:"parent"`
 }
+
+func (c Columns) hasAmount() bool { return c.AmountDecimal != "" || c.AmountMinor != "" }
 
 // Statuses adds the rows that say nothing about a payment, such as fees and payouts.
 type Statuses struct {
@@ -72,25 +86,28 @@ type Statuses struct {
 	Ignored            config.Strings `yaml:"ignored"`
 }
 
-// ignored is the meaning of a status under "ignored".
-const ignored dossier.Evidence = "ignored"
+const defaultMaxAge = 3 * 24 * time.Hour
 
 type provider struct {
 	Options
-	paths      []string
-	period     dossier.Period
-	meanings   providers.Meanings
-	pattern    *regexp.Regexp
-	zone       *time.Location
-	delimiters []rune
-	encoding   encoding.Encoding
+	paths    []string
+	period   dossier.Period
+	maxAge   time.Duration
+	meanings providers.Meanings
+	pattern  *regexp.Regexp
+	zone     *time.Location
+	format   format
+	clock    clock.Clock
 }
 
 // New checks the block. It does not open the file.
 func New(block config.Block, env providers.Env) (providers.Provider, error) {
-	p := &provider{}
+	p := &provider{clock: env.Clock, maxAge: defaultMaxAge}
 	if err := block.Decode(&p.Options); err != nil {
 		return nil, err
+	}
+	if !block.At("max_age").IsZero() {
+		p.maxAge = time.Duration(p.MaxAge)
 	}
 	p.zone = cmp.Or(p.Timezone.Location, env.Zone)
 	for _, path := range p.File {
@@ -99,7 +116,8 @@ func New(block config.Block, env providers.Env) (providers.Provider, error) {
 		}
 		p.paths = append(p.paths, path)
 	}
-	for _, check := range []func(config.Block) error{p.checkColumns, p.checkStatuses, p.checkSpelling, p.checkPeriod} {
+	checks := []func(config.Block) error{p.checkColumns, p.checkStatuses, p.checkSpelling, p.checkPeriod, p.Filter.Check}
+	for _, check := range checks {
 		if err := check(block); err != nil {
 			return nil, err
 		}
@@ -118,7 +136,9 @@ func (p *provider) checkColumns(block config.Block) (err error) {
 			return block.At("reference_pattern").Errorf("%v", err)
 		}
 	}
-	switch c, at := p.Columns, block.At("columns"); {
+	c := p.Columns
+	at := block.At("columns")
+	switch {
 	case len(p.File) == 0:
 		return block.Errorf(`a statement needs "file", the path of the CSV export`)
 	case c.Reference == "":
@@ -129,6 +149,8 @@ func (p *provider) checkColumns(block config.Block) (err error) {
 		return at.Errorf(`"amount_decimal" needs a "currency" column, or the provider's "currency: EUR"`)
 	case c.Time != "" && c.CreatedAt == "":
 		return at.Errorf(`"time" goes with "created_at", the column of the date`)
+	case c.Timezone != "" && c.CreatedAt == "":
+		return at.Errorf(`"timezone" goes with "created_at", the column of the date`)
 	}
 	return nil
 }
@@ -146,23 +168,20 @@ func (p *provider) checkStatuses(block config.Block) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, status := range p.Statuses.Ignored {
-		if other := p.meanings[providers.Fold(status)]; other != "" && other != ignored {
-			return at.At("ignored").Errorf("%q is listed under both %s and ignored; keep one", status, other)
-		}
-		p.meanings[providers.Fold(status)] = ignored
-	}
-	return nil
+	return p.meanings.Add(at, providers.Ignored, p.Statuses.Ignored)
 }
 
 func (p *provider) checkSpelling(block config.Block) (err error) {
-	p.encoding, err = htmlindex.Get(cmp.Or(p.Encoding, "utf-8"))
+	p.format.encoding, err = htmlindex.Get(cmp.Or(p.Encoding, "utf-8"))
 	if err != nil {
-		return block.At("encoding").Errorf("%q is not an encoding; write a name such as utf-8, windows-1252 or utf-16le", p.Encoding)
+		return block.At("encoding").Errorf(
+			"%q is not an encoding; write a name such as utf-8, windows-1252 or utf-16le", p.Encoding)
 	}
 	p.DateOrder = strings.ToLower(p.DateOrder)
 	p.Sign = strings.ToLower(p.Sign)
-	p.delimiters = []rune(cmp.Or(strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(p.Delimiter), ",;\t|"))
+	p.format.delimiters = []rune(cmp.Or(strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(p.Delimiter), ",;\t|"))
+	isOneCharacter := len(p.format.delimiters) == 1 &&
+		!strings.ContainsAny(p.Delimiter, "\x00\"\r\n"+string(utf8.RuneError))
 	switch {
 	case p.DateOrder != "" && p.DateOrder != "dmy" && p.DateOrder != "mdy" && p.DateOrder != "ymd":
 		return block.At("date_order").Errorf(`"date_order" is dmy, mdy or ymd`)
@@ -170,7 +189,7 @@ func (p *provider) checkSpelling(block config.Block) (err error) {
 		return block.At("decimal").Errorf(`"decimal" is "." or ",", with the quotes`)
 	case p.Sign != "" && p.Sign != "positive" && p.Sign != "negative":
 		return block.At("sign").Errorf(`"sign" is positive or negative`)
-	case p.Delimiter != "" && (len(p.delimiters) != 1 || strings.ContainsAny(p.Delimiter, "\x00\"\r\n"+string(utf8.RuneError))):
+	case p.Delimiter != "" && !isOneCharacter:
 		return block.At("delimiter").Errorf(`"delimiter" is one character in quotes, such as ";", or the word tab`)
 	}
 	return nil

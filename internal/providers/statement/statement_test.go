@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/testkit/providertest"
@@ -26,12 +27,21 @@ const header = "Id,Order Ref,Status,Amount,Currency,Date\n"
 
 const otherRow = "Z1,Z,Settled,5,EUR,2020-03-03\n"
 
-// open returns the provider and the path of its file.
+// open returns the provider and the path of its file. For the provider, 2021 has just begun.
 func open(t testing.TB, block, content string) (*provider, string) {
+	t.Helper()
+	return openAt(t, func() time.Time { return time.Date(2021, time.January, 1, 12, 0, 0, 0, time.UTC) }, block, content)
+}
+
+func askAbout(t *testing.T, p *provider, q providers.Question) dossier.Answer {
+	return providers.Ask(t.Context(), p.Session(), q)[0]
+}
+
+func openAt(t testing.TB, now clock.Clock, block, content string) (*provider, string) {
 	t.Helper()
 	dir := t.TempDir()
 	paris, _ := time.LoadLocation("Europe/Paris")
-	p, err := New(providertest.Block(t, "%s", block), providers.Env{Dir: dir, Zone: paris})
+	p, err := New(providertest.Block(t, "%s", block), providers.Env{Dir: dir, Zone: paris, Clock: now})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,37 +63,50 @@ func triedOn(reference string, day int) providers.Question {
 	return providers.Question{Reference: reference, FirstTry: at, LastTry: at, QuietPeriod: 5 * time.Minute}
 }
 
+// growingExport is an export to which rows are added.
+func growingExport(t *testing.T, moreSettings string) providertest.World {
+	block := strings.Replace(settings, "2020-12-31", "2999-12-31", 1) + moreSettings
+	p, path := openAt(t, nil, block, "Site,"+header+providertest.OurSite+","+otherRow)
+	statuses := map[dossier.Evidence]string{
+		dossier.Produced: "Settled", dossier.Pending: "Authorised", dossier.Refused: "Refused", dossier.Reversed: "Refunded",
+	}
+	payments := map[string]providertest.Payment{}
+	add := func(id string, payment providertest.Payment) {
+		payments[id] = payment
+		file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		row := []string{
+			payment.Site, id, payment.Reference, statuses[payment.Evidence],
+			fmt.Sprintf("%d.%02d", payment.Cents()/100, payment.Cents()%100), "EUR", payment.Created.Format(time.RFC3339),
+		}
+		if err := csv.NewWriter(file).WriteAll([][]string{row}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return providertest.World{
+		Provider: p,
+		Add: func(payment providertest.Payment) string {
+			id := fmt.Sprint("P", len(payments))
+			add(id, payment)
+			return id
+		},
+		Succeed: func(id string) {
+			add(id, providertest.Payment{Reference: payments[id].Reference, Evidence: dossier.Produced, Created: time.Now()})
+		},
+		Break: func() func() {
+			_ = os.Rename(path, path+".gone")
+			return func() { _ = os.Rename(path+".gone", path) }
+		},
+	}
+}
+
 func TestConformance(t *testing.T) {
-	providertest.Run(t, func(t *testing.T) providertest.World {
-		p, path := open(t, strings.Replace(settings, "2020-12-31", "2999-12-31", 1), header+otherRow)
-		payments := map[string]providertest.Payment{}
-		add := func(id string, payment providertest.Payment) {
-			payments[id] = payment
-			status := map[dossier.Evidence]string{dossier.Produced: "Settled", dossier.Pending: "Authorised", dossier.Refused: "Refused", dossier.Reversed: "Refunded"}
-			file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer file.Close()
-			if err := csv.NewWriter(file).WriteAll([][]string{{id, payment.Reference, status[payment.Evidence], "49.90", "EUR", payment.Created.Format(time.RFC3339)}}); err != nil {
-				t.Fatal(err)
-			}
-		}
-		return providertest.World{
-			Provider: p,
-			Add: func(payment providertest.Payment) string {
-				id := fmt.Sprint("P", len(payments))
-				add(id, payment)
-				return id
-			},
-			Succeed: func(id string) {
-				add(id, providertest.Payment{Reference: payments[id].Reference, Evidence: dossier.Produced, Created: time.Now()})
-			},
-			Break: func() func() {
-				_ = os.Rename(path, path+".gone")
-				return func() { _ = os.Rename(path+".gone", path) }
-			},
-		}
+	providertest.Run(t, func(t *testing.T) providertest.World { return growingExport(t, "") })
+	providertest.RunShared(t, func(t *testing.T) providertest.World {
+		return growingExport(t, "only: {Site: "+providertest.OurSite+"}")
 	})
 }
 
@@ -94,22 +117,27 @@ func TestExportsAsTheyCome(t *testing.T) {
 		utf16 += string(r) + "\x00"
 	}
 	for name, content := range map[string]string{
-		"clean":             header + row,
-		"BOM and CRLF":      "\uFEFF" + strings.ReplaceAll(header+row, "\n", "\r\n"),
-		"CR":                strings.ReplaceAll(header+row, "\n", "\r"),
-		"UTF-16 with tabs":  utf16,
-		"French":            "Relevé \"mars;;\n\nDATE;id;ORDER_REF;status;amount;currency;\n04/03/2020 11h00; P1 ;A;SETTLED;1\u202f234,50 €;eur;\n;;;;;;\n25/03/2020;P2;C;Settled;1,00;EUR;\nTotal;;;;1 235,50;;\n",
-		"German":            strings.ReplaceAll(header, ",", ";") + "P1;A;Settled;1.234,50;EUR;04.03.20 11:00\n",
-		"American":          header + `P1,="A",Settled,"$1,234.50",EUR,3/4/2020 11:00 AM` + "\nP2,C,Settled,1,EUR,3/25/2020\n",
-		"month names":       header + `P1,A,Settled,EUR 1'234.5,EUR,"Wed, March 4th, 2020 11:00:00 CET"` + "\n",
-		"Unix time":         header + "P1,A,Settled,+1234.500000,EUR,1583316000",
-		"offset":            header + "P1,A,Settled,1234.50,EUR,2020-03-04T05:00:00.000-05:00\n",
-		"joined":            header + row + header + row,
-		"life of a payment": header + "P1,A,Settled,1234.50,EUR,2020-03-06\nP1,A,Fee,x,,\n,,Payout,x,,\nP1,A,Authorised,,EUR,2020-03-04 11:00\n",
+		"clean":            header + row,
+		"BOM and CRLF":     "\uFEFF" + strings.ReplaceAll(header+row, "\n", "\r\n"),
+		"CR":               strings.ReplaceAll(header+row, "\n", "\r"),
+		"UTF-16 with tabs": utf16,
+		"French":           "Relevé \"mars;;\n\nDATE;id;ORDER_REF;status;amount;currency;\n04/03/2020 11h00; P1 ;A;SETTLED;1\u202f234,50 €;eur;\n;;;;;;\n25/03/2020;P2;C;Settled;1,00;EUR;\nTotal;;;;1 235,50;;\n",
+		"German":           strings.ReplaceAll(header, ",", ";") + "P1;A;Settled;1.234,50;EUR;04.03.20 11:00\n",
+		"American": header + `P1,="A",Settled,"$1,234.50",EUR,3/4/2020 11:00 AM` +
+			"\nP2,C,Settled,1,EUR,3/25/2020\n",
+		"month names":    header + `P1,A,Settled,EUR 1'234.5,EUR,"Wed, March 4th, 2020 11:00:00 CET"` + "\n",
+		"Unix time":      header + "P1,A,Settled,+1234.500000,EUR,1583316000",
+		"offset":         header + "P1,A,Settled,1234.50,EUR,2020-03-04T05:00:00.000-05:00\n",
+		"serial date":    header + "P1,A,Settled,1.2345E+03,EUR,43894.45833333\n",
+		"serial, French": strings.ReplaceAll(header, ",", ";") + "P1;A;Settled;123450e-2;EUR;43894,45833333\n",
+		"joined":         header + row + header + row,
+		"life of a payment": header +
+			"P1,A,Settled,1234.50,EUR,2020-03-06\nP1,A,Fee,x,,\n,,Payout,x,,\nP1,A,Authorised,,EUR,2020-03-04 11:00\n",
 	} {
 		p, _ := open(t, settings, content)
 		got := providertest.Expect(t, p.Session(), triedOn("A", 4), dossier.EffectConfirmed).Effects
-		if len(got) != 1 || got[0].ID != "P1" || got[0].Amount.String() != "1234.50 EUR" || !got[0].CreatedAt.Equal(triedOn("", 4).FirstTry) {
+		if len(got) != 1 || got[0].ID != "P1" || got[0].Amount.String() != "1234.50 EUR" ||
+			!got[0].CreatedAt.Equal(triedOn("", 4).FirstTry) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 		providertest.Expect(t, p.Session(), triedOn("B", 4), dossier.EffectAbsent)
@@ -137,12 +165,14 @@ func TestRowsOfOnePayment(t *testing.T) {
 func TestBankStatement(t *testing.T) {
 	const block = `{file: export.csv, covers: {from: 2020-01-01, to: 2020-12-31}, currency: EUR, encoding: windows-1252, sign: negative, date_order: dmy,
   decimal: ",", reference_pattern: 'CMD-\d+', columns: {reference: Libellé, amount_decimal: Montant, created_at: Date, time: Heure}}`
-	p, _ := open(t, block, "Date;Heure;Libell\xe9;Montant\n04/03/20;11:00;VIR CMD-12 TV 32\" \xe9cran;-1.234\n04/03/20;;VIR cmd-13;-1\n")
-	if got := providertest.Expect(t, p.Session(), triedOn("CMD-12", 4), dossier.EffectConfirmed).Effects; len(got) != 1 || got[0].Amount.Minor != 123400 {
+	p, _ := open(t, block,
+		"Date;Heure;Libell\xe9;Montant\n04/03/20;11:00;VIR CMD-12 TV 32\" \xe9cran;-1.234\n04/03/20;;VIR cmd-13;-1\n")
+	if got := providertest.Expect(t, p.Session(), triedOn("CMD-12", 4),
+		dossier.EffectConfirmed).Effects; len(got) != 1 || got[0].Amount.Minor != 123400 {
 		t.Errorf("got %+v", got)
 	}
-	providertest.Expect(t, p.Session(), triedOn("CMD-1", 4), dossier.EffectAbsent)
-	providertest.Expect(t, p.Session(), triedOn("CMD-13", 4), dossier.Unverifiable)
+	providertest.Expect(t, p.Session(), owing("CMD-1", 500), dossier.EffectAbsent)
+	providertest.Expect(t, p.Session(), owing("CMD-13", 100), dossier.LookAlikeFound)
 }
 
 func TestWhatProvesNoAbsence(t *testing.T) {
@@ -158,21 +188,26 @@ func TestWhatProvesNoAbsence(t *testing.T) {
 		{paid + "P1,B,Settled,5,EUR,2020-02-30\nP2,B,Settled,5,,2020-03-04", dossier.Unverifiable, "2 rows cannot be read"},
 		{paid + "P1,B,Settled,5,EUR,04/03/20", dossier.Unverifiable, `"date_order"`},
 		{paid + "P1,B,Settled,5,EUR,2020-03-04 10:00 PST", dossier.Unverifiable, `"timezone"`},
-		{paid + "P1,\"B,Settled,5,EUR,2020-03-04\nP2,0042\",Settled,5,EUR,2020-03-04", dossier.Unverifiable, "line 4: a quote"},
+		{paid + "P1,\"B,Settled,5,EUR,2020-03-04\nP2,0042\",Settled,5,EUR,2020-03-04", dossier.Unverifiable,
+			"line 4: a quote"},
 		{paid + "P1,4.2E+17,Settled,5,EUR,2020-03-04", dossier.Unverifiable, "spreadsheet"},
 		{paid + "P1,\xe9,Settled,5,EUR,2020-03-04", dossier.Unverifiable, `"encoding"`},
-		{paid + "P1,42,Settled,5,EUR,2020-03-04", dossier.Unverifiable, `line 4 has "42"`},
-		{paid + "P1,order 0042 paid,Settled,5,EUR,2020-03-04", dossier.Unverifiable, `"reference_pattern"`},
+		{paid + "P1,42,Settled,5,EUR,2020-03-04", dossier.LookAlikeFound, ""},
+		{paid + "P1,order 0042 paid,Settled,5,EUR,2020-03-04", dossier.LookAlikeFound, ""},
 		{"0042,P1,Settled,5,EUR,2020-03-04", dossier.Unverifiable, `in column "Id"`},
 		{"", dossier.Unverifiable, "no rows"},
-		{"P1,,Settled,5,EUR,2020-03-04", dossier.Unverifiable, "no row has a reference"},
+		{"P1,,Settled,5,EUR,2020-02-04", dossier.Unverifiable, "no row has a reference"},
 		{"P1,B,Settled,5,EUR,2019-03-04", dossier.Unverifiable, "the right export"},
 		{paid + "P1,0042,Held,5,EUR,2020-03-04", dossier.ProviderUnreachable, `line 4: status "Held"`},
 		{paid + "P1,0042,Settled,,EUR,2020-03-04", dossier.ProviderUnreachable, "line 4: amount"},
-		{"P1,0042,Settled,1.234,EUR,2020-03-04\nP1,B,Settled,1.5,EUR,2020-03-04", dossier.ProviderUnreachable, "line 3 of the statement"},
-		{paid + "P1,B,Settled,5,EUR,04/03/2020", dossier.ProviderUnreachable, `line 4: date "04/03/2020" is ambiguous; set "date_order`},
-		{"P1,B,Settled,5,EUR,04/03/2020\nP2,B,Settled,5,EUR,25/03/2020\nP3,B,Settled,5,EUR,03/25/2020", dossier.ProviderUnreachable, "line 3: date"},
-		{paid + "P1,B,Settled,1.234,EUR,2020-03-04", dossier.ProviderUnreachable, `line 4: amount "1.234" is ambiguous; set decimal`},
+		{"P1,0042,Settled,1.234,EUR,2020-03-04\nP1,B,Settled,1.5,EUR,2020-03-04", dossier.ProviderUnreachable,
+			"line 3 of the statement"},
+		{paid + "P1,B,Settled,5,EUR,04/03/2020", dossier.ProviderUnreachable,
+			`line 4: date "04/03/2020" is ambiguous; set "date_order`},
+		{"P1,B,Settled,5,EUR,04/03/2020\nP2,B,Settled,5,EUR,25/03/2020\nP3,B,Settled,5,EUR,03/25/2020",
+			dossier.ProviderUnreachable, "line 3: date"},
+		{paid + "P1,B,Settled,1.234,EUR,2020-03-04", dossier.ProviderUnreachable,
+			`line 4: amount "1.234" is ambiguous; set decimal`},
 		{paid + "P1,\"" + strings.Repeat("x", 2*maxRowBytes), dossier.ProviderUnreachable, "line 4: the row is longer"},
 	} {
 		p, _ := open(t, settings, "Title\n"+header+c.rows)
@@ -185,18 +220,22 @@ func TestWhatProvesNoAbsence(t *testing.T) {
 		}
 	}
 	for content, why := range map[string]string{
-		"": "empty", "<html>": "CSV file", strings.Replace(header, "Order Ref", "Ref", 1): `no column "Order Ref"`, "Date," + header: "two columns",
+		"": "empty", "<html>": "CSV file", strings.Replace(header, "Order Ref", "Ref", 1): `no column "Order Ref"`,
+		"Date," + header: "two columns",
 	} {
 		p, _ := open(t, settings, content)
-		if got := providertest.Expect(t, p.Session(), triedOn("A", 4), dossier.ProviderUnreachable).Coverage.Failure; !strings.Contains(got, why) {
+		if got := providertest.Expect(t, p.Session(), triedOn("A", 4),
+			dossier.ProviderUnreachable).Coverage.Failure; !strings.Contains(got, why) {
 			t.Errorf("%q: the cause is %q, want %q", content, got, why)
 		}
 	}
 }
 
 func TestOnlyTheDeclaredPeriodProvesAbsence(t *testing.T) {
-	p, path := open(t, strings.Replace(settings, "from: 2020-01-01, to: 2020-12-31", "from: 2020-03-02, to: 2020-03-04 11:02", 1), header+otherRow)
-	for day, want := range map[int]dossier.Code{1: dossier.Unverifiable, 2: dossier.EffectAbsent, 3: dossier.EffectAbsent, 4: dossier.Unverifiable} {
+	p, path := open(t, strings.Replace(settings, "from: 2020-01-01, to: 2020-12-31",
+		"from: 2020-03-02, to: 2020-03-04 11:02", 1)+"max_age: 400d", header+otherRow)
+	for day, want := range map[int]dossier.Code{1: dossier.Unverifiable, 2: dossier.EffectAbsent,
+		3: dossier.EffectAbsent, 4: dossier.Unverifiable} {
 		providertest.Expect(t, p.Session(), triedOn("A", day), want)
 	}
 	if written := triedOn("", 3).FirstTry; os.Chtimes(path, written, written) != nil {
@@ -212,25 +251,30 @@ func FuzzStatement(f *testing.F) {
 	f.Add("x\n" + strings.ReplaceAll(header, ",", ";") + "P1;A;Settled;1.234;KWD;20200304T10:00+01\n")
 	p, _ := open(f, settings, "")
 	f.Fuzz(func(t *testing.T, content string) {
-		read := func(content string) (*pass, error) {
-			pass := newPass(p)
-			pass.want("A", "P1")
-			return pass, pass.read(t.Context(), "export.csv", strings.NewReader(content))
+		read := func(content string) (*extract, error) {
+			x := newExtract(p)
+			x.want(providers.Question{Reference: "A", ExternalID: "P1"})
+			err := x.read(t.Context(), "export.csv", strings.NewReader(content), p.format)
+			if err == nil {
+				x.indexLookAlikes()
+			}
+			return x, err
 		}
-		pass, err := read(content)
+		x, err := read(content)
 		if err != nil {
 			return
 		}
-		answer, _, _ := pass.answer(providers.Question{Reference: "A", ExternalID: "P1"})
+		answer, _, _ := x.answer(providers.Question{Reference: "A", ExternalID: "P1"})
 		for _, effect := range answer.Effects {
 			if _, known := stage[effect.Evidence]; !known || effect.Amount.Minor < 0 {
 				t.Fatalf("senseless effect %+v", effect)
 			}
 		}
 		// Whatever comes before it, a payment is found, or absence is not claimed.
-		pass, err = read(header + content + "\nP9,A,Settled,5,EUR,2020-03-04\n")
+		x, err = read(header + content + "\nP9,A,Settled,5,EUR,2020-03-04\n")
 		if err == nil {
-			if answer, failure, gap := pass.answer(providers.Question{Reference: "A"}); len(answer.Effects) == 0 && failure+gap+pass.gap() == "" {
+			if answer, failure, gap := x.answer(providers.Question{Reference: "A"}); len(answer.Effects) == 0 &&
+				failure+gap+x.gap() == "" {
 				t.Fatal("the last row was lost")
 			}
 		}
@@ -248,7 +292,8 @@ func BenchmarkMillionRows(b *testing.B) {
 	fmt.Fprint(out, "Id;Order Ref;Status;Amount;Currency;Date;Customer\n")
 	var questions []providers.Question
 	for i := range 1_000_000 {
-		fmt.Fprintf(out, "P%016d;CMD-%d;Settled;%d,90;EUR;%02d/03/2020 11:%02d:%02d;Customer number %[1]d\n", i, i, i%500, 4+i/40_000, i/60%60, i%60)
+		fmt.Fprintf(out, "P%016d;CMD-%d;Settled;%d,90;EUR;%02d/03/2020 11:%02d:%02d;Customer number %[1]d\n", i, i, i%500,
+			4+i/40_000, i/60%60, i%60)
 		if i%10 == 0 {
 			questions = append(questions, triedOn(fmt.Sprint("CMD-", i), 4))
 		}
