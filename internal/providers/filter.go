@@ -79,11 +79,11 @@ func (f Filter) PlaceJSON(object []byte) dossier.Placement {
 		return dossier.Kept
 	}
 	parsed := gjson.ParseBytes(object)
-	return f.Place(func(path string) string { return textAt(parsed, path) })
+	return f.Place(func(path string) string { return TextAt(parsed, path) })
 }
 
-// textAt reads the string, number or boolean at a path. A key may itself hold dots.
-func textAt(value gjson.Result, path string) string {
+// TextAt reads the string, number or boolean at a path. A key may itself hold dots.
+func TextAt(value gjson.Result, path string) string {
 	// Some integrations encode their metadata before the provider's SDK encodes it again.
 	if value.Type == gjson.String && gjson.Valid(value.Str) {
 		value = gjson.Parse(value.Str)
@@ -98,5 +98,5 @@ func textAt(value gjson.Result, path string) string {
 	if !nested {
 		return ""
 	}
-	return textAt(value.Get(gjson.Escape(first)), rest)
+	return TextAt(value.Get(gjson.Escape(first)), rest)
 }

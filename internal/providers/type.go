@@ -25,6 +25,8 @@ type Type struct {
 	Recognise func(site Site) bool
 	// Draft writes the provider's block for init, below its "type".
 	Draft func(page *form.Page, site Site)
+	// Preset is the file that defines the type, if it is no more than settings of "type: http".
+	Preset string
 	// IgnoredFilter is what to correct when the provider finds a reference that does not exist.
 	IgnoredFilter config.Advice
 }

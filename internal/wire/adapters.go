@@ -7,6 +7,8 @@ import (
 	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/providers/httpjson"
 	"github.com/reprise/reprise/internal/providers/mollie"
+	"github.com/reprise/reprise/internal/providers/presets"
+	"github.com/reprise/reprise/internal/providers/sqlprovider"
 	"github.com/reprise/reprise/internal/providers/statement"
 	"github.com/reprise/reprise/internal/providers/stripe"
 	"github.com/reprise/reprise/internal/queues"
@@ -26,12 +28,13 @@ type Adapters struct {
 // BuiltIn is the one list of reprise's adapters. A new adapter adds a line here.
 func BuiltIn() Adapters {
 	return Adapters{
-		Providers: []providers.Type{
+		Providers: append([]providers.Type{
 			stripe.Type,
 			mollie.Type,
 			httpjson.Type,
 			statement.Type,
-		},
+			sqlprovider.Type,
+		}, presets.Types()...),
 		Queues: []queues.Type{
 			symfony.Type,
 			laravel.Type,

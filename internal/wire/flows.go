@@ -23,7 +23,7 @@ func (a *App) newProviders(options Options) (map[string]providers.Provider, erro
 		if name == config.NoProvider {
 			return nil, block.Fault(`"none" is how a flow says that it has no provider`, "give this one another name")
 		}
-		env := providers.Env{Dir: cfg.Dir, Zone: cfg.Timezone.Location, Clock: options.Clock}
+		env := providers.Env{Dir: cfg.Dir, Zone: cfg.Timezone.Location, Clock: options.Clock, Database: a.database}
 		if options.Hooks != nil {
 			env.Hooks = options.Hooks(name)
 		}

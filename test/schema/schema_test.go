@@ -109,22 +109,23 @@ func TestTheSchemaFollowsTheCode(t *testing.T) {
 func TestTheSchemaFollowsTheAdapters(t *testing.T) {
 	adapters := wire.BuiltIn()
 	compareAdapter(t, "provider", config.NoProvider, struct{}{})
+	// The schema takes any other type for a preset, so that a new preset is one file.
+	providerTypes := []string{config.NoProvider}
 	for _, provider := range adapters.Providers {
-		compareAdapter(t, "provider", provider.Name, provider.Options)
+		if provider.Preset == "" {
+			providerTypes = append(providerTypes, provider.Name)
+			compareAdapter(t, "provider", provider.Name, provider.Options)
+		}
 	}
 	for _, queue := range adapters.Queues {
 		if !queue.Internal {
 			compareAdapter(t, "queue", queue.Name, queue.Options)
 		}
 	}
-	names := map[string][]string{
-		"queue":    adapters.QueueNames(),
-		"provider": append(adapters.ProviderNames(), config.NoProvider),
-	}
-	for kind, types := range names {
-		same(t, kind+" types", types, listed(kind+".properties.type.enum"))
-		same(t, kind+" blocks", types, listed(kind+".allOf.#.if.properties.type.const"))
-	}
+	same(t, "queue types", adapters.QueueNames(), listed("queue.properties.type.enum"))
+	same(t, "queue blocks", adapters.QueueNames(), listed("queue.allOf.#.if.properties.type.const"))
+	same(t, "provider types", providerTypes, listed("provider-adapters.enum"))
+	same(t, "provider blocks", providerTypes, listed("provider.allOf.#.if.properties.type.const"))
 }
 
 func compareAdapter(t *testing.T, kind, name string, options any) {

@@ -3,6 +3,7 @@
 package fetch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -82,7 +83,9 @@ func ParseURL(text string) (*url.URL, bool) {
 type StatusError struct {
 	Status int
 	// Body may echo a secret, so it is left out of the message.
-	Body       []byte
+	Body []byte
+	// IsAnswer is what the request's IsAnswer said of it.
+	IsAnswer   bool
 	retryAfter time.Duration
 }
 
@@ -115,14 +118,24 @@ func (c *Client) pace(ctx context.Context) error {
 	return c.hooks.Pace(ctx, c.limits.Rate)
 }
 
-// get makes one request. It returns the reply's date, if it has one, even with an error.
-func (c *Client) get(ctx context.Context, address string, header http.Header) (body []byte, date time.Time, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+// HTTP is the client itself, for a library that signs in. It follows no redirect, and has the timeout.
+func (c *Client) HTTP() *http.Client { return c.http }
+
+// do makes one request. It returns the reply's date, if it has one, even with an error.
+func (c *Client) do(ctx context.Context, wanted Request) (body []byte, date time.Time, err error) {
+	method := http.MethodGet
+	if wanted.Body != nil {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(ctx, method, wanted.URL, bytes.NewReader(wanted.Body))
 	if err != nil {
 		return nil, date, errors.New("the provider's URL is not valid")
 	}
 	request.Header = http.Header{"Accept": {"application/json"}, "User-Agent": {"reprise"}, "Cache-Control": {"no-cache"}}
-	for name, values := range header {
+	if wanted.Body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	for name, values := range wanted.Header {
 		request.Header[name] = values
 	}
 	reply, err := c.http.Do(request)
@@ -139,7 +152,10 @@ func (c *Client) get(ctx context.Context, address string, header http.Header) (b
 		return nil, date, errTooLarge
 	case reply.StatusCode != http.StatusOK:
 		seconds, _ := strconv.ParseUint(reply.Header.Get("Retry-After"), 10, 16)
-		return nil, date, &StatusError{Status: reply.StatusCode, Body: body, retryAfter: time.Duration(seconds) * time.Second}
+		return nil, date, &StatusError{
+			Status: reply.StatusCode, Body: body, retryAfter: time.Duration(seconds) * time.Second,
+			IsAnswer: wanted.IsAnswer != nil && wanted.IsAnswer(reply.StatusCode, body),
+		}
 	}
 	return body, date, nil
 }

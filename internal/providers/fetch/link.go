@@ -66,9 +66,24 @@ func (l *Link) Skew() time.Duration {
 	return l.skew
 }
 
-// Get returns the body of a 200 reply. It repeats a request that may work a moment later, and
-// fails at once when the provider has been failing for a while.
+// Request is one that only reads, and so may be repeated.
+type Request struct {
+	URL    string
+	Header http.Header
+	// Body is JSON. With one, the request is a POST.
+	Body []byte
+	// IsAnswer, which may be nil, recognises a reply other than 200 from a provider that works, such as "no match".
+	IsAnswer func(status int, body []byte) bool
+}
+
+// Get is Do for a plain GET.
 func (l *Link) Get(ctx context.Context, address string, header http.Header) ([]byte, error) {
+	return l.Do(ctx, Request{URL: address, Header: header})
+}
+
+// Do returns the body of a 200 reply. It repeats a request that may work a moment later, and
+// fails at once when the provider has been failing for a while.
+func (l *Link) Do(ctx context.Context, request Request) ([]byte, error) {
 	pauses := &backoff.ExponentialBackOff{
 		InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: time.Second,
 	}
@@ -81,13 +96,14 @@ func (l *Link) Get(ctx context.Context, address string, header http.Header) ([]b
 		if tries == 1 {
 			started = sent
 		}
-		body, date, err := l.client.get(ctx, address, header)
+		body, date, err := l.client.do(ctx, request)
 		if ctx.Err() != nil {
 			return nil, errInterrupted
 		}
 		status, _ := errors.AsType[*StatusError](err)
 		if observe := l.client.hooks.Observe; observe != nil {
-			observe(time.Since(sent), err != nil && (status == nil || status.Status != http.StatusNotFound))
+			observe(time.Since(sent), err != nil &&
+				(status == nil || (status.Status != http.StatusNotFound && !status.IsAnswer)))
 		}
 		answered := l.note(date)
 
@@ -162,7 +178,7 @@ func (l *Link) note(date time.Time) (answered bool) {
 func (l *Link) settle(started time.Time, err error, status *StatusError) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err == nil {
+	if err == nil || (status != nil && status.IsAnswer) {
 		l.answered = true
 		l.failures = 0
 		return

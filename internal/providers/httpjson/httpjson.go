@@ -1,40 +1,80 @@
-// Package httpjson asks any JSON API about one reference at a time. It is "type: http".
+// Package httpjson asks a JSON API that its settings describe. It is "type: http", and the engine of the presets.
+//
+// An address with {reference} is asked about one reference at a time, through package direct. One with {from}
+// lists by date, through package scan. Either way, a list counts only if it was read to its end, and whatever
+// is not understood is a failed look-up, never an absence.
 package httpjson
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
-	"regexp"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/providers/direct"
 	"github.com/reprise/reprise/internal/providers/fetch"
 )
 
-// Options is the provider's block. Paths are dotted, as in "amount.value".
+// Options is the provider's block. Where a value is read from a reply, it is by a dotted path, as in
+// "amount.value", or by a jq expression, which starts with "." or "(".
 type Options struct {
-	// URL holds {reference}, and may hold {account}.
+	// BaseURL completes the addresses that start with "/".
+	BaseURL string `yaml:"base_url"`
+	// URL, or Body, holds {reference} to ask about one reference, or {from} and {to} to list by date.
 	URL string `yaml:"url"`
-	// IDURL holds {id} and returns one object. Without it, a stored external id is known only if it
-	// is among the reference's matches.
+	// Body is JSON, and makes the request a POST.
+	Body config.Block `yaml:"body"`
+	// IDURL, or IDBody, holds {id}, and returns one object. Without it, a stored id is known only if a list shows it.
 	IDURL   string            `yaml:"id_url"`
+	IDBody  config.Block      `yaml:"id_body"`
 	Headers map[string]string `yaml:"headers"`
-	// Items is the path of the list of matches. Default: the reply itself.
+	Auth    *Auth             `yaml:"auth"`
+	// Vars are written {$name} in a request, and $name in an expression.
+	Vars map[string]string `yaml:"vars"`
+
+	// Items is the list in a reply. Default: the reply itself.
 	Items string `yaml:"items"`
-	// HasMore is the path of what announces another page. Default has_more.
-	HasMore  string             `yaml:"has_more"`
-	Fields   Fields             `yaml:"fields"`
-	Statuses providers.Statuses `yaml:"statuses"`
+	// Next is the next page's {page}, or null on the last. FirstPage is the first one's. Default: none.
+	Next      string `yaml:"next"`
+	FirstPage string `yaml:"first_page"`
+	// HasMore must be false on the last page. Default has_more.
+	HasMore string `yaml:"has_more"`
+	// Total is the number of items on all pages together.
+	Total string `yaml:"total"`
+	// Window is the longest period that one list may span. Default: any.
+	Window config.Duration `yaml:"window"`
+
+	// Expect must be true of every reply. It pins the account, and catches an error inside a 200.
+	Expect config.Strings `yaml:"expect"`
+	// None is true of a reply that means "no match".
+	None string `yaml:"none"`
+	// Check is a request that pins the account, for an API whose lists do not name it.
+	Check *Check `yaml:"check"`
+
+	Fields   Fields                   `yaml:"fields"`
+	Statuses providers.RecordStatuses `yaml:"statuses"`
 	// Absence allows an empty answer to be believed. Without it, one is inconclusive.
 	Absence *Absence `yaml:"absence"`
 	// KeyLifetime is how long an idempotency key is remembered. Default: unknown.
-	KeyLifetime  config.Duration `yaml:"key_lifetime"`
-	fetch.Limits `yaml:",inline"`
+	KeyLifetime config.Duration `yaml:"key_lifetime"`
+	// Dashboard holds {id}, and is where a person can see an object.
+	Dashboard string `yaml:"dashboard"`
+
+	providers.Filter `yaml:",inline"`
+	fetch.Limits     `yaml:",inline"`
 }
 
-// Fields gives the paths within one match. ID and Status are required.
+// Check is made once in a session.
+type Check struct {
+	URL    string         `yaml:"url"`
+	Expect config.Strings `yaml:"expect"`
+}
+
+// Fields says where one item has each value. ID and Status are required.
 type Fields struct {
 	ID            string `yaml:"id"`
 	Reference     string `yaml:"reference"`
@@ -43,104 +83,103 @@ type Fields struct {
 	AmountDecimal string `yaml:"amount_decimal"`
 	Currency      string `yaml:"currency"`
 	CreatedAt     string `yaml:"created_at"`
+	// Customer and Parent rule out look-alikes.
+	Customer string `yaml:"customer"`
+	Parent   string `yaml:"parent"`
+	// Final is false for a refusal that can still turn into a success. Default: true.
+	Final string `yaml:"final"`
+	// Follows is the id of the earlier item that this one refunds or captures, or null.
+	Follows string `yaml:"follows"`
 }
 
 // Absence is what makes an empty answer a proof.
 type Absence struct {
-	// Lag is the longest that an effect takes to show. Too short, it allows a second effect.
-	Lag config.Duration `yaml:"lag"`
-	// Canary is a reference known to exist. Its absence shows a wrong account or URL.
-	Canary string `yaml:"canary"`
+	direct.Absence `yaml:",inline"`
+	// Pinned says that "expect" or "check" fails in any other account, even an empty one. No canary is then needed.
+	Pinned bool `yaml:"pinned"`
+	// Until is where a reply says up to what date it is complete. Of several, the earliest counts.
+	Until config.Strings `yaml:"until"`
+	// ReachBack is how long before its effect an object can have been created. Lists start that much earlier.
+	ReachBack config.Duration `yaml:"reach_back"`
 }
-
-var (
-	placeholder = regexp.MustCompile(`\{[^{}]*\}`)
-	headerName  = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
-)
 
 type provider struct {
 	Options
-	host     string
-	header   http.Header
-	meanings providers.Meanings
-	zone     *time.Location
-	client   *fetch.Client
+	title string
+	// list is the request of "url". byID and check are nil unless they are set.
+	list, byID, check *endpoint
+	listsByDate       bool
+	header            http.Header
+	tokens            *tokens // nil without OAuth2
+	reader            *reader
+	direct            direct.Provider
+	client            *fetch.Client
 }
 
 // New checks the block. It does no I/O.
 func New(block config.Block, env providers.Env) (providers.Provider, error) {
-	p := &provider{zone: env.Zone, header: http.Header{}}
+	return Described{}.New(block, env)
+}
+
+// Described is what a preset adds to its block.
+type Described struct {
+	// Title is what reports call the provider. Default: its host.
+	Title string
+	Vars  map[string]string
+}
+
+// New checks the block. It does no I/O.
+func (d Described) New(block config.Block, env providers.Env) (providers.Provider, error) {
+	p := &provider{}
 	err := block.Decode(&p.Options)
 	if err != nil {
 		return nil, err
 	}
-	p.host, err = checkURL(block.At("url"), p.URL, "{reference}")
-	if err != nil {
-		return nil, err
+	if p.Vars == nil {
+		p.Vars = map[string]string{}
 	}
-	if p.IDURL != "" {
-		_, err = checkURL(block.At("id_url"), p.IDURL, "{id}")
-		if err != nil {
+	maps.Copy(p.Vars, d.Vars)
+	checks := []func(config.Block) error{
+		p.checkVars, p.checkEndpoints, p.checkHeaders, p.checkAuth, p.checkPaging, p.checkFields, p.checkAbsence,
+		p.checkDashboard, p.Filter.Check,
+	}
+	for _, check := range checks {
+		if err := check(block); err != nil {
 			return nil, err
 		}
 	}
-	for name, value := range p.Headers {
-		value = strings.TrimSpace(value)
-		if !headerName.MatchString(name) || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r == 0x7f }) {
-			return nil, block.At("headers", name).Errorf("a header is a name without spaces and a value on one line")
-		}
-		p.header.Set(name, value)
-	}
-	if err := p.checkMapping(block); err != nil {
-		return nil, err
-	}
-	p.meanings, err = p.Statuses.Meanings(block.At("statuses"))
+	p.reader, err = newReader(p.Options, block, env.Zone)
 	if err != nil {
 		return nil, err
-	}
-	p.HasMore = cmp.Or(p.HasMore, "has_more")
-	if p.Items == "" || p.Items == "." || p.Items == "$" {
-		p.Items = "@this"
 	}
 	p.client, err = fetch.NewClient(p.Limits, block, env)
 	if err != nil {
 		return nil, err
 	}
+	p.title = cmp.Or(d.Title, p.list.host)
+	p.direct = direct.Provider{
+		Dated: p.Fields.CreatedAt != "", OnExisting: len(p.Statuses.Absent) > 0, Hooks: env.Hooks, Clock: env.Clock,
+	}
+	if p.Absence != nil {
+		p.direct.Absence = &p.Absence.Absence
+	}
 	return p, nil
 }
 
-// checkURL returns the host. A placeholder cannot stand in it, so a dossier never chooses who gets the headers.
-func checkURL(at config.Block, template, required string) (string, error) {
-	u, valid := fetch.ParseURL(template)
-	if before, _, _ := strings.Cut(template, "#"); !valid || !strings.Contains(before, required) {
-		return "", at.Errorf("write an address with %s in its path or query, such as https://psp.example/payments?q=%[1]s", required)
-	}
-	for _, name := range placeholder.FindAllString(template, -1) {
-		if name != required && name != "{account}" {
-			return "", at.Errorf("this address can hold only %s and {account}; write other braces as %%7B and %%7D", required)
+func (p *provider) Info() providers.Info {
+	info := providers.Info{Title: p.title, KeyLifetime: time.Duration(p.KeyLifetime), Warnings: p.direct.Warnings()}
+	if p.Dashboard != "" {
+		info.Dashboard = func(id string) string {
+			return strings.NewReplacer("{id}", url.PathEscape(id)).Replace(p.withVars(p.Dashboard, escapeURL))
 		}
 	}
-	return u.Host, nil
+	return info
 }
 
-func (p *provider) checkMapping(block config.Block) error {
-	fields := block.At("fields")
-	absence := block.At("absence")
-	switch f := p.Fields; {
-	case f.ID == "" || f.Status == "":
-		return fields.Errorf(`"fields" needs "id" and "status", each with its path in one match`)
-	case f.AmountMinor != "" && f.AmountDecimal != "":
-		return fields.Errorf(`map "amount_minor" or "amount_decimal", not both`)
-	case f.AmountDecimal != "" && f.Currency == "":
-		return fields.Errorf(`"amount_decimal" needs "currency", which says how many decimals there are`)
-	case p.Absence != nil && (p.Absence.Canary == "" || absence.At("lag").IsZero()):
-		return absence.Errorf(`"absence" needs "lag" (the longest that an effect takes to show) and "canary" (a reference known to exist)`)
+func (p *provider) Session() providers.Session {
+	c := &caller{provider: p, link: p.client.Link()}
+	if p.listsByDate {
+		return newListing(c)
 	}
-	return nil
+	return direct.NewSession(p.direct, byReference{c})
 }
-
-func (p *provider) Info() providers.Info {
-	return providers.Info{Title: p.host, KeyLifetime: time.Duration(p.KeyLifetime)}
-}
-
-func (p *provider) Session() providers.Session { return &session{provider: p, link: p.client.Link()} }
