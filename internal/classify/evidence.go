@@ -112,6 +112,9 @@ func (f *facts) quietUntil() time.Time {
 // keyProtected reports whether the provider is certain to recognise the key. A queued message
 // may wait past the key's life, and without a creation date the key counts as forgotten.
 func (f *facts) keyProtected() bool {
+	if coverage := f.Answer.Coverage; coverage != nil && coverage.Suspect {
+		return false
+	}
 	return f.policy.SendsKey && f.policy.ViaHTTP && f.Intention != nil && f.age() < f.policy.KeyLifetime/2
 }
 

@@ -52,7 +52,7 @@ func Resemblance(o dossier.LookAlike) string {
 	case o.Resemblance == dossier.NoReference:
 		return "no reference"
 	case o.Resemblance == dossier.SameParent:
-		return "a refund of the same payment"
+		return "the same parent"
 	case o.Resemblance == dossier.NoMark:
 		return `this reference, but no value for "only"`
 	case o.Resemblance == dossier.InBatch:

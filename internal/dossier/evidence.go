@@ -81,6 +81,9 @@ type Coverage struct {
 	Fixed bool `json:"Fixed"`
 	// Gap says why absence cannot be proven, when it cannot.
 	Gap string `json:"Gap"`
+	// Suspect says that the gap is something that the provider shows, such as another payment of the order.
+	// A key that the provider would recognise is no protection against that.
+	Suspect bool `json:"Suspect,omitempty"`
 	// Failure says why the look-up failed or was not understood.
 	Failure string `json:"Failure"`
 }

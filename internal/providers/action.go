@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,8 +62,9 @@ func OnExisting(q Question, answer dossier.Answer, action Action) dossier.Answer
 	default:
 		gap = settleUndone(q, &answer, targets[0], slices.Concat(targets[1:], others), action)
 	}
-	if gap != "" && answer.Coverage.Gap == "" {
-		answer.Coverage = &dossier.Coverage{At: answer.Coverage.At, Gap: gap}
+	if gap != "" {
+		// The adapter's own gap comes first: a wrong setting may be the cause of ours.
+		answer.Coverage = &dossier.Coverage{At: answer.Coverage.At, Gap: cmp.Or(answer.Coverage.Gap, gap), Suspect: true}
 	}
 	return answer
 }

@@ -130,3 +130,13 @@ func TestAFlowOfChargesThatMeetsAnAuthorisationNamesTheSetting(t *testing.T) {
 	i.expectCodes(map[string]string{"pay-1": "provider-pending"})
 	i.cli.Must("show", "pay-1", "--json").Says("waits to be captured", "action: capture")
 }
+
+// The capture never reached the provider, so its key would protect nothing.
+func TestARecentKeyDoesNotCaptureAnOrderThatWasPaidAnotherWay(t *testing.T) {
+	i := stageWith(t, shop.Options{Effect: shop.Capture}, shop.Settings{Via: "http"})
+	o := i.Authorised(order(1))
+	i.Seed(shop.Leftover{Order: o, Age: time.Hour})
+	i.expectCodes(map[string]string{o.Key: "effect-absent"})
+	i.Sim.Seed(simulator.Object{Reference: o.Reference, Amount: o.Amount})
+	i.expectCodes(map[string]string{o.Key: "unverifiable"})
+}
