@@ -54,6 +54,11 @@ func (o *Ops) PreparePurge(ctx context.Context, r PurgeRequest) (*PreparedPurge,
 			return nil, err
 		}
 	}
+	leftovers, err := purge.Leftovers(ctx, engine, flows, o.Now())
+	if err != nil {
+		return nil, err
+	}
+	erasures = append(erasures, leftovers...)
 	if err := purge.Count(ctx, view, erasures); err != nil {
 		return nil, err
 	}

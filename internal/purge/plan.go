@@ -8,6 +8,7 @@ import (
 
 	"github.com/xhit/go-str2duration/v2"
 
+	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/kit"
@@ -25,6 +26,7 @@ const (
 	WebhookBodies     Kind = "webhook_bodies"
 	ArchivedMessages  Kind = "archived_messages"
 	ErrorTexts        Kind = "error_texts"
+	ClosedRows        Kind = "closed_rows"
 )
 
 // Erasure is what is erased of one kind, in one flow.
@@ -37,8 +39,9 @@ type Erasure struct {
 	// Count is what is to be erased, or was. Spared is what an open dossier or the relay still needs.
 	Count, Spared int
 
-	flow *preview.Flow
-	rows kit.Purge // unused for what is in the archive
+	flow  *preview.Flow
+	rows  kit.Purge    // set for rows of the kit
+	queue change.Queue // set for ClosedRows
 }
 
 // Expired lists the erasures that the flows' retentions call for. One retention that is too short refuses them all.

@@ -56,7 +56,7 @@ type batcher struct {
 	db   sqldb.DB
 }
 
-// inArchive lists the kinds that the journal's archive holds. The others are rows of the kit.
+// inArchive lists the kinds that the journal's archive holds.
 var inArchive = map[Kind]audit.Content{ArchivedMessages: audit.Messages, ErrorTexts: audit.ErrorTexts}
 
 func (s *batcher) all(ctx context.Context, erasures []*Erasure) error {
@@ -68,6 +68,9 @@ func (s *batcher) all(ctx context.Context, erasures []*Erasure) error {
 		do := s.rows
 		if inArchive[erasure.Kind] != "" {
 			do = s.archive
+		}
+		if erasure.Kind == ClosedRows {
+			do = s.closedRows
 		}
 		if err := do(ctx, erasure, &needs{view: s.view, erasure: erasure}); err != nil {
 			return err
