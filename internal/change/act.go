@@ -101,10 +101,16 @@ func (s *acting) perform(ctx context.Context, group wave) error {
 	if !only.isSend() || only.route.sentByCommit {
 		return err
 	}
+	mayHaveCommitted := err == nil || errors.Is(err, errInDoubt)
 	if err != nil {
-		return notSentBecause(err)
+		err = notSentBecause(err)
+	} else {
+		err = s.run.sendAfterCommit(uninterrupted, only, senders[only], allowed)
 	}
-	return s.run.sendAfterCommit(uninterrupted, only, senders[only], allowed)
+	if err != nil && mayHaveCommitted && only.route.handsBack {
+		s.run.keepUnsent(uninterrupted, only, err)
+	}
+	return err
 }
 
 // announceSends builds the senders, and marks the attempts in the journal as "may have been sent".

@@ -27,6 +27,7 @@ func (r *Run) claim(ctx context.Context, attempts wave) error {
 			a.stale = true
 			a.end(dossier.OutcomeFailed, err.Error())
 		}
+		r.rerouteToBroker(a)
 	}
 
 	attempts = attempts.in(planned)

@@ -15,6 +15,8 @@ type Tx struct {
 	run *Run
 	// open is in the order of first use.
 	open []openTx
+	// removals follow the commit. The attempts that share a transaction share this list.
+	removals *[]removal
 }
 
 type openTx struct {
@@ -55,7 +57,7 @@ func always() error { return nil }
 // Databases commit in the order of first use. The intention is always written first, so that stopping
 // between two databases leaves a message too many, never one too few.
 func (r *Run) commit(ctx context.Context, group wave, allowed func() error, write func(*Tx, *attempt) error) error {
-	t := &Tx{run: r}
+	t := &Tx{run: r, removals: new([]removal)}
 	defer func() {
 		for _, open := range t.open {
 			open.tx.Rollback(ctx)
@@ -80,6 +82,10 @@ func (r *Run) commit(ctx context.Context, group wave, allowed func() error, writ
 		}
 		crashPoint("after-commit")
 	}
+	if err := removeFromBrokers(ctx, *t.removals); err != nil {
+		// Part of the change is made, so the cause must not pass for one that means "nothing was done".
+		return fmt.Errorf("%w: the broker may still have the message: %s", errInDoubt, err.Error())
+	}
 	return nil
 }
 
@@ -94,6 +100,6 @@ func (t *Tx) writeAll(ctx context.Context, group wave, write func(*Tx, *attempt)
 		return err
 	}
 	return sqldb.Together(ctx, shared, len(group), func(i int, own sqldb.Tx) error {
-		return write(&Tx{run: t.run, open: []openTx{{db: db, tx: own}}}, group[i])
+		return write(&Tx{run: t.run, open: []openTx{{db: db, tx: own}}, removals: t.removals}, group[i])
 	})
 }

@@ -27,6 +27,9 @@ func (r *Run) conclude(ctx context.Context, attempts wave, when lookKind) error 
 	var confirmed wave
 	for _, a := range attempts {
 		seen := a.observe(when)
+		if seen.message == vanished && r.mayRunUnseen(a) {
+			seen = seen.asRunning()
+		}
 		a.finished = seen.handlerEndedWell()
 		result := rowFor(seen).then(seen)
 		switch result.next {

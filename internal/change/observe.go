@@ -72,6 +72,9 @@ func (a *attempt) locateMessage() messagePlace {
 		return vanished
 	case !a.route.handsBack:
 		return notPickedUp
+	case a.reply.Lost:
+		// The write may still be on its way to the broker.
+		return noMessageMoved
 	case a.Intent.Deleted:
 		// It did leave: this row is the copy that was restored from the archive.
 		return noMessageMoved
@@ -90,7 +93,7 @@ func (a *attempt) isNewFailure(m *dossier.Message) bool {
 	}
 	if a.isSentMessage(m) {
 		// Some queues keep a message's id. If the hand-back is certain, so is its return.
-		return a.route.handsBack && a.delivery == delivered
+		return a.route.handsBack && a.delivery == delivered && !a.reply.Lost
 	}
 	return !a.hadMessage(m)
 }
@@ -118,4 +121,14 @@ func (o observation) handlerEndedWell() bool {
 // awaitsFinish reports whether the effect is done, and the verdict only says what is left of the flow's "finish".
 func (o observation) awaitsFinish() bool {
 	return o.verdict.Code == dossier.WorkLeft || o.verdict.Code == dossier.FinishFailed
+}
+
+// asRunning is the observation that there would be if the queue showed the message with a worker.
+func (o observation) asRunning() observation {
+	o.message = withWorkers
+	if o.verdict.Code != dossier.DuplicateEffect {
+		o.verdict.Class = dossier.ToArbitrate
+		o.verdict.Code = dossier.InFlight
+	}
+	return o
 }

@@ -1,8 +1,12 @@
 package change
 
-import "context"
+import (
+	"context"
 
-// queueSender hands a message back to the application's workers, in a queue that lives in SQL.
+	"github.com/reprise/reprise/internal/queues"
+)
+
+// queueSender hands a message back to the application's workers, when they read a table.
 type queueSender struct {
 	attempt *attempt
 }
@@ -12,15 +16,24 @@ func newQueueSender(_ context.Context, _ *Run, a *attempt) (Sender, error) {
 }
 
 func (s queueSender) Prepare(ctx context.Context, t *Tx) error {
-	a := s.attempt
-	if err := t.ensureQueued(ctx, a); err != nil {
-		return err
-	}
-	writer, tx, err := t.queue(ctx, a.now.Flow, a.Intent.Sent.Queue)
+	writer, err := t.requeue(ctx, s.attempt)
 	if err != nil {
 		return err
 	}
-	return writer.Requeue(ctx, tx, a.message)
+	t.removeAfterCommit(writer, s.attempt.message)
+	return nil
+}
+
+// requeue does the part of a hand-back that is in SQL, and returns the queue's writer.
+func (t *Tx) requeue(ctx context.Context, a *attempt) (queues.Writer, error) {
+	if err := t.ensureQueued(ctx, a); err != nil {
+		return nil, err
+	}
+	writer, tx, err := t.queue(ctx, a.now.Flow, a.Intent.Sent.Queue)
+	if err != nil {
+		return nil, err
+	}
+	return writer, writer.Requeue(ctx, tx, a.message)
 }
 
 // Send has nothing left to do: the commit was the send.

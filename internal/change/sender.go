@@ -23,6 +23,8 @@ type Reply struct {
 	Summary string
 	// Handled means that the application's handler was seen to run to its end, and end well.
 	Handled bool
+	// Lost means that a broker gave no reply to the hand-back, which may have happened, or may yet.
+	Lost bool
 	// Refused means that the application has said that it failed, so there is nothing to wait for.
 	Refused bool
 	// CommandFailed means that a command ended by itself, with an error. It may have done its work first.

@@ -90,6 +90,7 @@ func (t *Tx) closeMessages(ctx context.Context, a *attempt) error {
 		if err := writer.Close(ctx, tx, a.originals[message.Row()]); err != nil {
 			return err
 		}
+		t.removeAfterCommit(writer, a.originals[message.Row()])
 	}
 	return nil
 }

@@ -24,8 +24,8 @@ const messageColumns = `position, id, source, topic, state, attempts, error, upd
 // A message's type is the name of its flow.
 type QueueReader struct{ db sqldb.Querier }
 
-// NewQueue is the adapter for QueueType, which takes no options.
-func NewQueue(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
+// newQueue is the adapter for QueueType, which takes no options.
+func newQueue(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
 	return &QueueReader{db}, QueueWriter{}, options.Decode(&struct{}{})
 }
 

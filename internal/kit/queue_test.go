@@ -13,7 +13,7 @@ import (
 
 func TestOutboxConformsAsAQueue(t *testing.T) {
 	queuetest.Run(t, queuetest.Subject{
-		New: kit.NewQueue,
+		Type: kit.Outbox,
 		Stage: func(t testing.TB) string {
 			a := install(t)
 			a.exec(`SELECT publish('t', '"word"', 'order-' || n) FROM generate_series(1, 3) n;

@@ -9,7 +9,7 @@ import (
 var Outbox = queues.Type{Name: QueueType, Options: struct{}{}, Open: openOutbox, Internal: true}
 
 func openOutbox(options config.Block, env queues.Env) (queues.Queue, error) {
-	reader, writer, err := NewQueue(env.DB, env.Zone, options)
+	reader, writer, err := newQueue(env.DB, env.Zone, options)
 	description := queues.Description{
 		Capabilities: queues.Capabilities{SeesLive: true, CanTakeBack: true, CountsTries: true},
 		FailedTable:  OutboxTable,

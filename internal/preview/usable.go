@@ -47,8 +47,9 @@ func (s *Sources) probe(ctx context.Context, flow *Flow) error {
 	return nil
 }
 
-// misconfigured is true of the error of one broken flow, which stops no other.
+// misconfigured is true of the error of one broken flow, which stops no other: its configuration
+// does not fit the database, or its broker cannot be read.
 func misconfigured(err error) bool {
 	_, broken := errors.AsType[*config.Error](err)
-	return broken
+	return broken || errors.Is(err, queues.ErrBrokerUnreadable)
 }

@@ -1,6 +1,7 @@
 package queues
 
 import (
+	"context"
 	"time"
 
 	"github.com/reprise/reprise/internal/clock"
@@ -68,6 +69,18 @@ type Description struct {
 	Clues func(row *Row, original Original) Clues
 	// WrongZone is the fix when the rows' dates disagree with Clues.Stamped.
 	WrongZone string
+	// CheckWrites returns nil when reprise may change the part of the queue that is in a broker. It writes nothing.
+	CheckWrites func(ctx context.Context) error
+	// Doubt says what a reading that has just been made could not confirm about the settings, or returns nil.
+	Doubt func() *Doubt
+	// LostErrors is the fix when failed messages store fewer errors than they had tries.
+	LostErrors string
+}
+
+// Doubt is something for doctor to warn of.
+type Doubt struct {
+	Text string
+	config.Advice
 }
 
 // Origins names the live queues that the Reader sees, among those from which a failed message may come.
@@ -77,6 +90,8 @@ type Origins struct {
 	// Key is the setting that lists them.
 	Key   string
 	Known []string
+	// OnBroker says how to name one that is on a broker which the adapter can read.
+	OnBroker string
 }
 
 // Clues is what a row shows about how its queue is set up.

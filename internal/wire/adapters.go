@@ -12,8 +12,10 @@ import (
 	"github.com/reprise/reprise/internal/providers/statement"
 	"github.com/reprise/reprise/internal/providers/stripe"
 	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/queues/bullmq"
 	"github.com/reprise/reprise/internal/queues/laravel"
 	"github.com/reprise/reprise/internal/queues/river"
+	"github.com/reprise/reprise/internal/queues/sidekiq"
 	"github.com/reprise/reprise/internal/queues/symfony"
 	"github.com/reprise/reprise/internal/queues/table"
 )
@@ -39,6 +41,8 @@ func BuiltIn() Adapters {
 			symfony.Type,
 			laravel.Type,
 			river.Type,
+			sidekiq.Type,
+			bullmq.Type,
 			kit.Outbox,
 			table.Type, // last: it takes any table with a likely name
 		},

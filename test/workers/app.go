@@ -1,5 +1,5 @@
 // Package workers runs small applications with their frameworks' real workers, and stages a
-// provider's outage on them. The PHP ones are in testdata/apps.
+// provider's outage on them. Those that are not in Go are in testdata/apps.
 package workers
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/testkit/clitest"
 	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/redistest"
 )
 
 // App is one application on its own database, with its own simulated provider.
@@ -21,13 +22,18 @@ type App struct {
 	URL      string
 	DB       sqldb.DB
 	Provider *simulator.Simulator
-	// Console is the command line of a PHP application's console, and Env what it needs.
+	// Console is the command line of an application's console, and Env what it needs.
 	Console, Env []string
 
+	// Redis is set for an application that uses it, and Link is reprise's way there.
+	Redis *redistest.Server
+	Link  *redistest.Proxy
+
 	// queue is its entry under "queues"; failed and live count its messages.
-	queue, failed, live string
-	dispatch            func()
-	work                func() (stop func())
+	queue        string
+	failed, live func() int
+	dispatch     func()
+	work         func() (stop func())
 }
 
 const schema = `
@@ -88,10 +94,13 @@ func (a *App) Work() (stop func()) {
 }
 
 // Failed counts the messages in the failure queue.
-func (a *App) Failed() int { return a.Count(a.failed) }
+func (a *App) Failed() int { return a.failed() }
 
 // Live counts the messages that wait, or that a worker holds.
-func (a *App) Live() int { return a.Count(a.live) }
+func (a *App) Live() int { return a.live() }
+
+// rows gives a count of the rows of "table WHERE condition".
+func (a *App) rows(from string) func() int { return func() int { return a.Count(from) } }
 
 // Count counts the rows of "table WHERE condition".
 func (a *App) Count(from string) int {

@@ -81,38 +81,43 @@ func TestAnOutageIsRecoveredWithNoSecondCharge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			const orders, charged = 200, 60
 			app, via := setUp(t)
-			app.Outage(orders, charged)
-			app.Provider.Deduplicate(false)
-			cli := migrated(app, via)
-			app.Work()
-			before := fmt.Sprintf("map[effect-absent:%d effect-confirmed:%d]", orders-charged, charged)
-			expect(t, "the preview", tally(cli.Must("preview", "--json"), "dossier", "code"), before)
-
-			// The provider is still down.
-			writes := make([]int, orders+1)
-			for n := range writes {
-				writes[n] = app.Provider.Writes(Reference(n))
-			}
-			stopped := replay(cli, "--limit", strconv.Itoa(orders), "--max-failures", "3").Expect(4)
-			expect(t, "the outcomes", tally(stopped, "attempt", "outcome"), "map[failed:3]")
-			tried := 0
-			for n := range writes {
-				tried += min(app.Provider.Writes(Reference(n))-writes[n], 1)
-			}
-			expect(t, "orders tried", tried, 3)
-			expect(t, "failed messages", app.Failed(), orders)
-			expect(t, "live messages", app.Live(), 0)
-			expect(t, "the preview", tally(cli.Must("preview", "--json"), "dossier", "code"), before)
-
-			app.Provider.SetWrites(simulator.Succeed)
-			cli.Must("reconcile", "--flow", "payments", "--yes")
-			expect(t, "failed messages after reconcile", app.Failed(), orders-charged)
-			expect(t, "charges after reconcile", app.Provider.Tally().Effects, charged)
-			done := replay(cli, "--limit", strconv.Itoa(orders)).Expect(0)
-			expect(t, "the outcomes", tally(done, "attempt", "outcome"), fmt.Sprintf("map[succeeded:%d]", orders-charged))
-			expectRecovered(t, app, cli, orders)
+			recoverOutage(t, app, via)
 		})
 	}
+}
+
+// recoverOutage fails 200 orders, of which 60 were charged, and recovers them: first while the provider is still down.
+func recoverOutage(t *testing.T, app *App, via string) {
+	const orders, charged = 200, 60
+	app.Outage(orders, charged)
+	app.Provider.Deduplicate(false)
+	cli := migrated(app, via)
+	app.Work()
+	before := fmt.Sprintf("map[effect-absent:%d effect-confirmed:%d]", orders-charged, charged)
+	expect(t, "the preview", tally(cli.Must("preview", "--json"), "dossier", "code"), before)
+
+	// The provider is still down.
+	writes := make([]int, orders+1)
+	for n := range writes {
+		writes[n] = app.Provider.Writes(Reference(n))
+	}
+	stopped := replay(cli, "--limit", strconv.Itoa(orders), "--max-failures", "3").Expect(4)
+	expect(t, "the outcomes", tally(stopped, "attempt", "outcome"), "map[failed:3]")
+	tried := 0
+	for n := range writes {
+		tried += min(app.Provider.Writes(Reference(n))-writes[n], 1)
+	}
+	expect(t, "orders tried", tried, 3)
+	expect(t, "failed messages", app.Failed(), orders)
+	expect(t, "live messages", app.Live(), 0)
+	expect(t, "the preview", tally(cli.Must("preview", "--json"), "dossier", "code"), before)
+
+	app.Provider.SetWrites(simulator.Succeed)
+	cli.Must("reconcile", "--flow", "payments", "--yes")
+	expect(t, "failed messages after reconcile", app.Failed(), orders-charged)
+	expect(t, "charges after reconcile", app.Provider.Tally().Effects, charged)
+	done := replay(cli, "--limit", strconv.Itoa(orders)).Expect(0)
+	expect(t, "the outcomes", tally(done, "attempt", "outcome"), fmt.Sprintf("map[succeeded:%d]", orders-charged))
+	expectRecovered(t, app, cli, orders)
 }

@@ -35,8 +35,8 @@ func Symfony(t testing.TB, url string, settings ...string) *App {
 	a.queue = `{type: symfony, messages: [App\Message\ChargeOrder], transports: {async: default},
          fields: {key: idempotencyKey, reference: billed.ref, amount_minor: amount, currency: currency}}`
 	const messages = "messenger_messages WHERE (delivered_at IS NULL OR delivered_at < '9999-01-01') AND "
-	a.failed = messages + "queue_name = 'failed'"
-	a.live = messages + "queue_name <> 'failed'"
+	a.failed = a.rows(messages + "queue_name = 'failed'")
+	a.live = a.rows(messages + "queue_name <> 'failed'")
 	a.work = func() func() {
 		return a.start("messenger:consume", "async", "--sleep=0.02", "--time-limit="+workerLifetime)
 	}
@@ -50,8 +50,8 @@ func Laravel(t testing.TB, url string, settings ...string) *App {
 	a := newPHPApp(t, url, "laravel/artisan", "Illuminate", "php-laravel-framework", settings)
 	a.queue = `{type: laravel, messages: [App\Jobs\ChargeOrder, App\Jobs\ChargeOrderEncrypted], app_key: "` + AppKey + `",
          fields: {key: idempotencyKey, reference: order, amount_minor: amount, currency: currency}}`
-	a.failed = "failed_jobs"
-	a.live = "jobs"
+	a.failed = a.rows("failed_jobs")
+	a.live = a.rows("jobs")
 	a.work = func() func() {
 		return a.start("queue:work", "--queue=payments", "--tries=2", "--sleep=0.02", "--max-time="+workerLifetime)
 	}
@@ -64,6 +64,14 @@ func newPHPApp(t testing.TB, database, console, library, packages string, settin
 	if exec.Command("php", "-r", "require '"+library+"/autoload.php';").Run() != nil {
 		t.Skip("the framework is not installed; install the packages " + phpPackages + " " + packages)
 	}
+	a := newConsoleApp(t, database, "php", console, settings)
+	a.dispatch = func() { a.Run("app:dispatch") }
+	return a
+}
+
+// newConsoleApp gives an application in testdata/apps its command line and its environment.
+func newConsoleApp(t testing.TB, database, interpreter, console string, settings []string) *App {
+	t.Helper()
 	parsed, err := url.Parse(database)
 	if err != nil {
 		t.Fatal(err)
@@ -75,12 +83,11 @@ func newPHPApp(t testing.TB, database, console, library, packages string, settin
 		socket = parsed.Query().Get("unix_socket")
 	}
 	a := newApp(t, database)
-	a.Console = []string{"php", testkit.Path(t, "testdata", "apps", console)}
+	a.Console = []string{interpreter, testkit.Path(t, "testdata", "apps", console)}
 	a.Env = append([]string{
 		"DB_DRIVER=" + driver, "DB_SOCKET=" + socket, "DB_NAME=" + strings.TrimPrefix(parsed.Path, "/"), "DB_USER=" + parsed.User.Username(),
 		"PROVIDER_URL=" + a.Provider.URL, "PROVIDER_KEY=" + simulator.APIKey, "APP_VAR=" + t.TempDir(), "APP_KEY=" + AppKey, "APP_RETRIES=1",
 	}, settings...)
-	a.dispatch = func() { a.Run("app:dispatch") }
 	return a
 }
 
@@ -123,7 +130,7 @@ func (a *App) start(args ...string) (stop func()) {
 	}()
 	return sync.OnceFunc(func() {
 		close(stopping)
-		// Both frameworks finish the message in hand first.
+		// Each framework finishes the message in hand first.
 		_ = worker.Process.Signal(syscall.SIGTERM)
 		<-ended
 	})

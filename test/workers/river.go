@@ -59,8 +59,8 @@ func River(t testing.TB, url string) *App {
 	})
 	must(err)
 	a.queue = "{type: river, messages: [charge_order], fields: {key: key, reference: reference, amount_minor: amount}}"
-	a.failed = "river_job WHERE state = 'discarded'"
-	a.live = "river_job WHERE finalized_at IS NULL"
+	a.failed = a.rows("river_job WHERE state = 'discarded'")
+	a.live = a.rows("river_job WHERE finalized_at IS NULL")
 	a.dispatch = func() {
 		rows, _ := pool.Query(t.Context(), "SELECT idempotency_key, order_ref, amount_cents FROM idempotency_keys ORDER BY 1")
 		orders, err := pgx.CollectRows(rows, pgx.RowToStructByPos[chargeArgs])

@@ -23,7 +23,7 @@ func TestConformance(t *testing.T) {
 	for _, dump := range dumps {
 		t.Run(dump, func(t *testing.T) {
 			queuetest.Run(t, queuetest.Subject{
-				New: laravel.New, Options: options, Key: "idempotencyKey",
+				Type: laravel.Type, Options: options, Key: "idempotencyKey",
 				Stage:   func(t testing.TB) string { return queuetest.Rows(t, dump) },
 				Edit:    "UPDATE failed_jobs SET payload = REPLACE(payload, 'CMD-', 'cmd-')",
 				Damage:  "UPDATE failed_jobs SET payload = LEFT(payload, 400) WHERE id = %s",
@@ -35,7 +35,7 @@ func TestConformance(t *testing.T) {
 
 func TestRowsOfRealWorkers(t *testing.T) {
 	for _, dump := range dumps {
-		q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dump), options)
+		q := queuetest.Open(t, laravel.Type, queuetest.Rows(t, dump), options)
 		// One fixed date, long past, whatever the clock of the machine that wrote the rows.
 		q.SQL(`UPDATE failed_jobs SET payload = REPLACE(payload, '"retryUntil":179', '"retryUntil":159')`)
 		all := q.Messages()
@@ -54,7 +54,7 @@ func TestRowsOfRealWorkers(t *testing.T) {
 		if len(all) != 4 || all["live:9"].Place != dossier.InLiveQueue || q.Change(q.Requeue, all["3"].Original) == nil {
 			t.Errorf("%s: %d rows, or a late job was handed back", dump, len(all))
 		}
-		queuetest.NeedsZone(t, laravel.New, q.URL, options)
+		queuetest.NeedsZone(t, laravel.Type, q.URL, options)
 	}
 }
 
@@ -66,20 +66,20 @@ func TestKeys(t *testing.T) {
 		"app_key: " + wrong: "under another key",
 		"app_key: [" + wrong + ", " + rawKey + "]": "",
 	} {
-		all := queuetest.Open(t, laravel.New, url, options).Messages()
+		all := queuetest.Open(t, laravel.Type, url, options).Messages()
 		m := all["2"]
 		if !strings.Contains(m.Undecodable, want) || (m.Undecodable == "") != (want == "") || m.Type != `App\ChargeEncrypted` || all["1"].Undecodable != "" {
 			t.Errorf("%q: %+v", options, m.Row)
 		}
 	}
-	_, _, err := laravel.New(nil, nil, queuetest.Options(t, "app_key: base64:c2VjcmV0"))
+	_, err := laravel.Type.Open(queuetest.Options(t, "app_key: base64:c2VjcmV0"), queues.Env{})
 	if err == nil || strings.Contains(err.Error(), "c2VjcmV0") {
 		t.Errorf("a short key: %v", err)
 	}
 }
 
 func TestOnlyDatabaseConnectionsAreHandedBack(t *testing.T) {
-	q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dumps[0]), "connections: []")
+	q := queuetest.Open(t, laravel.Type, queuetest.Rows(t, dumps[0]), "connections: []")
 	q.SQL("DROP TABLE jobs; UPDATE failed_jobs SET connection = 'redis'")
 	m := q.Messages()["1"]
 	if !strings.Contains(m.CannotRequeue, "via: command") || q.Change(q.Requeue, m.Original) == nil || len(q.Messages()) != 3 {
@@ -89,7 +89,7 @@ func TestOnlyDatabaseConnectionsAreHandedBack(t *testing.T) {
 
 func TestAJobThatFailedAgainIsNotRestoredTwice(t *testing.T) {
 	for _, dump := range dumps {
-		q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dump), options)
+		q := queuetest.Open(t, laravel.Type, queuetest.Rows(t, dump), options)
 		m := q.Messages()["1"]
 		q.SQL("UPDATE failed_jobs SET id = 50 WHERE id = 1")
 		if _, err := q.PutBack(m.Original); err != queues.ErrChanged { //nolint:errorlint // it is not wrapped
@@ -107,7 +107,7 @@ func withProperty(q *queuetest.Queue, serialized string) {
 }
 
 func TestAChainIsWorkLeft(t *testing.T) {
-	q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dumps[0]), options)
+	q := queuetest.Open(t, laravel.Type, queuetest.Rows(t, dumps[0]), options)
 	if left := q.Messages()["1"].WorkLeft; left != "" {
 		t.Errorf("a plain job has work left: %s", left)
 	}
@@ -119,7 +119,7 @@ func TestAChainIsWorkLeft(t *testing.T) {
 
 func TestAJobOfACancelledBatchIsNotHandedBack(t *testing.T) {
 	for _, dump := range dumps {
-		q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dump), options)
+		q := queuetest.Open(t, laravel.Type, queuetest.Rows(t, dump), options)
 		withProperty(q, `s:7:"batchId";s:3:"b-1";`)
 		if m := q.Messages()["1"]; !strings.Contains(m.CannotRequeue, `"batches_table"`) {
 			t.Errorf("%s, with no table of batches: %+v", dump, m.Row)

@@ -33,7 +33,7 @@ func TestWhatLaravelWrites(t *testing.T) {
 	if err != nil || json.Unmarshal(out, &written) != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	q := queuetest.Open(t, laravel.New, queuetest.Rows(t, dumps[0]), "app_key: ["+rawKey+", "+rawKey[:16]+"]")
+	q := queuetest.Open(t, laravel.Type, queuetest.Rows(t, dumps[0]), "app_key: ["+rawKey+", "+rawKey[:16]+"]")
 	original := sqlqueue.With(q.Messages()["1"].Original, "exception", []byte(written["exception"]))
 	delete(written, "exception")
 	for form, command := range written {

@@ -15,22 +15,35 @@ import (
 var Type = queues.Type{Name: "laravel", Options: Options{}, Open: openQueue, Detect: detect}
 
 func openQueue(options config.Block, env queues.Env) (queues.Queue, error) {
-	reader, writer, err := New(env.DB, env.Zone, options)
+	q, err := newQueue(options, env)
 	if err != nil {
 		return queues.Queue{}, err
 	}
-	return queues.Queue{Reader: reader, Writer: writer, Description: writer.(*queue).describe()}, nil
+	opened := queues.Queue{Reader: q.reader(), Writer: q, Description: q.describe()}
+	if q.redis != nil {
+		opened.Writer = withRedis{q}
+	}
+	return opened, nil
 }
 
 func (q *queue) describe() queues.Description {
+	known := q.knownConnections()
 	description := queues.Description{
-		Capabilities: queues.Capabilities{SeesLive: true, CanTakeBack: len(q.Connections) > 0},
+		Capabilities: queues.Capabilities{SeesLive: true, CanTakeBack: len(known) > 0},
 		FailedTable:  q.Table,
-		Origins:      &queues.Origins{Noun: "connection", Key: "connections", Known: q.Connections},
-		Clues:        clues,
+		Origins: &queues.Origins{
+			Noun: "connection", Key: "connections", Known: known, OnBroker: `if it uses the redis driver, set "redis"`,
+		},
+		Clues: clues,
 	}
 	if len(q.Connections) > 0 {
 		description.LiveTable = q.LiveTable
+	}
+	if q.redis != nil {
+		description.Doubt = q.redis.doubt
+		description.CheckWrites = func(ctx context.Context) error {
+			return q.redis.server.CheckWrites(ctx, q.redis.keysOf("default")[0])
+		}
 	}
 	return description
 }
@@ -80,6 +93,10 @@ func propose(table, liveTable string) queues.Proposal {
 			if liveTable != "" && slices.ContainsFunc(seen.InQueue, notTheDefault) {
 				page.Comment("Jobs came from %s. List the connections that use the database driver:", form.Listed(seen.InQueue))
 				page.Line("# connections: [database]")
+			}
+			if slices.ContainsFunc(seen.InQueue, notTheDefault) {
+				page.Comment("For connections that use the redis driver, with the prefix from config/database.php:")
+				page.Line(`# redis: {url: "redis://127.0.0.1:6379/0", prefix: laravel_database_, connections: [redis]}`)
 			}
 		},
 		RetryCommand: `[php, artisan, "queue:retry", "{uuid}"]`,

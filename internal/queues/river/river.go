@@ -32,8 +32,8 @@ type queue struct {
 	schema string
 }
 
-// New prepares a queue. It does not connect. River's dates carry their zone.
-func New(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
+// newQueue prepares a queue. It does not connect. River's dates carry their zone.
+func newQueue(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
 	var o Options
 	if err := options.Decode(&o); err != nil {
 		return nil, nil, err

@@ -44,7 +44,7 @@ func TestConformance(t *testing.T) {
 	for name, version := range map[string]int{"first schema": 2, "latest schema": 0} {
 		t.Run(name, func(t *testing.T) {
 			queuetest.Run(t, queuetest.Subject{
-				New: river.New, Options: "schema: jobs", Key: "key",
+				Type: river.Type, Options: "schema: jobs", Key: "key",
 				Stage:   func(t testing.TB) string { return stage(t, version) },
 				Edit:    "UPDATE jobs.river_job SET args = REPLACE(args::text, 'pay', 'PAY')::jsonb",
 				Damage:  "UPDATE jobs.river_job SET args = (repeat('[', 201) || repeat(']', 201))::jsonb WHERE id = %s",
@@ -55,7 +55,7 @@ func TestConformance(t *testing.T) {
 }
 
 func TestStates(t *testing.T) {
-	q := queuetest.Open(t, river.New, stage(t, 0), "schema: jobs")
+	q := queuetest.Open(t, river.Type, stage(t, 0), "schema: jobs")
 	all := q.Messages()
 	m := all["1"]
 	if len(all) != 6 || all["4"].Place != dossier.WithWorker || all["5"].Place != dossier.InLiveQueue || all["6"].Place != dossier.InLiveQueue {
@@ -74,7 +74,7 @@ func TestStates(t *testing.T) {
 }
 
 func TestAJobWithAUniqueTwinIsNotHandedBack(t *testing.T) {
-	q := queuetest.Open(t, river.New, stage(t, 0), "schema: jobs")
+	q := queuetest.Open(t, river.Type, stage(t, 0), "schema: jobs")
 	// River's default states: all but cancelled and discarded. Job 8 is cancelled, and job 7 completed.
 	const makeUnique = "UPDATE jobs.river_job SET unique_key = 'k', unique_states = '11110101' WHERE id IN "
 	q.SQL(makeUnique + "(1, 8)")

@@ -49,6 +49,12 @@ type Source struct {
 	columns []sqldb.Column
 }
 
+// Verify checks the source against the database, for an adapter that is about to query its table itself.
+func (s *Source) Verify(ctx context.Context, q sqldb.Querier) error {
+	_, err := s.describe(ctx, q)
+	return err
+}
+
 // describe checks the source against the database when it is first used, and returns its columns.
 func (s *Source) describe(ctx context.Context, q sqldb.Querier) ([]sqldb.Column, error) {
 	s.mutex.Lock()

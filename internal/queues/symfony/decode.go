@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/jsondoc"
 	"github.com/reprise/reprise/internal/queues/phpser"
+	"github.com/reprise/reprise/internal/queues/redisqueue"
 	"github.com/reprise/reprise/internal/queues/sqlqueue"
 	"github.com/reprise/reprise/internal/sqldb"
 )
@@ -64,47 +65,64 @@ func openEnvelope(document *phpser.Document, row queues.Original) (opened envelo
 func (q *queue) newDecoder() queues.Decoder {
 	document := new(phpser.Document)
 	return func(row *queues.Row, original queues.Original) error {
-		row.HeldSince = q.heldSince(original)
-		if err := sqlqueue.ReadFailedAt(row, original, "created_at", q.zone, q.block); err != nil {
-			return err
+		inRedis := redisqueue.InRedis(original)
+		if !inRedis {
+			row.HeldSince = q.heldSince(original)
+			if err := sqlqueue.ReadFailedAt(row, original, "created_at", q.zone, q.block); err != nil {
+				return err
+			}
 		}
-		opened, class, err := openUnwrapped(document, original)
-		row.Type = class
-		if err != nil {
+		if err := q.readEnvelope(document, row, original); err != nil {
 			row.Undecodable = err.Error()
-			return nil //nolint:nilerr // a bad row is reported in the row
 		}
-		row.Payload = opened
-		opened.report(row)
-		if _, err := q.destination(opened); err != nil && row.Failed() {
-			row.CannotRequeue = err.Error()
+		if inRedis && row.Failed() {
+			row.FailedAt = failedInStream(row.FailedAt, original)
 		}
 		return nil
 	}
 }
 
+// readEnvelope fills a row from its body and headers. It returns why they cannot be decoded.
+func (q *queue) readEnvelope(document *phpser.Document, row *queues.Row, original queues.Original) error {
+	encoded, err := encodedOf(original)
+	if err != nil {
+		return err
+	}
+	opened, class, err := openUnwrapped(document, encoded)
+	row.Type = class
+	if err != nil {
+		return err
+	}
+	row.Payload = opened
+	opened.report(row)
+	if _, err := q.destination(opened); err != nil && row.Failed() {
+		row.CannotRequeue = err.Error()
+	}
+	return nil
+}
+
 // heldSince is when "messenger:consume failed" took a row of a failure transport, or else zero.
 func (q *queue) heldSince(row queues.Original) time.Time {
 	delivered := row.Get("delivered_at")
-	if delivered == nil || !slices.Contains(q.Failed, string(row.Get("queue_name"))) {
+	if delivered == nil || !slices.Contains(q.failedNames, string(row.Get("queue_name"))) {
 		return time.Time{}
 	}
 	_, latest, _ := sqldb.ParseTime(string(delivered), q.zone)
 	return latest
 }
 
-// destination is the queue_name to which a message goes back. The stamp names a transport, which is not the same thing.
-func (q *queue) destination(opened envelope) (string, error) {
-	transport, err := opened.origin()
+// destination is where a message goes back. The stamp names a transport, which is not the same as a queue_name.
+func (q *queue) destination(opened envelope) (transport, error) {
+	name, err := opened.origin()
 	if err != nil {
-		return "", err
+		return transport{}, err
 	}
-	name, mapped := q.Transports[transport]
+	to, mapped := q.transports[name]
 	if !mapped {
-		return "", fmt.Errorf(`transport %.100q is not under "transports"; add it with its queue_name, `+
-			`or use "via: command" if it is not a Doctrine transport`, transport)
+		return to, fmt.Errorf(`transport %.100q is not under "transports"; add it with its queue_name or its Redis DSN, `+
+			`or use "via: command" if it is on another broker`, name)
 	}
-	return name, nil
+	return to, nil
 }
 
 // stamped is the part of an envelope that is the same for both serializers. V is a PHP or a JSON value.

@@ -10,7 +10,7 @@ func rowOf(body, headers []byte) queues.Original {
 	return queues.Original{{Name: "body", Value: body}, {Name: "headers", Value: headers}}
 }
 
-var routed = &queue{Options: Options{Transports: map[string]string{"async": "default"}}}
+var routed = &queue{transports: map[string]transport{"async": {queueName: "default"}}}
 
 func FuzzEnvelope(f *testing.F) {
 	f.Add([]byte(`{"key":"k"}`), []byte(`{"type":"A","X-Message-Stamp-Symfony\\Component\\Messenger\\Stamp\\SentToFailureTransportStamp":"[{\"originalReceiverName\":\"async\"}]"}`))

@@ -85,7 +85,7 @@ func TestPHPReadsEachHandBackAsTheSameGraphLessTheStamp(t *testing.T) {
 func TestPHPReadsTheHandBacksOfRealRows(t *testing.T) {
 	php := startOracle(t)
 	for _, dump := range []string{"symfony54-php-pgsql", "symfony54-php-mysql", "symfony72-php-pgsql"} {
-		q := queuetest.Open(t, New, queuetest.Rows(t, dump), "transports: {async: default}")
+		q := queuetest.Open(t, Type, queuetest.Rows(t, dump), "transports: {async: default}")
 		for id, m := range q.Messages() {
 			if m.Place != dossier.InFailureQueue {
 				continue

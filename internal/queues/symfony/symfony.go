@@ -1,14 +1,16 @@
-// Package symfony reads and changes the table of Symfony Messenger's Doctrine transport.
+// Package symfony reads and changes Symfony Messenger's Doctrine and Redis transports, in any mix.
 package symfony
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/queues/redisqueue"
 	"github.com/reprise/reprise/internal/queues/sqlqueue"
 	"github.com/reprise/reprise/internal/sqldb"
 )
@@ -19,9 +21,10 @@ type Options struct {
 	Table string `yaml:"table"`
 	// LiveTable is the table_name of the other transports. Default: the same table.
 	LiveTable string `yaml:"live_table"`
-	// Failed lists the queue_name of each failure transport. Default failed. Any other row is live.
+	// Failed lists the queue_name or the DSN of each failure transport. Default failed. Any other row is live.
 	Failed config.Strings `yaml:"failed"`
-	// Transports gives each transport's queue_name. A message from another transport cannot be handed back.
+	// Transports gives each transport's queue_name or DSN.
+	// A message from another transport cannot be handed back.
 	Transports map[string]string `yaml:"transports"`
 }
 
@@ -33,43 +36,134 @@ type queue struct {
 	db    sqldb.Querier
 	zone  *time.Location
 	block config.Block
-	// failed and live are the same source unless LiveTable is another table.
+
+	// failedNames and failureStreams are the failure transports in the table and on Redis.
+	failedNames    []string
+	failureStreams []*stream
+	// transports are the others, by name, and liveStreams those of them that are on Redis.
+	transports  map[string]transport
+	liveStreams []*stream
+	// failed and live are the same source unless LiveTable is another table. Each is nil when no transport needs it.
 	failed, live *sqlqueue.Source
 }
 
-// New prepares a queue. It does not connect.
-func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
-	q := &queue{db: db, zone: zone, block: options}
+// newQueue checks the options. It does not connect.
+func newQueue(options config.Block, env queues.Env) (*queue, error) {
+	q := &queue{db: env.DB, zone: env.Zone, block: options, transports: map[string]transport{}}
 	if err := options.Decode(&q.Options); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	q.Table = cmp.Or(q.Table, "messenger_messages")
 	q.LiveTable = cmp.Or(q.LiveTable, q.Table)
 	if len(q.Failed) == 0 {
 		q.Failed = config.Strings{"failed"}
 	}
-	for transport, name := range q.Transports {
-		if name == "" || slices.Contains(q.Failed, name) {
-			return nil, nil, options.At("transports", transport).Errorf(
-				`transport %s needs the queue_name that its workers read, `+
-					`which is "default" unless its DSN says otherwise`, transport)
+	for _, text := range q.Failed {
+		if err := q.addFailureTransport(text, env.Dir); err != nil {
+			return nil, err
 		}
 	}
-	names := make([]string, len(q.Failed))
-	for i, name := range q.Failed {
-		names[i] = db.Dialect().Literal(name)
+	for _, name := range slices.Sorted(maps.Keys(q.Transports)) {
+		if err := q.addTransport(name, env.Dir); err != nil {
+			return nil, err
+		}
 	}
-	q.failed = source(q.Table, options, "table",
-		"queue_name IN ("+strings.Join(names, ", ")+")")
-	q.failed.Check = sqlqueue.ZoneCheck(options, "created_at", zone)
+	q.addSources()
+	return q, nil
+}
+
+func (q *queue) addFailureTransport(text, dir string) error {
+	at := q.block.At("failed")
+	parsed, err := parseTransport(text, q.Table, dir, at)
+	if err != nil {
+		return err
+	}
+	s := parsed.stream
+	if s == nil {
+		q.failedNames = append(q.failedNames, parsed.queueName)
+		return nil
+	}
+	if slices.ContainsFunc(q.failureStreams, func(other *stream) bool { return other.name == s.name }) {
+		return at.Errorf("two failure transports have the stream %q; give each a queue block of its own", s.name)
+	}
+	s.failed = true
+	s.prefix = "stream/" + s.name + "/"
+	q.failureStreams = append(q.failureStreams, s)
+	return nil
+}
+
+func (q *queue) addTransport(name, dir string) error {
+	at := q.block.At("transports", name)
+	parsed, err := parseTransport(q.Transports[name], q.LiveTable, dir, at)
+	if err != nil {
+		return err
+	}
+	s := parsed.stream
+	switch {
+	case s == nil && (parsed.queueName == "" || slices.Contains(q.failedNames, parsed.queueName)):
+		return at.Errorf(`transport %s needs the queue_name that its workers read, `+
+			`which is "default" unless its DSN says otherwise`, name)
+	case s == nil:
+	case slices.ContainsFunc(q.failureStreams, s.same):
+		return at.Errorf("transport %s has the stream of a failure transport; give the DSN that its workers read", name)
+	case slices.ContainsFunc(q.liveStreams, s.same):
+		parsed.stream = q.liveStreams[slices.IndexFunc(q.liveStreams, s.same)]
+	default:
+		s.prefix = "transport/" + name + "/"
+		q.liveStreams = append(q.liveStreams, s)
+	}
+	q.transports[name] = parsed
+	return nil
+}
+
+// addSources describes the tables that the transports use.
+func (q *queue) addSources() {
+	if len(q.failedNames) == 0 {
+		for _, t := range q.transports {
+			if t.stream == nil {
+				q.live = source(q.LiveTable, q.block, "live_table", "FALSE")
+			}
+		}
+		return
+	}
+	names := make([]string, len(q.failedNames))
+	for i, name := range q.failedNames {
+		names[i] = q.db.Dialect().Literal(name)
+	}
+	q.failed = source(q.Table, q.block, "table", "queue_name IN ("+strings.Join(names, ", ")+")")
+	q.failed.Check = sqlqueue.ZoneCheck(q.block, "created_at", q.zone)
 	q.live = q.failed
-	reader := &sqlqueue.Reader{DB: db, Label: q.Table, Failed: q.failed, NewDecoder: q.newDecoder}
 	if q.LiveTable != q.Table {
-		q.live = source(q.LiveTable, options, "live_table", "FALSE")
+		q.live = source(q.LiveTable, q.block, "live_table", "FALSE")
 		q.live.Prefix = sqlqueue.LivePrefix
-		reader.Live = q.live
 	}
-	return reader, q, nil
+}
+
+func (q *queue) usesRedis() bool { return len(q.failureStreams)+len(q.liveStreams) > 0 }
+
+func (q *queue) reader() queues.Reader {
+	// With no failure transport in SQL, the one source has only live rows.
+	tables := &sqlqueue.Reader{DB: q.db, Label: q.Table, Failed: cmp.Or(q.failed, q.live), NewDecoder: q.newDecoder}
+	if q.live != tables.Failed {
+		tables.Live = q.live
+	}
+	if !q.usesRedis() {
+		return tables
+	}
+	reader := &redisqueue.Reader{Label: q.Table, NewDecoder: q.newDecoder}
+	if q.failed == nil {
+		reader.Label = q.failureStreams[0].name
+	}
+	if q.live != nil {
+		reader.SQL = tables
+	}
+	for _, s := range q.liveStreams {
+		reader.Live = append(reader.Live, s)
+	}
+	for _, s := range q.failureStreams {
+		reader.Failed = append(reader.Failed, s)
+	}
+	return reader
 }
 
 // source describes a Doctrine transport's table. isFailed is the condition that a row is a failure transport's.

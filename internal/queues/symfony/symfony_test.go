@@ -22,27 +22,29 @@ import (
 const options = "transports: {async: default}"
 
 func open(t testing.TB, dump string) *queuetest.Queue {
-	return queuetest.Open(t, symfony.New, queuetest.Rows(t, dump), options)
+	return queuetest.Open(t, symfony.Type, queuetest.Rows(t, dump), options)
+}
+
+// subject is a dump with one more failed message. more is further SQL, and live the table of live messages.
+func subject(dump, more, live string) queuetest.Subject {
+	return queuetest.Subject{
+		Type: symfony.Type, Options: options, Key: "orderRef",
+		Stage: func(t testing.TB) string {
+			url := queuetest.Rows(t, dump)
+			dbtest.Script(t, url, `INSERT INTO messenger_messages (body, headers, queue_name, created_at, available_at)
+					SELECT REPLACE(body, 'CMD-1', 'CMD-9'), headers, queue_name, created_at, available_at
+					FROM messenger_messages WHERE queue_name = 'failed' ORDER BY id LIMIT 1;`+more)
+			return url
+		},
+		Edit:    "UPDATE messenger_messages SET body = REPLACE(body, 'CMD-', 'cmd-')",
+		Damage:  "UPDATE messenger_messages SET body = LEFT(body, CHAR_LENGTH(body) - 9) WHERE id = %s",
+		Deliver: "UPDATE " + live + " SET delivered_at = now() WHERE queue_name = 'default'",
+		Hold: "UPDATE messenger_messages SET delivered_at = COALESCE(delivered_at, created_at) + INTERVAL '1' MINUTE " +
+			"WHERE queue_name = 'failed'",
+	}
 }
 
 func TestConformance(t *testing.T) {
-	subject := func(dump, more, live string) queuetest.Subject {
-		return queuetest.Subject{
-			New: symfony.New, Options: options, Key: "orderRef",
-			Stage: func(t testing.TB) string {
-				url := queuetest.Rows(t, dump)
-				dbtest.Script(t, url, `INSERT INTO messenger_messages (body, headers, queue_name, created_at, available_at)
-					SELECT REPLACE(body, 'CMD-1', 'CMD-9'), headers, queue_name, created_at, available_at
-					FROM messenger_messages WHERE queue_name = 'failed' ORDER BY id LIMIT 1;`+more)
-				return url
-			},
-			Edit:    "UPDATE messenger_messages SET body = REPLACE(body, 'CMD-', 'cmd-')",
-			Damage:  "UPDATE messenger_messages SET body = LEFT(body, CHAR_LENGTH(body) - 9) WHERE id = %s",
-			Deliver: "UPDATE " + live + " SET delivered_at = now() WHERE queue_name = 'default'",
-			Hold: "UPDATE messenger_messages SET delivered_at = COALESCE(delivered_at, created_at) + INTERVAL '1' MINUTE " +
-				"WHERE queue_name = 'failed'",
-		}
-	}
 	for _, dump := range []string{"symfony72-php-pgsql", "symfony72-json-pgsql", "symfony54-php-mysql", "symfony54-json-mysql"} {
 		t.Run(dump, func(t *testing.T) { queuetest.Run(t, subject(dump, "", "messenger_messages")) })
 	}
@@ -187,7 +189,7 @@ func TestWhatStampsAndColumnsSay(t *testing.T) {
 	if all["10"].Place != dossier.WithWorker {
 		t.Errorf("a failed message that messenger:failed:retry holds is in place %d", all["10"].Place)
 	}
-	queuetest.NeedsZone(t, symfony.New, q.URL, options)
+	queuetest.NeedsZone(t, symfony.Type, q.URL, options)
 }
 
 func TestRequeueWakesWorkersWithoutATrigger(t *testing.T) {

@@ -1,6 +1,7 @@
 package symfony
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"time"
@@ -14,22 +15,48 @@ import (
 var Type = queues.Type{Name: "symfony", Options: Options{}, Open: openQueue, Detect: detect}
 
 func openQueue(options config.Block, env queues.Env) (queues.Queue, error) {
-	reader, writer, err := New(env.DB, env.Zone, options)
+	q, err := newQueue(options, env)
 	if err != nil {
 		return queues.Queue{}, err
 	}
-	return queues.Queue{Reader: reader, Writer: writer, Description: writer.(*queue).describe()}, nil
+	opened := queues.Queue{Reader: q.reader(), Writer: q, Description: q.describe()}
+	if q.usesRedis() {
+		opened.Writer = mixed{q}
+		opened.CheckWrites = q.checkStreamWrites
+	}
+	return opened, nil
 }
 
 func (q *queue) describe() queues.Description {
-	return queues.Description{
+	description := queues.Description{
 		Capabilities: queues.Capabilities{SeesLive: true, CanTakeBack: true, CountsTries: true},
-		FailedTable:  q.Table,
-		LiveTable:    q.LiveTable,
-		Origins:      &queues.Origins{Noun: "transport", Key: "transports", Known: slices.Sorted(maps.Keys(q.Transports))},
-		Clues:        clues,
-		WrongZone:    `give the queue its own "timezone"; Symfony writes UTC from 6.3, and PHP's default zone before`,
+		Origins: &queues.Origins{
+			Noun:     "transport",
+			Key:      "transports",
+			Known:    slices.Sorted(maps.Keys(q.Transports)),
+			OnBroker: "if it is on Redis, add it there with its DSN",
+		},
+		Clues:     clues,
+		WrongZone: `give the queue its own "timezone"; Symfony writes UTC from 6.3, and PHP's default zone before`,
+		LostErrors: `pass the HTTP status as the exception's code, since Symfony 6.4 and later keep ` +
+			`only the first of the errors that one line throws with one code`,
 	}
+	if q.failed != nil {
+		description.FailedTable = q.Table
+	}
+	if q.live != nil {
+		description.LiveTable = q.LiveTable
+	}
+	return description
+}
+
+func (q *queue) checkStreamWrites(ctx context.Context) error {
+	for _, s := range slices.Concat(q.failureStreams, q.liveStreams) {
+		if err := s.server.CheckWrites(ctx, s.key()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // stampField reads a property of one of Messenger's own stamps.

@@ -30,22 +30,35 @@ func (q *queue) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) 
 	return q.failed.Update(ctx, tx, handled, "body", "delivered_at")
 }
 
-// handBack is the row as its workers must find it. With the failure stamp still on it, they
-// would delete the message at its next failure.
-func (q *queue) handBack(failed queues.Original) (queues.Original, error) {
+// withoutStamp gives a failed message as its workers must find it, and their transport. With the failure stamp
+// still on it, they would delete the message at its next failure.
+func (q *queue) withoutStamp(failed queues.Original) (queues.Original, transport, error) {
+	encoded, err := encodedOf(failed)
+	if err != nil {
+		return nil, transport{}, err
+	}
 	document := documents.Get().(*phpser.Document)
 	defer documents.Put(document)
-	opened, _, err := openEnvelope(document, failed)
+	opened, _, err := openEnvelope(document, encoded)
 	if err != nil {
-		return nil, err
+		return nil, transport{}, err
 	}
-	name, err := q.destination(opened)
+	to, err := q.destination(opened)
+	if err != nil {
+		return nil, to, err
+	}
+	encoded, err = opened.withoutFailureStamp(encoded)
+	return encoded, to, err
+}
+
+// handBack is the row that a failed row becomes in a Doctrine transport.
+func (q *queue) handBack(failed queues.Original) (queues.Original, error) {
+	live, to, err := q.withoutStamp(failed)
 	if err != nil {
 		return nil, err
 	}
 	// Clearing delivered_at ends a dead worker's hold.
-	live := sqlqueue.With(sqlqueue.With(failed, "queue_name", []byte(name)), "delivered_at", nil)
-	return opened.withoutFailureStamp(live)
+	return sqlqueue.With(sqlqueue.With(live, "queue_name", []byte(to.queueName)), "delivered_at", nil), nil
 }
 
 // Requeue moves a failed message to its transport's queue, and wakes the workers.
@@ -60,26 +73,26 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 	if err := q.moveToLive(ctx, tx, failed, live); err != nil {
 		return err
 	}
-	return q.notify(ctx, tx, live)
+	return q.notify(ctx, tx, string(live.Get("queue_name")))
 }
 
 // Wake implements queues.Waker.
 func (q *queue) Wake(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
-	live, err := q.handBack(failed)
-	if err != nil {
+	_, to, err := q.withoutStamp(failed)
+	if err != nil || to.stream != nil {
 		return err
 	}
-	return q.notify(ctx, tx, live)
+	return q.notify(ctx, tx, to.queueName)
 }
 
 // notify tells PostgreSQL's workers of a live row. An idle one looks at the table only once a minute, and
 // not every table has Symfony's trigger.
-func (q *queue) notify(ctx context.Context, tx sqldb.Tx, live queues.Original) error {
+func (q *queue) notify(ctx context.Context, tx sqldb.Tx, queueName string) error {
 	if tx.Dialect() != sqldb.Postgres {
 		return nil
 	}
 	_, err := tx.Exec(ctx, "SELECT pg_notify(@table, @queue)",
-		sqldb.Args{"table": sqldb.Text(q.LiveTable), "queue": sqlqueue.Arg(live, "queue_name")})
+		sqldb.Args{"table": sqldb.Text(q.LiveTable), "queue": sqldb.Text(queueName)})
 	return err
 }
 

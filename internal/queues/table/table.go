@@ -54,8 +54,8 @@ type queue struct {
 	failed, live *sqlqueue.Source
 }
 
-// New prepares a queue. It does not connect.
-func New(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
+// newQueue prepares a queue. It does not connect.
+func newQueue(db sqldb.Querier, zone *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
 	q := &queue{zone: zone, block: options, dialect: db.Dialect()}
 	o := &q.options
 	if err := options.Decode(o); err != nil {

@@ -61,7 +61,7 @@ func TestConformance(t *testing.T) {
 		}
 		t.Run(server+"/table", func(t *testing.T) {
 			queuetest.Run(t, queuetest.Subject{
-				New: table.New, Options: moving, Stage: stage(movingSchema), Key: "key",
+				Type: table.Type, Options: moving, Stage: stage(movingSchema), Key: "key",
 				Edit:    "UPDATE dead SET body = REPLACE(body, 'pay', 'PAY')",
 				Damage:  "UPDATE dead SET body = LEFT(body, 15) WHERE n = %s",
 				Deliver: "UPDATE todo SET tries = 1",
@@ -69,7 +69,7 @@ func TestConformance(t *testing.T) {
 		})
 		t.Run(server+"/query", func(t *testing.T) {
 			queuetest.Run(t, queuetest.Subject{
-				New: table.New, Options: solidQueueRecipe(t), Stage: stage(solidQueueSchema), Key: "arguments.0",
+				Type: table.Type, Options: solidQueueRecipe(t), Stage: stage(solidQueueSchema), Key: "arguments.0",
 				Edit:    "UPDATE solid_queue_jobs SET arguments = REPLACE(arguments, 'pay', 'PAY')",
 				Damage:  "UPDATE solid_queue_jobs SET arguments = NULL WHERE id = %s",
 				Deliver: "DELETE FROM solid_queue_ready_executions",
@@ -81,7 +81,7 @@ func TestConformance(t *testing.T) {
 func TestPlainTable(t *testing.T) {
 	dbtest.OnEachServer(t, func(t *testing.T, url string) {
 		dbtest.Script(t, url, movingSchema+"; UPDATE dead SET died = NULL WHERE n = 2")
-		q := queuetest.Open(t, table.New, url, plain)
+		q := queuetest.Open(t, table.Type, url, plain)
 		all := q.Messages()
 		m := all["1"]
 		if m.Fields["a.b.c.0"] != "1.10" || m.Fields["a.b.c.1"] != "true" || m.Fields["column:tenant"] != "acme" || m.Command != string(m.Original.Get("body")) {
@@ -90,7 +90,7 @@ func TestPlainTable(t *testing.T) {
 		if m.CannotRequeue == "" || q.Change(q.Requeue, m.Original) == nil || m.Invalid != "" || all["2"].Invalid == "" {
 			t.Errorf("%+v, %+v", m.Row, all["2"].Row)
 		}
-		queuetest.NeedsZone(t, table.New, url, plain)
+		queuetest.NeedsZone(t, table.Type, url, plain)
 	})
 }
 
@@ -101,7 +101,7 @@ func TestBinaryIDsAndPayloads(t *testing.T) {
 			schema = strings.NewReplacer("id bytea", "id binary(3)", "bytea", "blob", `'\x`, "x'").Replace(schema)
 		}
 		dbtest.Script(t, url, schema)
-		q := queuetest.Open(t, table.New, url, "table: dead")
+		q := queuetest.Open(t, table.Type, url, "table: dead")
 		m := q.Messages()["00ff27"]
 		if err := q.Change(q.Close, m.Original); err != nil || m.Fields["key"] != "1" || m.FailedAt.Unix() != 1700000000 {
 			t.Fatalf("%v: %+v", err, m.Row)
@@ -120,7 +120,7 @@ func TestStatementsThatWouldLoseAMessage(t *testing.T) {
 			plain + "requeue: UPDATE dead SET tenant = tenant WHERE n = @id":                                                    "still shows as failed",
 			"query: SELECT n AS id, body AS payload, died AS failed_at FROM dead;\nrequeue: INSERT INTO todo (id) VALUES (@id)": "still shows as failed",
 		} {
-			q := queuetest.Open(t, table.New, url, options)
+			q := queuetest.Open(t, table.Type, url, options)
 			err := q.Change(q.Requeue, q.Messages()["1"].Original)
 			if err == nil || !strings.Contains(err.Error(), want) || len(q.Messages()) != 2 {
 				t.Errorf("%s\ngot %v, want %q", options, err, want)
@@ -142,9 +142,9 @@ func TestFaultsInTheConfiguration(t *testing.T) {
 			plain + "close: DELETE FROM t WHERE @idd": `line 3: unknown argument "idd"`,
 			plain + "take_back: SELECT @id":           `needs "live"`,
 		} {
-			reader, _, err := table.New(db, nil, queuetest.Options(t, options))
+			opened, err := table.Type.Open(queuetest.Options(t, options), queues.Env{DB: db})
 			if err == nil {
-				err = reader.List(t.Context(), func(queues.Ref) {})
+				err = opened.Reader.List(t.Context(), func(queues.Ref) {})
 			}
 			if _, ok := errors.AsType[*config.Error](err); !ok || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s\ngot %v, want %q", options, err, want)

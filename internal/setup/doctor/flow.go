@@ -48,6 +48,9 @@ func (f *flowDoctor) run(ctx context.Context) {
 				checkLiveQueue(c, b, f.messages[b])
 				return nil
 			})
+			if b.Description.CheckWrites != nil {
+				run("privileges", func(ctx context.Context, c *check) error { return brokerRights(ctx, c, b) })
+			}
 		}
 	}
 	if !f.Local() {

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/setup/sample"
@@ -27,11 +28,20 @@ func checkLiveQueue(c *check, b *preview.Binding, messages []*sample.Message) {
 	case described.Origins != nil:
 		checkOrigins(c, b, messages)
 	}
-	if described.HiddenFor > 0 {
-		c.otherwise("the messages that wait for %s are in sight, and those that a worker holds are within %s",
-			b.Name, duration(described.HiddenFor))
+	if described.Doubt != nil {
+		if doubt := described.Doubt(); doubt != nil {
+			c.add(Warning, "%s", doubt.Text).fix("%s", doubt.Fix).at(doubt.In(b.Source))
+		}
 	}
-	c.otherwise("the messages that wait for %s, or that a worker holds, are in sight", b.Name)
+	takeBack := "a hand-back that no worker takes stays in the queue"
+	if described.CanTakeBack {
+		takeBack = "a hand-back can be taken back"
+	}
+	if described.HiddenFor > 0 {
+		c.otherwise("the messages that wait for %s are in sight, and those that a worker holds are within %s; %s",
+			b.Name, duration(described.HiddenFor), takeBack)
+	}
+	c.otherwise("the messages that wait for %s, or that a worker holds, are in sight; %s", b.Name, takeBack)
 }
 
 // checkOrigins warns of the live queues from which messages come, and which the adapter does not read.
@@ -41,14 +51,18 @@ func checkOrigins(c *check, b *preview.Binding, messages []*sample.Message) {
 		return slices.Contains(origins.Known, name)
 	})
 	at := b.Source.At(origins.Key)
+	otherwise := brokerFix
+	if origins.OnBroker != "" {
+		otherwise = origins.OnBroker + "; " + strings.Replace(brokerFix, "a broker", "another broker", 1)
+	}
 	switch {
 	case len(unseen) > 0:
 		c.add(Warning, "messages come from %s %s, which is not known to be in this database: %s",
 			origins.Noun, firstFew(unseen), blindRisk).
-			fix("if it is, add it under %q; %s", origins.Key, brokerFix).at(at)
+			fix("if it is, add it under %q; %s", origins.Key, otherwise).at(at)
 	case len(origins.Known) == 0:
 		c.add(Warning, "no %s is known to be in this database, so the live queue may be out of sight: %s",
 			origins.Noun, blindRisk).
-			fix("if one is, add it under %q; %s", origins.Key, brokerFix).at(at)
+			fix("if one is, add it under %q; %s", origins.Key, otherwise).at(at)
 	}
 }

@@ -55,6 +55,7 @@ func (f *flowDoctor) sample(ctx context.Context, c *check, b *preview.Binding) e
 	c.add(OK, "%s: %s, %d live; %d of this flow's were read", b.Name, count(queue.Failed, "failed message"), queue.Live,
 		len(own))
 	undecodable(c, b, own)
+	f.lostErrors(c, b)
 	if b == neighbours[0] || len(own) == 0 {
 		c.strays(b, strays, len(own) == 0)
 	}

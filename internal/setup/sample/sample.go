@@ -36,6 +36,8 @@ type Message struct {
 	Columns []string
 	// HasCommand says that it can be the body of an HTTP request.
 	HasCommand bool
+	// LacksErrors says that it had more tries than stored errors. Their texts are not kept.
+	LacksErrors bool
 }
 
 // Failed reports whether the message is in the failure queue.
@@ -84,6 +86,7 @@ func copyMessage(row *queues.Row, original queues.Original, paths []string) *Mes
 	m := &Message{Row: *row, Values: map[string]string{}}
 	m.Payload = nil
 	m.Errors = nil
+	m.LacksErrors = (&dossier.Message{Tries: row.Tries, Errors: row.Errors}).LacksErrors()
 	for _, cell := range original {
 		m.Columns = append(m.Columns, cell.Name)
 	}

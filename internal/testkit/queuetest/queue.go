@@ -17,9 +17,6 @@ import (
 	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
-// Adapter is an adapter's New.
-type Adapter func(sqldb.Querier, *time.Location, config.Block) (queues.Reader, queues.Writer, error)
-
 // Queue is an adapter on a test's database. Its methods end the test on an unexpected error.
 type Queue struct {
 	queues.Reader
@@ -38,12 +35,13 @@ type Message struct {
 }
 
 // Open builds an adapter, in UTC, from options in YAML.
-func Open(t testing.TB, adapter Adapter, url, options string) *Queue {
+func Open(t testing.TB, kind queues.Type, url, options string) *Queue {
 	t.Helper()
 	q := &Queue{T: t, URL: url, DB: dbtest.Open(t, url)}
-	var err error
-	q.Reader, q.Writer, err = adapter(q.DB.ReadOnly(), time.UTC, Options(t, options))
+	opened, err := kind.Open(Options(t, options), queues.Env{DB: q.DB.ReadOnly(), Zone: time.UTC})
 	q.must(err)
+	q.Reader = opened.Reader
+	q.Writer = opened.Writer
 	return q
 }
 
@@ -143,6 +141,32 @@ func (q *Queue) Change(change func(context.Context, sqldb.Tx, queues.Original) e
 		return err
 	}
 	return tx.Commit(ctx)
+}
+
+// Discard closes a failed message, as the engine does.
+func (q *Queue) Discard(failed queues.Original) error {
+	err := q.Change(q.Close, failed)
+	if broker, isBroker := q.Writer.(queues.Broker); isBroker && err == nil {
+		return broker.Remove(context.Background(), failed)
+	}
+	return err
+}
+
+// HandBack gives a failed message to the workers, as the engine does.
+func (q *Queue) HandBack(failed queues.Original) error {
+	return q.finishHandBack(q.Change(q.Requeue, failed), failed)
+}
+
+// finishHandBack does what follows the commit of Requeue, which ended in err.
+func (q *Queue) finishHandBack(err error, failed queues.Original) error {
+	broker, isBroker := q.Writer.(queues.Broker)
+	switch {
+	case err != nil || !isBroker:
+		return err
+	case broker.Publishes(failed):
+		return broker.Publish(context.Background(), failed)
+	}
+	return broker.Remove(context.Background(), failed)
 }
 
 // Undo is TakeBack in a transaction.

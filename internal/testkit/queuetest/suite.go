@@ -15,14 +15,21 @@ import (
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/testkit/dbtest"
+	"github.com/reprise/reprise/internal/testkit/redistest"
 )
+
+// Lua starts a script of a Subject that is for Redis. The others are SQL.
+const Lua = "-- Lua\n"
 
 // Subject describes an adapter to the suite.
 type Subject struct {
-	New     Adapter
+	Type queues.Type
+	// Options are the queue's keys. Where they say REDIS, the suite starts a Redis and puts its URL.
 	Options string
 	// Stage returns a database with at least two failed messages that can be handed back, and a live one.
 	Stage func(testing.TB) string
+	// StageRedis, if set, then fills that Redis. It may move rows there from the database.
+	StageRedis func(t testing.TB, server *redistest.Server, databaseURL string)
 	// Key is the path of a field that those messages have.
 	Key string
 	// Edit changes the letter case of a word in every failed payload, which a MySQL comparison would not see.
@@ -34,6 +41,10 @@ type Subject struct {
 	// Hold does to every failed message what a worker of the failure queue does when it takes one.
 	// Each run of it leaves another hold. It is empty when no worker reads that queue.
 	Hold string
+	// NewIDs says that a restored message gets a new id, and keeps only its cell "message".
+	NewIDs bool
+	// Unguarded says that only the journal's claim keeps two hand-backs of one message apart.
+	Unguarded bool
 }
 
 // Run runs the suite.
@@ -52,9 +63,18 @@ func Run(t *testing.T, s Subject) {
 	if s.Hold != "" {
 		tests["a dead worker's hold can be ended"] = deadHold
 	}
+	if s.Unguarded {
+		delete(tests, "rivals hand a message back once")
+	}
+	if s.StageRedis != nil {
+		tests["looking at Redis changes nothing"] = lookingIsHarmless
+		tests["a user that may only read writes nothing"] = readOnlyUser
+		tests["a lost reply is not sent again"] = lostReply
+		tests["a Redis that is away is no empty queue"] = redisAway
+	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			r := &run{Subject: s, Queue: Open(t, s.New, s.Stage(t), s.Options)}
+			r := start(t, s)
 			r.before = r.Messages()
 			for _, m := range r.before {
 				if m.Place == dossier.InFailureQueue && m.CannotRequeue == "" && m.Fields[s.Key] != "" {
@@ -73,8 +93,36 @@ func Run(t *testing.T, s Subject) {
 type run struct {
 	Subject
 	*Queue
+	redis  *redistest.Server // nil for a queue that is all in SQL
 	before map[string]Message
 	failed []Message
+}
+
+func start(t *testing.T, s Subject) *run {
+	r := &run{Subject: s}
+	url := s.Stage(t)
+	if s.StageRedis == nil {
+		r.Queue = Open(t, s.Type, url, s.Options)
+		return r
+	}
+	r.redis = redistest.Start(t)
+	s.StageRedis(t, r.redis, url)
+	r.Queue = Open(t, s.Type, url, r.optionsFor(r.redis.User("operator", password, redistest.ReadWrite)))
+	return r
+}
+
+func (r *run) optionsFor(redisURL string) string {
+	return strings.ReplaceAll(r.Options, "REDIS", redisURL)
+}
+
+// script runs one of the subject's scripts.
+func (r *run) script(text string) {
+	r.T.Helper()
+	if strings.HasPrefix(text, Lua) {
+		r.redis.Lua(text)
+	} else {
+		r.SQL(text)
+	}
 }
 
 // differences gives the messages that are new or changed since the start, and the number gone or changed.
@@ -86,6 +134,25 @@ func (r *run) differences() (added []Message, removed int) {
 		}
 	}
 	return added, len(r.before) - (len(now) - len(added))
+}
+
+// expectRestored is expectUnchanged after a message has come back to the failure queue.
+func (r *run) expectRestored(m Message) {
+	r.T.Helper()
+	if !r.NewIDs {
+		r.expectUnchanged()
+		return
+	}
+	added, removed := r.differences()
+	if len(added) != 1 || removed != 1 {
+		r.T.Fatalf("a restoration added %d rows and removed %d", len(added), removed)
+	}
+	back := added[0]
+	if back.Place != dossier.InFailureQueue || !back.FailedAt.Equal(m.FailedAt) ||
+		!slices.Equal(back.Original.Get("message"), m.Original.Get("message")) {
+		r.T.Fatalf("restored %+v as %+v", m.Row, back.Row)
+	}
+	r.before = r.Messages()
 }
 
 func (r *run) expectUnchanged() {
@@ -160,7 +227,7 @@ func readersAgree(t *testing.T, r *run) {
 
 func badRow(t *testing.T, r *run) {
 	m := r.failed[0]
-	r.SQL(fmt.Sprintf(r.Damage, m.ID))
+	r.script(fmt.Sprintf(r.Damage, m.ID))
 	added, removed := r.differences()
 	if len(added) != 1 || removed != 1 {
 		t.Fatalf("one damaged row changed %d and hid %d", len(added), removed)
@@ -168,7 +235,7 @@ func badRow(t *testing.T, r *run) {
 	if bad := added[0]; bad.Undecodable == "" || bad.Fields != nil || bad.Type != m.Type || strings.Contains(bad.Undecodable, m.Fields[r.Key]) {
 		t.Errorf("the damaged row is %+v", bad.Row)
 	}
-	r.must(r.Change(r.Close, added[0].Original))
+	r.must(r.Discard(added[0].Original))
 }
 
 func missingTable(t *testing.T, r *run) {
@@ -176,8 +243,12 @@ func missingTable(t *testing.T, r *run) {
 	if sqldb.DialectOf(r.URL) == sqldb.MySQL {
 		create = dbtest.MariaDB
 	}
-	empty := Open(t, r.New, create(t), r.Options)
-	for _, err := range []error{empty.Scan(t.Context(), nil), empty.List(t.Context(), nil), empty.Load(t.Context(), []string{"1"}, nil)} {
+	options := r.Options
+	if r.redis != nil {
+		options = r.optionsFor(redistest.Start(t).URL)
+	}
+	empty := Open(t, r.Type, create(t), options)
+	for _, err := range []error{empty.Scan(t.Context(), nil), empty.List(t.Context(), nil), empty.Load(t.Context(), nil, nil)} {
 		if _, ok := errors.AsType[*config.Error](err); !ok {
 			t.Errorf("got %v, not a fault in the configuration", err)
 		}
@@ -189,23 +260,25 @@ func closeAndRestore(t *testing.T, r *run) {
 	if _, err := r.PutBack(m.Original); !errors.Is(err, queues.ErrChanged) {
 		t.Fatalf("restoring a message that is still there: %v", err)
 	}
-	r.must(r.Change(r.Close, m.Original))
+	r.must(r.Discard(m.Original))
 	if added, removed := r.differences(); len(added) != 0 || removed != 1 {
 		t.Fatalf("closing added %d rows and removed %d", len(added), removed)
 	}
-	if err := r.Change(r.Close, m.Original); !errors.Is(err, queues.ErrChanged) {
+	if err := r.Discard(m.Original); !errors.Is(err, queues.ErrChanged) {
 		t.Fatalf("closing twice: %v", err)
 	}
 	restored, err := r.PutBack(m.Original)
-	if err != nil || !restored.Equal(m.Original) {
-		t.Fatalf("restored other bytes: %v", err)
+	r.must(err)
+	r.expectRestored(m)
+	row, err := r.Decode(restored)
+	if err != nil || !restored.Equal(r.before[row.ID].Original) {
+		t.Fatalf("Restore returned other bytes than the queue holds: %v", err)
 	}
-	r.expectUnchanged()
 }
 
 func requeueAndTakeBack(t *testing.T, r *run) {
 	m := r.failed[0]
-	r.must(r.Change(r.Requeue, m.Original))
+	r.must(r.HandBack(m.Original))
 	live := r.handedBack(m)
 	if r.Undo(r.failed[1].Original, live.Original) {
 		t.Fatal("took back another message's hand-back")
@@ -216,16 +289,22 @@ func requeueAndTakeBack(t *testing.T, r *run) {
 	if r.Undo(m.Original, live.Original) {
 		t.Fatal("took a message back twice")
 	}
-	r.expectUnchanged()
+	r.expectRestored(m)
 }
 
 func workerKeepsIt(t *testing.T, r *run) {
 	m := r.failed[0]
-	r.must(r.Change(r.Requeue, m.Original))
+	r.must(r.HandBack(m.Original))
 	live := r.handedBack(m)
-	r.SQL(r.Deliver)
+	r.script(r.Deliver)
 	r.before = r.Messages()
 	held := r.before[live.ID]
+	// In Redis, a job's id can come from its bytes, which a worker changes.
+	for _, other := range r.before {
+		if held.Original == nil && other.Place == dossier.WithWorker && other.Fields[r.Key] == m.Fields[r.Key] {
+			held = other
+		}
+	}
 	if held.Original == nil || held.Place == dossier.InFailureQueue {
 		t.Fatalf("a worker's message shows as %+v", held.Row)
 	}
@@ -236,11 +315,11 @@ func workerKeepsIt(t *testing.T, r *run) {
 }
 
 func deadHold(t *testing.T, r *run) {
-	r.SQL(r.Hold)
+	r.script(r.Hold)
 	outdated := r.Messages()[r.failed[0].ID]
-	r.SQL(r.Hold)
+	r.script(r.Hold)
 	r.before = r.Messages()
-	if err := r.Change(r.Requeue, outdated.Original); !errors.Is(err, queues.ErrChanged) {
+	if err := r.HandBack(outdated.Original); !errors.Is(err, queues.ErrChanged) {
 		t.Fatalf("handing back a message that a worker has taken since: %v", err)
 	}
 	held := r.before[r.failed[0].ID]
@@ -248,21 +327,21 @@ func deadHold(t *testing.T, r *run) {
 		!held.FailedAt.Equal(r.failed[0].FailedAt) || !slices.Equal(held.Errors, r.failed[0].Errors) {
 		t.Fatalf("a held message shows as %+v", held.Row)
 	}
-	r.must(r.Change(r.Requeue, held.Original))
+	r.must(r.HandBack(held.Original))
 	if !r.Undo(held.Original, r.handedBack(held).Original) {
 		t.Fatal("did not take back a message that no worker had")
 	}
-	r.expectUnchanged()
-	r.must(r.Change(r.Close, r.before[r.failed[1].ID].Original))
+	r.expectRestored(held)
+	r.must(r.Discard(r.before[r.failed[1].ID].Original))
 	if added, removed := r.differences(); len(added) != 0 || removed != 1 {
 		t.Fatalf("closing added %d rows and removed %d", len(added), removed)
 	}
 }
 
 func changedRow(t *testing.T, r *run) {
-	r.SQL(r.Edit)
+	r.script(r.Edit)
 	r.before = r.Messages()
-	for _, err := range []error{r.Change(r.Close, r.failed[0].Original), r.Change(r.Requeue, r.failed[0].Original)} {
+	for _, err := range []error{r.Discard(r.failed[0].Original), r.HandBack(r.failed[0].Original)} {
 		if !errors.Is(err, queues.ErrChanged) {
 			t.Errorf("changing a row that has changed: %v", err)
 		}
@@ -276,11 +355,12 @@ func rivals(t *testing.T, r *run) {
 	begun.Add(len(errs))
 	for i := range errs {
 		done.Go(func() {
-			errs[i] = r.Change(func(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
+			err := r.Change(func(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
 				begun.Done()
 				begun.Wait()
 				return r.Requeue(ctx, tx, failed)
 			}, r.failed[0].Original)
+			errs[i] = r.finishHandBack(err, r.failed[0].Original)
 		})
 	}
 	done.Wait()
@@ -300,11 +380,11 @@ func rolledBack(t *testing.T, r *run) {
 }
 
 // NeedsZone checks that an adapter with no zone refuses a database whose dates carry none.
-func NeedsZone(t *testing.T, adapter Adapter, url, options string) {
+func NeedsZone(t *testing.T, kind queues.Type, url, options string) {
 	t.Helper()
-	reader, _, err := adapter(dbtest.Open(t, url).ReadOnly(), nil, Options(t, options))
+	opened, err := kind.Open(Options(t, options), queues.Env{DB: dbtest.Open(t, url).ReadOnly()})
 	if err == nil {
-		err = reader.Scan(t.Context(), func(*queues.Row) error { return nil })
+		err = opened.Reader.Scan(t.Context(), func(*queues.Row) error { return nil })
 	}
 	if _, ok := errors.AsType[*config.Error](err); !ok || !strings.Contains(err.Error(), `"timezone"`) {
 		t.Errorf("with no zone: %v", err)

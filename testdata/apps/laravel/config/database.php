@@ -9,4 +9,9 @@ return [
         'pgsql' => ['driver' => 'pgsql', 'host' => env('DB_SOCKET'), 'charset' => 'utf8'] + $common,
         'mysql' => ['driver' => 'mysql', 'unix_socket' => env('DB_SOCKET'), 'charset' => 'utf8mb4'] + $common,
     ],
+    'redis' => [
+        'client' => 'phpredis',
+        'options' => ['prefix' => 'shop_'],
+        'default' => ['host' => '127.0.0.1', 'port' => env('REDIS_PORT')],
+    ],
 ];

@@ -32,8 +32,8 @@ final class Kernel extends BaseKernel
                     'serializer' => ['default_serializer' => $json ? 'messenger.transport.symfony_serializer' : 'messenger.transport.native_php_serializer'],
                     'failure_transport' => 'failed',
                     'transports' => [
-                        'async' => ['dsn' => 'doctrine://default?auto_setup=0', 'retry_strategy' => ['max_retries' => (int) getenv('APP_RETRIES'), 'delay' => 0]],
-                        'failed' => ['dsn' => 'doctrine://default?auto_setup=0&queue_name=failed', 'retry_strategy' => ['max_retries' => (int) getenv('APP_RETRIES')]],
+                        'async' => ['dsn' => getenv('APP_DSN_async') ?: 'doctrine://default?auto_setup=0', 'retry_strategy' => ['max_retries' => (int) getenv('APP_RETRIES'), 'delay' => 0]],
+                        'failed' => ['dsn' => getenv('APP_DSN_failed') ?: 'doctrine://default?auto_setup=0&queue_name=failed', 'retry_strategy' => ['max_retries' => (int) getenv('APP_RETRIES')]],
                     ],
                     'routing' => [Message\ChargeOrder::class => 'async'],
                 ],
