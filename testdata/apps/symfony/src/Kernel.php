@@ -42,6 +42,7 @@ final class Kernel extends BaseKernel
             $container->register(DoctrineTransportFactory::class)->addArgument(new Reference(Connections::class))->addTag('messenger.transport_factory');
             $container->register(Message\ChargeOrderHandler::class)->addTag('messenger.message_handler');
             $container->register(Message\DispatchCommand::class)->setAutowired(true)->addTag('console.command', ['command' => 'app:dispatch']);
+            $container->register(Message\CompleteCommand::class)->addTag('console.command', ['command' => 'app:complete']);
         });
     }
 
