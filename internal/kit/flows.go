@@ -14,6 +14,9 @@ import (
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
+// columnsNotInKit are those that a flow may map, and that the kit's table does not have.
+var columnsNotInKit = []string{"match", "amount_decimal", "customer", "parent"}
+
 // QueueType is the type of the queue that holds what the relay has not delivered.
 const QueueType = "outbox"
 
@@ -65,7 +68,7 @@ func Intentions(c *config.Config, flow *config.Flow) *config.Intentions {
 		},
 	}
 	for _, name := range config.IntentionColumns {
-		if name != "match" && name != "amount_decimal" {
+		if !slices.Contains(columnsNotInKit, name) {
 			in.Columns[name] = name
 		}
 	}

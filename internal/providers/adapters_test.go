@@ -180,7 +180,7 @@ func TestSettingsAreChecked(t *testing.T) {
 		`needs "account"`:               stripeAdapter.with("acct_demo", "demo"),
 		`needs "mode: live"`:            stripeAdapter.with("mode: test,", ""),
 		`did you mean "payment_intent"`: stripeAdapter.with("payment_intent", "payment_intents"),
-		`metadata.KEY or description`:   stripeAdapter.with("metadata.order", "order"),
+		`metadata.KEY, description`:     stripeAdapter.with("metadata.order", "order"),
 		`"base_url" is an address`:      stripeAdapter.with("URL", "127.0.0.1:1"),
 		`"rate" is a number`:            stripeAdapter.with("100000", "0"),
 		`did you mean "max_requests"`:   stripeAdapter.with("rate:", "max_request: 1, rate:"),

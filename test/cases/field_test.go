@@ -70,12 +70,14 @@ func TestAPaymentThatSearchDoesNotShowYetIsFound(t *testing.T) {
 	i.expectCodes(map[string]string{"pay-1": "effect-confirmed"})
 }
 
-// The preview is too large to search, and lists nothing as old as this payment.
+// However many dossiers are selected, the time before their first tries is covered.
 func TestAPaymentFromLongBeforeTheFirstTryIsFoundBeforeTheSend(t *testing.T) {
 	i := stage(t)
 	i.Failed(1, 60)
 	i.Sim.Seed(simulator.Object{Reference: order(2).Reference, Amount: 1000, Created: time.Now().AddDate(0, 0, -10)})
-	i.expectOutcomes(i.change("replay", "--limit", "3").Expect(0), map[string]string{"pay-1": "succeeded", "pay-2": "skipped", "pay-3": "succeeded"})
+	expect(i, "its code", i.cli.Must("preview", "--json").ByKey("dossier", "code")["pay-2"], "shared-reference")
+	sent := i.change("replay", "--limit", "3").Expect(0)
+	i.expectOutcomes(sent, map[string]string{"pay-1": "succeeded", "pay-3": "succeeded", "pay-4": "succeeded"})
 	expect(i, "effects", i.Sim.Effects(order(2).Reference), 1)
 }
 
