@@ -8,6 +8,7 @@ use Illuminate\Bus\Queueable;
 use Illuminate\Contracts\Queue\ShouldBeEncrypted;
 use Illuminate\Contracts\Queue\ShouldQueue;
 use Illuminate\Database\Eloquent\Model;
+use Illuminate\Queue\InteractsWithQueue;
 use Illuminate\Queue\SerializesModels;
 
 final class Order extends Model
@@ -20,6 +21,7 @@ final class Order extends Model
 class ChargeOrder implements ShouldQueue
 {
     use Batchable;
+    use InteractsWithQueue;
     use Queueable;
     use SerializesModels;
 
