@@ -5,6 +5,7 @@ package sqlqueue
 import (
 	"context"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -65,7 +66,7 @@ func (s *Source) describe(ctx context.Context, q sqldb.Querier) ([]sqldb.Column,
 	}
 	columns, err := q.Describe(ctx, s.selectStatement(q.Dialect(), "*", ""))
 	if sqldb.Rejected(err) {
-		return nil, s.At.Errorf("cannot read %s: %v; %s", s, err, s.Fix)
+		return nil, s.At.Fault(fmt.Sprintf("cannot read %s: %v", s, err), s.Fix)
 	}
 	if err != nil {
 		return nil, err
@@ -74,12 +75,12 @@ func (s *Source) describe(ctx context.Context, q sqldb.Querier) ([]sqldb.Column,
 	for i, column := range columns {
 		names[i] = column.Name
 		if slices.Contains(names[:i], column.Name) {
-			return nil, s.At.Errorf("%s has two columns named %q; rename one with AS", s, column.Name)
+			return nil, s.At.Fault(fmt.Sprintf("%s has two columns named %q", s, column.Name), "rename one with AS")
 		}
 	}
 	for _, name := range append([]string{s.ID}, s.Needs...) {
 		if !slices.Contains(names, name) {
-			return nil, s.At.Errorf("%s has no column %q (it has %s); %s", s, name, strings.Join(names, ", "), s.Fix)
+			return nil, s.At.Fault(fmt.Sprintf("%s has no column %q (it has %s)", s, name, strings.Join(names, ", ")), s.Fix)
 		}
 	}
 	if s.Check != nil {
