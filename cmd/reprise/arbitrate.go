@@ -26,18 +26,20 @@ func (c *cli) arbitrateCommand() *cobra.Command {
 		Use: "arbitrate [ID]", GroupID: groupChange, Args: cobra.MaximumNArgs(1),
 		Short: "Record a person's decision",
 		Long: `Decide on one dossier, or on a selection of at most --limit. With no --decision, walk through the
-dossiers that need a person. A decision sends nothing, and lapses when the facts that it saw change.
+dossiers that need a person. A decision sends nothing. Decisions add up, and each lapses when the
+facts that it saw change.
 
   produced      you checked that the effect exists (--external-id); reconcile then records it
   absent        you checked that it did not happen; replay may then send it
+  not-ours      the look-alikes shown, or the object in --external-id, belong to someone else
   abandon       close the dossier and archive its messages
   replace       close it, and link it to a new intention (--by)
   compensated   close it, recording the refund that you made (--external-id)
   resume        for partly-handled only: the next replay lets the handler finish
   note          write --reason into its timeline
-  reopen        withdraw the last decision, and restore what it closed
+  reopen        withdraw the decision that closed it and restore its messages, or else the last decision
 
-Exits 3 when a decision is refused, as it is against the provider's evidence.`,
+Exits 3 when a decision is refused, as it is against the evidence or would change nothing.`,
 		Example: `  reprise arbitrate
   reprise arbitrate pay-1042 --decision compensated --external-id re_123 --reason "refunded the second charge"
   reprise arbitrate --code provider-refused --limit 50 --decision abandon --reason "customers were told"`,
@@ -60,7 +62,7 @@ Exits 3 when a decision is refused, as it is against the provider's evidence.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.ruling, "decision", "", "the `decision`: "+strings.Join(words(reconcile.Rulings), ", "))
 	flags.StringVar(&o.request.Decision.ExternalID, "external-id", "",
-		"the provider's `id` of the effect (produced) or of the refund (compensated)")
+		"the provider's `id` of the effect (produced), the refund (compensated) or the object (not-ours)")
 	flags.StringVar(&o.request.Decision.By, "by", "", "the `key` of the new intention (replace)")
 	flags.IntVar(&limit, "limit", ops.DefaultLimit, "most dossiers to decide on")
 	_ = cmd.RegisterFlagCompletionFunc("decision", cobra.FixedCompletions(words(reconcile.Rulings), cobra.ShellCompDirectiveNoFileComp))

@@ -60,6 +60,7 @@ func fold(h *dossier.History, a *Attempt, own RunID) {
 		foldOpen(h, a, own)
 		return
 	}
+	foldSight(h, a)
 	if after := a.Result.After; after != nil && len(after.Effects) > 0 {
 		h.ExternalID = after.Effects[0].ID
 	}
@@ -76,7 +77,8 @@ func fold(h *dossier.History, a *Attempt, own RunID) {
 	switch {
 	case a.Intent.Action == Undo:
 		h.SupersededAt = time.Time{}
-	case a.Intent.Action == Converge && a.Intent.Before.Code == dossier.Superseded:
+	case a.Intent.Action == Converge && a.Intent.Before.Code == dossier.Superseded,
+		a.Intent.Action == Send && a.Result.After != nil && a.Result.After.Code == dossier.Superseded:
 		h.SupersededAt = a.SettledAt.UTC()
 	}
 	if a.Intent.Decision != nil && a.Intent.Decision.Ruling != dossier.RulingNote {
@@ -91,6 +93,7 @@ func foldOpen(h *dossier.History, a *Attempt, own RunID) {
 	}
 	if a.SentAt != nil && a.Intent.Action == Send {
 		h.LastSend = a.SentAt.UTC()
+		h.Sends = append(h.Sends, dossier.Period{From: h.LastSend})
 	}
 }
 
@@ -115,6 +118,9 @@ func foldFinish(h *dossier.History, a *Attempt) {
 func foldTry(h *dossier.History, a *Attempt) {
 	// The command may have been at work until the attempt was settled.
 	h.LastSend = a.SettledAt.UTC()
+	if a.SentAt != nil {
+		h.Sends = append(h.Sends, dossier.Period{From: a.SentAt.UTC(), To: h.LastSend})
+	}
 	h.Replays++
 	h.FinalPattern = a.Result.FinalPattern
 	h.Unfinished = a.Unfinished || h.FinishOwed
@@ -129,16 +135,6 @@ func foldTry(h *dossier.History, a *Attempt) {
 		}
 		h.ArchiveHash = sent.Hash
 	}
-}
-
-// foldDecision adds a person's decision, which is bound to the facts that the attempt left.
-func foldDecision(h *dossier.History, a *Attempt) {
-	decision := a.Intent.Decision
-	decision.Author = a.Author
-	decision.Reason = a.Reason
-	decision.At = a.SettledAt.UTC()
-	decision.Facts = a.Result.Facts
-	h.Decision = decision
 }
 
 // recordedSuccess reports whether the attempt moved the intention to succeeded, and closed its messages.

@@ -117,7 +117,7 @@ func effectID(c *preview.Case) string {
 	if effects := classify.Effects(&c.Dossier); len(effects) == 1 {
 		return effects[0].ID
 	}
-	if decision := c.Standing(); decision != nil && decision.Ruling == dossier.RulingProduced {
+	if decision := c.Said(dossier.RulingProduced); decision != nil {
 		return decision.ExternalID
 	}
 	return ""

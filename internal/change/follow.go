@@ -60,7 +60,9 @@ func (r *Run) poll(ctx context.Context, attempts wave, pace *followPace) {
 	ready := attempts.where(func(a *attempt) bool { return !busy[a.ID] })
 	hasStragglers := len(busy) > 0
 	if hasStragglers && pace.timeToWake(r.engine.now()) {
-		r.wakeWorkers(ctx, attempts.where(func(a *attempt) bool { return busy[a.ID] }))
+		waiting := attempts.where(func(a *attempt) bool { return busy[a.ID] })
+		_ = r.takeBackOvertaken(ctx, waiting)
+		r.wakeWorkers(ctx, waiting.in(sent))
 	}
 	if len(ready) == 0 || !pace.mayAsk(r.engine.now(), hasStragglers) {
 		return

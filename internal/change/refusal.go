@@ -21,6 +21,8 @@ func refusal(intent audit.Intent, c *preview.Case) string {
 		return fmt.Sprintf("only a replayable dossier is sent, and this one is %s (%s)", verdict.Class, verdict.Code)
 	case isSend && (c.Flow.Replay == nil || intent.Via != c.Flow.Replay.Via):
 		return `a dossier is sent only as its flow's "replay" says`
+	case isSend && resumes(verdict.Code) && c.State() != dossier.Succeeded && intent.State != dossier.Succeeded:
+		return "its effect is done, so it is sent only if its row says succeeded"
 	case isSend && intent.Decision != nil:
 		return "a send records no decision"
 	case intent.Action == audit.Converge && verdict.Class != dossier.Converged:

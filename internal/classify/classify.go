@@ -14,7 +14,9 @@ type Policy struct {
 	QuietPeriod, StaleAfter, ConvergeWithin time.Duration
 	KeyLifetime                             time.Duration // the provider's
 	Retention                               time.Duration // the intentions'
-	Final, Indeterminate                    []*regexp.Regexp
+	// WritesSucceeded says that the flow may move an intention to succeeded.
+	WritesSucceeded      bool
+	Final, Indeterminate []*regexp.Regexp
 	// ProviderIndeterminate adds the errors that the provider itself knows to be so. It may be nil.
 	ProviderIndeterminate func(text string) bool
 	// Replays says that the flow has a "replay". With neither ViaQueue nor ViaHTTP, it is by command.
@@ -54,7 +56,8 @@ func Classify(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) dossier
 			continue
 		}
 		verdict := dossier.Verdict{Class: row.Class, Code: row.Code, Evidence: f.evidence, Why: why}
-		if row.Waits && at.Sub(d.LastTry) < p.ConvergeWithin {
+		// A closed dossier that cannot be watched just now needs no person, however old it is.
+		if row.Waits && (at.Sub(d.LastTry) < p.ConvergeWithin || f.said.closing != nil) {
 			verdict.RetryAt = f.retryAt(row.Code)
 		}
 		return verdict
@@ -77,8 +80,8 @@ func (f *facts) retryAt(code dossier.Code) time.Time {
 // Open reports whether a dossier still needs something done.
 func Open(d *dossier.Dossier, p *Policy, at time.Time) bool {
 	switch {
-	case d.Ruling().Closes():
-		return false
+	case d.Past().Closing() != nil:
+		return openAfterClosing(d, p, at)
 	case len(d.Failed) > 0 || (d.History != nil && (d.History.Unfinished || d.History.HeldBy != "")):
 		return true
 	case d.Intention == nil:

@@ -2,6 +2,7 @@ package classify
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +39,7 @@ func stage(edits ...edit) *scene {
 			Failed:    []*dossier.Message{{Queue: "q", ID: "1", Params: params, FailedAt: then, Errors: []string{"timeout"}, HasCommand: true}},
 			Answer:    dossier.Answer{Coverage: &dossier.Coverage{At: now, Period: dossier.Period{From: now.Add(-90 * 24 * time.Hour), To: now}}},
 		},
-		p: Policy{HasIntentions: true, QuietPeriod: 5 * time.Minute, StaleAfter: 15 * time.Minute, ConvergeWithin: 24 * time.Hour,
+		p: Policy{HasIntentions: true, WritesSucceeded: true, QuietPeriod: 5 * time.Minute, StaleAfter: 15 * time.Minute, ConvergeWithin: 24 * time.Hour,
 			KeyLifetime: 24 * time.Hour, Retention: 90 * 24 * time.Hour, Replays: true, ViaQueue: true, MaxReplays: 3,
 			Final: patterns.final, Indeterminate: patterns.indeterminate},
 	}
@@ -81,7 +82,16 @@ func failing(errors ...string) edit {
 }
 
 func decided(ruling dossier.Ruling) edit {
-	return func(s *scene) { s.History.Decision = &dossier.Decision{Ruling: ruling, Facts: s.Facts()} }
+	return func(s *scene) {
+		decision := &dossier.Decision{
+			Ruling: ruling, Version: dossier.DecisionVersion, At: now,
+			Facts: s.Facts(), Params: s.Params, Effects: slices.Clone(s.Answer.Effects),
+		}
+		for _, lookAlike := range s.Answer.LookAlikes {
+			decision.Objects = append(decision.Objects, lookAlike.ID)
+		}
+		s.History.Decisions = append(s.History.Decisions, decision)
+	}
 }
 
 func local(s *scene) {
@@ -108,7 +118,7 @@ var rows = []struct {
 	want  dossier.Code
 }{
 	{"abandoned", []edit{noMessage, decided(dossier.RulingAbandon)}, dossier.ClosedByDecision},
-	{"abandoned, then charged", []edit{noMessage, decided(dossier.RulingAbandon), paid}, dossier.EffectConfirmed},
+	{"abandoned, then charged", []edit{noMessage, decided(dossier.RulingAbandon), paid}, dossier.DecisionLapsed},
 	{"unreadable message", []edit{paid, func(s *scene) { s.Failed[0].Undecodable = "cut short" }}, dossier.Undecodable},
 	{"a capture with no key", []edit{func(s *scene) { s.Key = "" }}, dossier.InvalidRecord},
 	{"unmapped state", []edit{state("")}, dossier.InvalidRecord},

@@ -21,22 +21,15 @@ type facts struct {
 	policy   *Policy
 	past     *dossier.History
 	at       time.Time
-	ruling   dossier.Ruling
+	said     said
 	evidence dossier.Evidence
 	effects  []dossier.Effect // those that are not refused
 }
 
 func gather(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) *facts {
-	f := &facts{Dossier: d, Neighbours: n, policy: p, past: d.Past(), at: at, ruling: d.Ruling(), effects: Effects(d)}
+	f := &facts{Dossier: d, Neighbours: n, policy: p, past: d.Past(), at: at, said: decisionsOn(d, p), effects: Effects(d)}
 	f.evidence = Evidence(d, p)
-	// A person's word fills a gap. It never outweighs the provider, and never licenses a send while the provider is silent.
-	unproven := f.evidence == "" || f.evidence == dossier.Inconclusive
-	switch {
-	case f.ruling == dossier.RulingProduced && (unproven || (f.evidence == dossier.Unreachable && len(d.Answer.Effects) == 0)):
-		f.evidence = dossier.Produced
-	case f.ruling == dossier.RulingAbsent && unproven && len(LookAlikes(d)) == 0:
-		f.evidence = dossier.Absent
-	}
+	f.weighDecisions()
 	return f
 }
 
@@ -49,7 +42,14 @@ func Evidence(d *dossier.Dossier, p *Policy) dossier.Evidence {
 		return dossier.Unreachable
 	}
 	if effects := Effects(d); len(effects) > 0 {
-		for _, evidence := range []dossier.Evidence{dossier.Reversed, dossier.Produced, dossier.Pending} {
+		weightiestFirst := []dossier.Evidence{dossier.Reversed, dossier.Pending, dossier.Produced}
+		if duplicated(d, effects) {
+			// These are no parts of a whole, which would wait for its last.
+			weightiestFirst = []dossier.Evidence{dossier.Reversed, dossier.Produced, dossier.Pending}
+		} else if slices.ContainsFunc(effects, notUnderstood) {
+			return dossier.Unreachable
+		}
+		for _, evidence := range weightiestFirst {
 			if slices.ContainsFunc(effects, func(e dossier.Effect) bool { return e.Evidence == evidence }) {
 				return evidence
 			}
@@ -59,6 +59,8 @@ func Evidence(d *dossier.Dossier, p *Policy) dossier.Evidence {
 	switch {
 	case len(LookAlikes(d)) > 0:
 		return dossier.Inconclusive
+	case len(d.LostEffects()) > 0:
+		return dossier.Inconclusive // an effect that was seen once is never absent
 	case len(refusals(d)) > 0:
 		return dossier.Refused
 	case covered(d, p):
@@ -67,14 +69,13 @@ func Evidence(d *dossier.Dossier, p *Policy) dossier.Evidence {
 	return dossier.Inconclusive
 }
 
-// Effects lists the effects that are not refused.
-func Effects(d *dossier.Dossier) []dossier.Effect {
-	return slices.DeleteFunc(slices.Clone(d.Answer.Effects), func(e dossier.Effect) bool { return e.Evidence == dossier.Refused })
+func notUnderstood(e dossier.Effect) bool {
+	return e.Evidence != dossier.Reversed && e.Evidence != dossier.Pending && e.Evidence != dossier.Produced
 }
 
 // refusals lists the refusals that can belong to this dossier's tries.
 func refusals(d *dossier.Dossier) []dossier.Effect {
-	return slices.DeleteFunc(slices.Clone(d.Answer.Effects), func(e dossier.Effect) bool {
+	return slices.DeleteFunc(slices.Clone(d.OwnEffects()), func(e dossier.Effect) bool {
 		return e.Evidence != dossier.Refused || predates(e, d, refusalSlack)
 	})
 }

@@ -68,9 +68,9 @@ func (c combination) breach(v dossier.Verdict) string {
 	keyHolds := c.is("inconclusive", "partial") && c.is("http-keyed") && c.is("young-key") && !c.is("no-row")
 	mayLand := c.is("recent") || (!c.is("said-absent") && (c.is("500") || (c.is("lost-replay") && c.is("queue", "http"))))
 	unproven := c.is("local", "inconclusive", "partial")
-	done := (c.is("paid") && answered) || (c.is("said-produced") && (!answered || (unproven && c.is("nothing", "unknown-id")))) ||
+	done := (c.is("paid") && answered) || (c.is("said-produced") && unproven && c.is("nothing", "unknown-id")) ||
 		(c.is("succeeded") && unproven && c.is("nothing", "unknown-id"))
-	safe := sound && c.is("nothing") && (provenAbsent || keyHolds) && !mayLand && !c.is("succeeded", "final") && (c.is("local") || !c.is("shared"))
+	safe := sound && c.is("nothing") && (provenAbsent || keyHolds) && !mayLand && !c.is("succeeded", "final", "said-produced") && (c.is("local") || !c.is("shared"))
 	ready := safe && !done && c.is("alone") && c.is("message") && !c.is("exhausted")
 
 	switch {

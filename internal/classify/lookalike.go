@@ -15,10 +15,10 @@ const namedInVerdict = 3
 // that existed then, but not for one that was made since.
 func LookAlikes(d *dossier.Dossier) []dossier.LookAlike {
 	found := d.Answer.LookAlikes
-	if len(found) == 0 || d.Ruling() != dossier.RulingAbsent {
+	if len(found) == 0 || d.Said(dossier.RulingAbsent) == nil {
 		return found
 	}
-	decidedAt := d.Standing().At
+	decidedAt := d.Said(dossier.RulingAbsent).At
 	return slices.DeleteFunc(slices.Clone(found), func(o dossier.LookAlike) bool { return !o.CreatedAt.After(decidedAt) })
 }
 

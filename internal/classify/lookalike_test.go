@@ -19,7 +19,7 @@ func untagged(ago time.Duration) edit {
 // absentAnHourAgo is a person's word, given an hour ago.
 func absentAnHourAgo(s *scene) {
 	decided(dossier.RulingAbsent)(s)
-	s.History.Decision.At = now.Add(-time.Hour)
+	s.History.Latest().At = now.Add(-time.Hour)
 }
 
 func TestLookAlikes(t *testing.T) {

@@ -1,9 +1,7 @@
 package classify
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
 )
@@ -14,45 +12,13 @@ func providerUnreachable(f *facts) string {
 	switch {
 	case f.evidence != dossier.Unreachable:
 		return ""
-	case f.Answer.Coverage != nil && f.Answer.Coverage.Failure != "":
+	case f.Answer.Failed() && f.said.closing != nil:
+		return f.said.closing.Author + " closed it, but the look-up that would show a late effect failed: " +
+			f.Answer.Coverage.Failure + "."
+	case f.Answer.Failed():
 		return "The look-up failed: " + f.Answer.Coverage.Failure + "."
 	}
 	return "The provider gave no answer that could be understood."
-}
-
-func duplicateEffect(f *facts) string {
-	if len(f.effects) < 2 {
-		return ""
-	}
-	ids := make([]string, len(f.effects))
-	for i, effect := range f.effects {
-		ids[i] = effect.ID
-	}
-	return fmt.Sprintf("The provider holds %d effects for this reference: %s.", len(ids), strings.Join(ids, ", "))
-}
-
-func sharedReference(f *facts) string {
-	switch {
-	case f.policy.Local:
-		return ""
-	case f.SharedWith != "":
-		return "Key " + f.SharedWith + " has the same reference, so an effect could be either's."
-	case len(f.effects) == 1 && predates(f.effects[0], f.Dossier, predateSlack) && !f.vouchedFor(f.effects[0]):
-		return "Effect " + f.effects[0].ID + " is older than the first try, so something else asked for it."
-	}
-	return ""
-}
-
-// vouchedFor reports whether a person has said that this very effect is the dossier's.
-func (f *facts) vouchedFor(effect dossier.Effect) bool {
-	return f.ruling == dossier.RulingProduced && f.past.Decision.ExternalID == effect.ID
-}
-
-func amountMismatch(f *facts) string {
-	if len(f.effects) == 0 || !f.effects[0].Amount.Differs(f.Amount) {
-		return ""
-	}
-	return fmt.Sprintf("Effect %s is for %s, not the expected %s.", f.effects[0].ID, f.effects[0].Amount, f.Amount)
 }
 
 func effectReversed(f *facts) string {
@@ -60,6 +26,9 @@ func effectReversed(f *facts) string {
 }
 
 func stateConflict(f *facts) string {
+	if why := lostEffect(f); why != "" {
+		return why
+	}
 	missing := f.evidence == dossier.Absent || f.evidence == dossier.Refused
 	foreign := slices.IndexFunc(f.effects, func(e dossier.Effect) bool {
 		return e.Reference != "" && e.Reference != f.Reference && !e.ByKey && !f.vouchedFor(e)
@@ -86,7 +55,10 @@ func effectConfirmed(f *facts) string {
 	if f.evidence == dossier.Produced && len(f.effects) == 0 {
 		return "A person checked that the effect exists."
 	}
-	return because(f.evidence == dossier.Produced, "The provider confirms the effect.")
+	if f.evidence != dossier.Produced {
+		return ""
+	}
+	return f.confirmation()
 }
 
 func providerPending(f *facts) string {
@@ -97,5 +69,5 @@ func providerPending(f *facts) string {
 }
 
 func providerRefused(f *facts) string {
-	return because(f.evidence == dossier.Refused, whyRefused(f.Answer.Effects))
+	return because(f.evidence == dossier.Refused, whyRefused(f.OwnEffects()))
 }

@@ -9,13 +9,6 @@ import (
 
 // The rows that need only the application's own records.
 
-func closedByDecision(f *facts) string {
-	if !f.ruling.Closes() {
-		return ""
-	}
-	return fmt.Sprintf("%s closed it with the decision %q.", f.past.Decision.Author, f.ruling)
-}
-
 func undecodable(f *facts) string {
 	for _, m := range f.Failed {
 		if m.Undecodable != "" {
@@ -105,7 +98,8 @@ func partlyHandled(f *facts) string {
 }
 
 func resumeDecided(f *facts) string {
-	return because(f.ruling == dossier.RulingResume && partlyHandled(f) != "" && f.policy.Replays && ToSend(f.Dossier, f.policy) != nil,
+	return because(f.said.resume && EffectIsGuarded(f.Dossier, f.policy) &&
+		partlyHandled(f) != "" && f.policy.Replays && ToSend(f.Dossier, f.policy) != nil,
 		"The effect is done, and a person decided to let the handler finish the rest.")
 }
 

@@ -16,7 +16,7 @@ func tooRecent(f *facts) string {
 }
 
 func indeterminateError(f *facts) string {
-	if f.ruling == dossier.RulingAbsent {
+	if f.said.absent {
 		return ""
 	}
 	matched := slices.ContainsFunc(f.Errors(), f.policy.IsIndeterminate)
@@ -55,8 +55,8 @@ func FirstMatch(patterns []*regexp.Regexp, text string) *regexp.Regexp {
 
 func unverifiable(f *facts) string {
 	switch {
-	case f.ruling == dossier.RulingAbsent:
-		return ""
+	case f.said.absent:
+		return mayBeRunning(f)
 	case f.evidence == dossier.Inconclusive && !f.keyProtected():
 		gap := cmp.Or(f.Answer.Coverage.Gap, "the look-up does not cover the period of the tries")
 		if f.NoReference {
@@ -66,8 +66,7 @@ func unverifiable(f *facts) string {
 	case f.policy.Local && f.Intention == nil && f.age() > f.policy.Retention:
 		return "There is no intention, but one may have been purged since."
 	}
-	return because(!f.policy.Local && f.State() == dossier.InProgress && !f.Intention.HasUpdatedAt,
-		"It is in progress with no updated_at, so a try may be running now.")
+	return mayBeRunning(f)
 }
 
 func blocked(f *facts) string {
@@ -120,7 +119,7 @@ func keyProtected(f *facts) string {
 
 func effectAbsent(f *facts) string {
 	return cmp.Or(
-		because(f.evidence == dossier.Absent && f.ruling == dossier.RulingAbsent, "A person checked that the effect did not happen."),
+		because(f.evidence == dossier.Absent && f.said.absent, "A person checked that the effect did not happen."),
 		because(f.evidence == dossier.Absent, whyAbsent(f.Answer)),
 		because(f.policy.Local, "The application has no record of a success."))
 }

@@ -12,6 +12,9 @@ func (c *Config) checkFlow(f *Flow) error {
 	if err := c.checkSources(f); err != nil {
 		return err
 	}
+	if err := checkPerReference(f); err != nil {
+		return err
+	}
 	if err := c.checkAfter(f); err != nil {
 		return err
 	}
@@ -50,6 +53,22 @@ func (c *Config) checkSources(f *Flow) error {
 	case f.Local() && (f.Intentions == nil || f.Intentions.Retention == 0):
 		return at.At("intentions").Errorf(`local flow %s needs "intentions" with their "retention" `+
 			"(a duration, or forever): a missing row proves nothing once rows are purged", f.Name)
+	}
+	return nil
+}
+
+func checkPerReference(f *Flow) error {
+	at := f.Source.At("per_reference")
+	switch {
+	case f.PerReference == "" || f.PerReference == PerReferenceOne:
+		return nil
+	case f.PerReference != PerReferenceMany:
+		return at.Unknown(`"per_reference"`, f.PerReference, []string{PerReferenceOne, PerReferenceMany})
+	case f.Local():
+		return at.Fault(`"per_reference" counts effects at a provider, and this flow has none`, "remove it")
+	case f.Intentions == nil || (!f.Intentions.Kit && f.Intentions.Columns["external_id"] == ""):
+		return at.Fault(`"per_reference: many" tells effects apart by the id that each intention stores`,
+			`map "external_id" under the intentions' "columns"`)
 	}
 	return nil
 }

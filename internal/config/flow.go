@@ -33,6 +33,8 @@ type Flow struct {
 	QuietPeriod Duration `yaml:"quiet_period"`
 	// StaleAfter is how long in_progress is believed. Default 15m.
 	StaleAfter Duration `yaml:"stale_after"`
+	// PerReference says how many effects one reference may have. Default: PerReferenceOne.
+	PerReference string `yaml:"per_reference"`
 	// Lookback is how far before the last try the first is assumed to be, when no date says.
 	// Default 30d. Shorter costs fewer requests, but can miss an older effect.
 	Lookback Duration `yaml:"lookback"`
@@ -125,6 +127,14 @@ type Replay struct {
 	MaxReplays Count     `yaml:"max_replays"`
 	Approval   *Approval `yaml:"approval"`
 }
+
+// The values of a flow's "per_reference".
+const (
+	// PerReferenceOne takes a second key for a paid order as a doubt.
+	PerReferenceOne = "one"
+	// PerReferenceMany suits a deposit and its balance, or instalments: each key has an effect of its own.
+	PerReferenceMany = "many"
+)
 
 // Approval sets the size above which a replay needs a plan that another role has approved.
 type Approval struct {

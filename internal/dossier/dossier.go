@@ -85,6 +85,8 @@ type Dossier struct {
 	Invalid string
 	// SharedWith names another key that has this reference and is not failed_final.
 	SharedWith string
+	// Siblings is nil unless SharedWith is set.
+	Siblings *Siblings
 }
 
 // State is the intention's state, or "" when there is no intention.

@@ -104,6 +104,9 @@ type Answer struct {
 	Awaiting *Effect `json:"Awaiting,omitempty"`
 }
 
+// Failed reports whether the provider was asked, and gave no answer that was understood.
+func (a Answer) Failed() bool { return a.Coverage != nil && a.Coverage.Failure != "" }
+
 // Reached reports whether the provider gave an answer that was understood.
 func (a Answer) Reached() bool { return a.Coverage != nil && a.Coverage.Failure == "" }
 

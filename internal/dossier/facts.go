@@ -47,25 +47,3 @@ func digest(lines []string) string {
 	sum := sha256.Sum256([]byte(strings.Join(lines, "\n")))
 	return hex.EncodeToString(sum[:16])
 }
-
-// Standing is the latest decision, or nil when there is none or its facts have changed.
-// A provider that has not answered changes no fact.
-func (d *Dossier) Standing() *Decision {
-	if d.History == nil || d.History.Decision == nil {
-		return nil
-	}
-	decision := d.History.Decision
-	now := d.Facts()
-	if decision.Facts.Local != now.Local || (d.Answer.Reached() && decision.Facts.Provider != now.Provider) {
-		return nil
-	}
-	return decision
-}
-
-// Ruling is the standing decision's ruling, or "".
-func (d *Dossier) Ruling() Ruling {
-	if decision := d.Standing(); decision != nil {
-		return decision.Ruling
-	}
-	return ""
-}

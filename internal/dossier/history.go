@@ -49,9 +49,16 @@ type History struct {
 	ArchiveHash string
 	// SeenIDs lists every effect that the journal has seen or been told of. The provider is asked about them for ever.
 	SeenIDs []string
+	// SawUnnamed means that it has seen an effect that has no id.
+	SawUnnamed bool
 	// Disowned lists the objects that a person has said are not this dossier's.
 	Disowned []string
-	Decision *Decision // the latest, notes aside
+	// Decisions lists those in force, oldest first and notes aside: see standing.go.
+	Decisions []*Decision
+	// LastState is the intention's state as the last attempt left it.
+	LastState State
+	// Sends lists when each try of reprise's was at work. One that is not settled has no end.
+	Sends []Period
 }
 
 // Ruling is the kind of a person's decision.
@@ -61,6 +68,7 @@ type Ruling string
 const (
 	RulingProduced    Ruling = "produced"
 	RulingAbsent      Ruling = "absent"
+	RulingNotOurs     Ruling = "not-ours"
 	RulingAbandon     Ruling = "abandon"
 	RulingReplace     Ruling = "replace"
 	RulingCompensated Ruling = "compensated"
@@ -85,4 +93,23 @@ type Decision struct {
 	Reason     string    `json:"reason,omitempty"`
 	At         time.Time `json:"at,omitzero"`
 	Facts      Facts     `json:"facts,omitzero"`
+	// Version is the DecisionVersion under which it was recorded. The first release wrote none.
+	Version int `json:"version,omitempty"`
+	// Objects lists the provider's objects that "not-ours" disowns, or the look-alikes that "absent" answers for.
+	Objects []string `json:"objects,omitempty"`
+	// Withdraws lists the attempts whose decisions a "reopen" or a rollback puts out of force.
+	Withdraws []int64 `json:"withdraws,omitempty"`
+
+	// The rest is filled in from the attempt, when the journal is read.
+
+	Attempt int64 `json:"-"`
+	// Params and Effects are what the person saw.
+	Params  Params   `json:"-"`
+	Effects []Effect `json:"-"`
+	// TriedSince means that a later attempt found the row in a state that only a new try leaves.
+	TriedSince bool `json:"-"`
 }
+
+// DecisionVersion marks the decisions of this release, so that an older one gains no power that its author did not
+// know of. Since version 2, decisions add up, and "produced" can overrule a doubt about the effect that it names.
+const DecisionVersion = 2

@@ -46,6 +46,7 @@ const (
 	EffectReversed      Code = "effect-reversed"
 	StateConflict       Code = "state-conflict"
 	OrphanEffect        Code = "orphan-effect"
+	DecisionLapsed      Code = "decision-lapsed"
 	PartlyHandled       Code = "partly-handled"
 	EffectConfirmed     Code = "effect-confirmed"
 	ProviderPending     Code = "provider-pending"

@@ -28,12 +28,18 @@ type incident struct {
 // stage migrates a shop whose worker runs. edits are pairs: a passage of its configuration, and what replaces it.
 func stage(t *testing.T, edits ...string) *incident {
 	t.Helper()
+	i := stageWithNoWorker(t, edits...)
+	i.Shop.StartWorker()
+	return i
+}
+
+func stageWithNoWorker(t *testing.T, edits ...string) *incident {
+	t.Helper()
 	t.Parallel()
 	i := &incident{World: shoptest.New(t, shop.Options{Guard: shop.GuardNone})}
 	i.configure(edits...)
 	_, err := i.Migrate(t.Context())
 	i.Check(err)
-	i.Shop.StartWorker()
 	return i
 }
 

@@ -77,8 +77,8 @@ func (b *batch) question(i int) providers.Question {
 // question is what the provider is asked about a dossier, whose intention stores externalID.
 // d may lack its intention and its messages: see packed.List.UnpackHead.
 func (f *Flow) question(d *dossier.Dossier, externalID string) providers.Question {
-	if decision := d.Past().Decision; externalID == "" && decision != nil && decision.Ruling == dossier.RulingProduced {
-		externalID = decision.ExternalID
+	if produced := d.Past().Last(dossier.RulingProduced); produced != nil && externalID == "" {
+		externalID = produced.ExternalID
 	}
 	q := providers.Question{
 		Name:        dossier.ID{Scope: d.Scope, Key: d.Key},
@@ -93,6 +93,11 @@ func (f *Flow) question(d *dossier.Dossier, externalID string) providers.Questio
 		Parent:      d.Parent,
 	}
 	setPeriod(&q, d)
+	if d.OneOfMany() {
+		// The provider must look as if the other instalments were not there, or one would pass for this effect.
+		others := slices.DeleteFunc(d.OthersIDs(), func(id string) bool { return id == externalID })
+		q.Disowned = append(others, q.Disowned...)
+	}
 	if f.Policy.SendsKey {
 		q.Key = d.Key
 	}
@@ -105,5 +110,9 @@ func (v *View) AskAbout(ctx context.Context, c *Case, externalID string) dossier
 	if session == nil {
 		return dossier.Answer{}
 	}
-	return providers.Ask(ctx, session, c.Flow.question(&c.Dossier, externalID))[0]
+	q := c.Flow.question(&c.Dossier, externalID)
+	if stored := c.ExternalID(); stored != "" && !slices.Contains(q.SeenIDs, stored) {
+		q.SeenIDs = append(slices.Clone(q.SeenIDs), stored)
+	}
+	return providers.Ask(ctx, session, q)[0]
 }

@@ -130,9 +130,6 @@ func (s *ownerSearch) takeIn(d *dossier.Dossier) {
 		owner.GaveUpOn = reference
 	}
 	ids := slices.Clone(d.Past().SeenIDs)
-	if decision := d.Past().Decision; decision != nil && decision.Ruling == dossier.RulingProduced {
-		ids = append(ids, decision.ExternalID)
-	}
 	if d.Intention != nil {
 		ids = append(ids, d.Intention.ExternalID)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 	"slices"
+	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
@@ -167,9 +168,15 @@ func readClosed(ctx context.Context, flow *Flow, s Selection, visit intentions.V
 	})
 }
 
-// addJournalled adds the dossiers that the journal keeps open, and its closed ones that the selection asks for.
+// addJournalled adds the dossiers that the journal keeps open or watches, and its closed ones that the selection asks for.
 func (l firstLook) addJournalled(ctx context.Context, flow *Flow, rows *flowRows) error {
 	ids, err := l.Journal.Unfinished(ctx, flow.Name)
+	if err == nil && !flow.Local() {
+		// An effect can still appear after a person has closed its dossier.
+		var watched []dossier.ID
+		watched, err = l.Journal.ClosedWithin(ctx, flow.Name, time.Duration(flow.Lookback))
+		ids = append(ids, watched...)
+	}
 	if err == nil && l.selection.wantsClosed(flow) {
 		var closed []dossier.ID
 		closed, err = l.Journal.Find(ctx, flow.Name, l.selection.ID)

@@ -63,7 +63,8 @@ func (s Selection) takesVerdict(c *Case) bool {
 }
 
 func (c *Case) answersTo(name string) bool {
-	if slices.Contains([]string{c.Name(), c.Reference, c.CorrelationID, c.ExternalID(), c.Past().ExternalID}, name) {
+	names := []string{c.Name(), c.Reference, c.CorrelationID, c.ExternalID(), c.Past().ExternalID}
+	if slices.Contains(names, name) || slices.Contains(c.Past().SeenIDs, name) {
 		return true
 	}
 	return slices.ContainsFunc(c.Failed, func(m *dossier.Message) bool { return name == m.Row() || name == m.CorrelationID })

@@ -16,7 +16,7 @@ import (
 // usesReference reports whether an effect with the dossier's reference could be its own.
 // closed says that a person has closed the dossier.
 func usesReference(d *dossier.Dossier, closed bool) bool {
-	if closed || d.State() == dossier.FailedFinal {
+	if closed || d.State() == dossier.FailedFinal || (!d.Past().SupersededAt.IsZero() && len(d.Failed) == 0) {
 		return false
 	}
 	if d.Key == "" {
@@ -27,7 +27,6 @@ func usesReference(d *dossier.Dossier, closed bool) bool {
 
 // markShared sets SharedWith on the cases, of one flow, whose reference another of them uses.
 func markShared(cases []*Case) {
-	type effectName struct{ account, reference string }
 	// Two users are enough, since one of them is not the case itself.
 	users := make(map[effectName][2]*Case, len(cases))
 	for _, c := range cases {
@@ -47,6 +46,7 @@ func markShared(cases []*Case) {
 			}
 		}
 	}
+	linkSiblings(cases)
 }
 
 // markSharedFrom is markShared for the dossiers of one flow, from start onwards, that were assembled on different pages.
@@ -65,6 +65,7 @@ func (b *batch) markSharedFrom(start int) {
 
 // markSharedWithOtherFlows sets SharedWith on the cases of a flow whose reference another flow uses at their provider.
 func (v *View) markSharedWithOtherFlows(ctx context.Context, flow *Flow, cases []*Case, references join.Names) error {
+	lists := siblingLists{}
 	for _, other := range v.sameProvider(flow) {
 		users, err := v.usersIn(ctx, other, references)
 		if err != nil && !misconfigured(err) {
@@ -80,6 +81,8 @@ func (v *View) markSharedWithOtherFlows(ctx context.Context, flow *Flow, cases [
 				includeTries(&c.Dossier, triesThatMayHavePaid(user.Dossier))
 				if user.stillUses {
 					c.SharedWith = cmp.Or(c.SharedWith, user.Name()+" of flow "+other.Name)
+					lists.of(c).add(other.asSibling(user.Dossier))
+					lists.of(c).giveTo(c)
 				}
 			}
 		}
@@ -119,8 +122,7 @@ func (v *View) usersIn(ctx context.Context, flow *Flow, references join.Names) (
 	for _, d := range found {
 		d.History = histories[d.ID]
 		// Without its messages, there is no telling whether the decision still stands.
-		decision := d.Past().Decision
-		add(d, usesReference(d, decision != nil && decision.Ruling.Closes()))
+		add(d, usesReference(d, d.Past().Closing() != nil))
 	}
 	return users, v.tolerate(err)
 }

@@ -45,7 +45,7 @@ func Choose(cases []*preview.Case, named []string) Work {
 		case !allowed:
 			work.leave(c, audit.Converge, dossier.OutcomeSkipped, `"writes" does not list succeeded, so the dossier stays as it is`)
 		case c.Ruling() == dossier.RulingRolledBack && !slices.Contains(named, c.Name()):
-			work.leave(c, ch.Intent.Action, dossier.OutcomeSkipped, c.History.Decision.Author+" rolled it back; name it with --key to redo it")
+			work.leave(c, ch.Intent.Action, dossier.OutcomeSkipped, c.Standing().Author+" rolled it back; name it with --key to redo it")
 		case callsFinish(ch) && finishWait(c) > 0:
 			work.leave(c, audit.Converge, dossier.OutcomeSkipped, change.FinishWaits(finishWait(c)))
 		default:

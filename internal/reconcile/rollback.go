@@ -31,7 +31,7 @@ func Rollback(ctx context.Context, view *preview.View, id audit.RunID, keys []st
 	})
 	// The latest change to a dossier is the one that can be undone.
 	slices.Reverse(attempts)
-	var seeds []*preview.Case
+	var stubs []*preview.Case
 	latest := map[dossier.ID]*audit.Attempt{}
 	for _, a := range attempts {
 		flow := view.Flow(a.Flow)
@@ -39,22 +39,25 @@ func Rollback(ctx context.Context, view *preview.View, id audit.RunID, keys []st
 			return work, nil, fmt.Errorf("run %s changed flow %s, which is not in this configuration", id, a.Flow)
 		}
 		if latest[a.ID] == nil {
-			seed := flow.Stub(a.ID)
-			seed.Params = a.Intent.Params
+			stub := flow.Stub(a.ID)
+			stub.Params = a.Intent.Params
 			latest[a.ID] = a
-			seeds = append(seeds, seed)
+			stubs = append(stubs, stub)
 		}
 	}
-	cases, err := view.Refresh(ctx, seeds, func(*preview.Case) bool { return true })
+	cases, err := view.Refresh(ctx, stubs, func(*preview.Case) bool { return true })
 	if err != nil {
 		return work, nil, err
 	}
 	for _, c := range cases {
 		ch := change.New(c, audit.Undo)
-		ch.Intent.Decision = &dossier.Decision{Ruling: dossier.RulingRolledBack}
+		ch.Intent.Decision = &dossier.Decision{Ruling: dossier.RulingRolledBack, Version: dossier.DecisionVersion}
+		if latest[c.ID].Intent.Action == audit.Decide {
+			ch.Intent.Decision.Withdraws = []int64{latest[c.ID].Number}
+		}
 		why := objectionToUndo(c, latest[c.ID])
 		if why == "" {
-			why = undo(&ch, latest[c.ID])
+			why = addUndo(&ch, latest[c.ID])
 		}
 		if why != "" {
 			work.leave(c, audit.Undo, dossier.OutcomeFailed, "refused: "+why)
@@ -65,17 +68,26 @@ func Rollback(ctx context.Context, view *preview.View, id audit.RunID, keys []st
 	return work, cases, nil
 }
 
+// changedSomething reports whether an attempt has left anything to undo, or to refuse to undo.
 func changedSomething(a *audit.Attempt) bool {
 	if a.Intent.Decision != nil && a.Intent.Decision.Ruling == dossier.RulingNote {
 		return false
 	}
-	moved := a.Intent.State != "" && a.Result.After != nil && a.Result.After.State == a.Intent.State && a.Outcome != dossier.OutcomeSkipped
-	takenBack := a.SentAt != nil && a.Result.After != nil && a.Result.After.State != a.Intent.Before.State
-	return a.Outcome == dossier.OutcomeSucceeded || a.Result.Tried || a.Result.FinishCalled || moved || takenBack
+	return a.Outcome == dossier.OutcomeSucceeded || a.Result.Tried || a.Result.FinishCalled || wroteState(a)
+}
+
+// wroteState reports whether an attempt moved its intention. A move that the application made meanwhile is not ours.
+func wroteState(a *audit.Attempt) bool {
+	if a.Intent.State == "" || a.Result.After == nil || a.Result.After.State != a.Intent.State {
+		return false
+	}
+	// A send that was taken back is skipped too, but has written its state.
+	return a.Outcome != dossier.OutcomeSkipped || a.SentAt != nil
 }
 
 func objectionToUndo(c *preview.Case, a *audit.Attempt) string {
 	after := a.Result.After
+	latest := c.Past().Latest()
 	switch {
 	case a.Result.FinishCalled:
 		return "the application was asked to finish it, and that cannot be rolled back"
@@ -85,29 +97,52 @@ func objectionToUndo(c *preview.Case, a *audit.Attempt) string {
 		return "it was sent, and a send cannot be undone; an external effect would need a compensation"
 	case a.Intent.Action == audit.Undo:
 		return "that run was itself a rollback; reconcile or decide again instead"
+	case a.Intent.Decision != nil && a.Intent.Decision.Ruling == dossier.RulingReopen:
+		return "that run withdrew a decision; record the decision again instead"
 	case c.Past().LastSend.After(*a.SettledAt):
 		return "it has been sent since; an external effect would need a compensation"
-	case c.Past().Decision != nil && c.Past().Decision.At.After(*a.SettledAt):
-		return "the decision " + string(c.Past().Decision.Ruling) + " has been recorded since"
+	case latest != nil && latest.At.After(*a.SettledAt):
+		return "the decision " + string(latest.Ruling) + " has been recorded since"
 	case c.State() != after.State || c.Facts().Local != a.Result.Facts.Local || len(c.Live) > 0 || c.Past().HeldBy != "":
 		return "its rows have changed since that run"
+	case c.Past().Closing() != nil && !c.Ruling().Closes():
+		return `the decision that closed it has lapsed; look at it again, and decide "reopen" if that is right`
+	case a.Outcome != dossier.OutcomeSucceeded && c.Intention != nil && c.Intention.TouchedAt.After(a.Intent.LastTry):
+		// reprise's own writes move no date.
+		return "the application wrote its row during that run"
 	}
 	return ""
 }
 
-// undo adds to ch what reverses an attempt, or says why nothing can.
-func undo(ch *change.Change, a *audit.Attempt) string {
-	before := a.Intent.Before
-	after := a.Result.After
-	if before.State != after.State || a.Intent.ExternalID != "" {
-		ch.Intent.RestoreTo = &before
-		ch.Intent.Statements = a.Intent.Statements && before.State != after.State
-	}
-	if ch.Intent.Statements && len(ch.Case.Flow.OnRollback) == 0 {
-		return `statements ran with the change, and the flow has no "on_rollback" to undo them`
-	}
+// addUndo adds to ch what reverses an attempt, or says why nothing can. It undoes only what the attempt wrote,
+// and only where that value still stands.
+func addUndo(ch *change.Change, a *audit.Attempt) string {
+	c := ch.Case
 	if a.Intent.Close {
-		ch.Intent.Restore = slices.DeleteFunc(slices.Clone(a.Intent.Messages), func(k audit.Kept) bool { return slices.Contains(after.Messages, k.Row()) })
+		for _, message := range a.Intent.Messages {
+			queued := slices.ContainsFunc(c.Failed, func(m *dossier.Message) bool { return m.Row() == message.Row() })
+			if !queued && !slices.Contains(a.Result.After.Messages, message.Row()) {
+				ch.Intent.Restore = append(ch.Intent.Restore, message)
+			}
+		}
+	}
+	undoState := wroteState(a) && c.State() == a.Intent.State
+	undoID := a.Intent.ExternalID != "" && c.ExternalID() == a.Intent.ExternalID
+	if ch.Intent.RestoreTo != nil || (!undoState && !undoID) {
+		return ""
+	}
+	restored := a.Intent.Before
+	if !undoState {
+		restored.State = ch.Intent.Before.State
+		restored.Stored = ch.Intent.Before.Stored
+	}
+	if !undoID {
+		restored.ExternalID = ch.Intent.Before.ExternalID
+	}
+	ch.Intent.RestoreTo = &restored
+	ch.Intent.Statements = undoState && a.Intent.Statements
+	if ch.Intent.Statements && len(c.Flow.OnRollback) == 0 {
+		return `statements ran with the change, and the flow has no "on_rollback" to undo them`
 	}
 	return ""
 }

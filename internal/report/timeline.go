@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/audit"
@@ -81,6 +82,8 @@ func describeAttempt(a *audit.Attempt) (kind, text string) {
 		return "decision", "this key replaces " + d.Replaces
 	case d.By != "":
 		return "decision", "replace, by key " + d.By
+	case d.Ruling == dossier.RulingNotOurs:
+		return "decision", "not-ours: " + strings.Join(d.Objects, ", ")
 	case d.ExternalID != "":
 		return "decision", string(d.Ruling) + ", with " + d.ExternalID
 	}

@@ -52,13 +52,14 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 	counts := map[Name]float64{}
 	var judged []*preview.Case
 	for _, c := range result.Cases {
-		if f.At.Sub(began(c)) > flow.Policy.ConvergeWithin && !began(c).IsZero() {
+		// One that a person closed is open only while its provider cannot be asked.
+		if f.At.Sub(began(c)) > flow.Policy.ConvergeWithin && !began(c).IsZero() && !c.Ruling().Closes() {
 			counts[OverdueDossiers]++
 		}
 		if deadline := c.Answer.Deadline(); !deadline.IsZero() && deadline.Sub(f.At) < expiryNotice {
 			counts[ExpiringAuthorisations]++
 		}
-		if len(classify.Effects(&c.Dossier)) > 1 {
+		if classify.Duplicated(&c.Dossier) {
 			counts[DoubleEffects]++
 		}
 		switch {

@@ -15,8 +15,8 @@ import (
 func Rows(c *preview.Case) string {
 	past := c.Past()
 	decided := int64(0)
-	if past.Decision != nil {
-		decided = past.Decision.At.UnixMicro()
+	if latest := past.Latest(); latest != nil {
+		decided = latest.At.UnixMicro()
 	}
 	text := fmt.Sprintf("%s %s %d %d %q %t", c.Facts().Local, c.State(), len(c.Live), decided, past.HeldBy, c.Invalid == "")
 	return audit.Hash([]byte(text))[:32]

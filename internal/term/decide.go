@@ -23,6 +23,7 @@ var meanings = map[dossier.Ruling]string{
 	Skip:                      "leave it as it is",
 	dossier.RulingProduced:    "I checked: the effect exists",
 	dossier.RulingAbsent:      "I checked: it did not happen",
+	dossier.RulingNotOurs:     "I checked: what it shows is another's",
 	dossier.RulingAbandon:     "close it, and archive its messages",
 	dossier.RulingReplace:     "close it; a new key takes over",
 	dossier.RulingCompensated: "close it; I made a refund",
@@ -64,6 +65,8 @@ func (o *Out) AskDecision(ctx context.Context, c *preview.Case, title, reason st
 		fields = append(fields, input("The effect's id at the provider", &decision.ExternalID))
 	case reconcile.NeedsRefundID:
 		fields = append(fields, input("The refund's id at the provider", &decision.ExternalID))
+	case reconcile.NeedsObjectID:
+		fields = append(fields, input("The id of the object that is another's", &decision.ExternalID))
 	case reconcile.NeedsSuccessor:
 		fields = append(fields, input("The key of the new intention", &decision.By))
 	}

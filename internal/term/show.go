@@ -48,11 +48,16 @@ func (o *Out) Evidence(c *preview.Case) {
 	note("waits on", strings.Join(report.Names(c.WaitsOn()), ", "))
 	note("waiting on it", strings.Join(report.Names(c.Waiters(report.MaxWaiters)), ", "))
 	note("last error", report.Clip(c.LastError(), 80))
-	if d := c.Past().Decision; d != nil && c.Standing() != nil {
-		note("decision", string(d.Ruling)+", by "+d.Author)
-	} else if d != nil {
-		note("decision", string(d.Ruling)+", by "+d.Author+"; it has lapsed, since the facts have changed")
+	for _, d := range c.Past().Decisions {
+		switch {
+		case d.Ruling == dossier.RulingReopen:
+		case c.Stands(d):
+			note("decision", string(d.Ruling)+", by "+d.Author)
+		default:
+			note("decision", string(d.Ruling)+", by "+d.Author+"; it has lapsed, since the facts have changed")
+		}
 	}
+	note("disowned", strings.Join(c.Past().Disowned, ", "))
 	if len(notes) > 0 {
 		o.Table([]string{"", ""}, notes)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/call"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/providers"
@@ -95,6 +96,7 @@ func policy(flow *preview.Flow) classify.Policy {
 	}
 	if flow.Intentions != nil {
 		p.Retention = time.Duration(flow.Intentions.Retention)
+		_, p.WritesSucceeded = flow.Intentions.Writes[dossier.Succeeded]
 	}
 	if flow.Provider != nil {
 		info := flow.Provider.Info()

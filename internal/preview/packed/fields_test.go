@@ -19,7 +19,7 @@ func fill(t *rapid.T, v reflect.Value) {
 	case time.Time:
 		v.Set(reflect.ValueOf(time.Unix(rapid.Int64Range(-62135596800, 253402300799).Draw(t, "s"), rapid.Int64Range(0, 999999999).Draw(t, "ns")).UTC()))
 		return
-	case *dossier.History, dossier.Answer, dossier.Clocks:
+	case *dossier.History, *dossier.Siblings, dossier.Answer, dossier.Clocks:
 		return
 	}
 	switch v.Kind() {

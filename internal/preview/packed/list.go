@@ -15,8 +15,9 @@ type List[Note any] struct {
 	codec *Codec
 	seed  maphash.Seed
 	items []item[Note]
-	// histories are kept as they are, since few dossiers have one.
+	// histories and siblings are kept as they are, since few dossiers have them.
 	histories map[dossier.ID]*dossier.History
+	siblings  map[dossier.ID]*dossier.Siblings
 }
 
 type item[Note any] struct {
@@ -28,7 +29,12 @@ type item[Note any] struct {
 
 // NewList returns an empty list.
 func NewList[Note any](codec *Codec) *List[Note] {
-	return &List[Note]{codec: codec, seed: maphash.MakeSeed(), histories: map[dossier.ID]*dossier.History{}}
+	return &List[Note]{
+		codec:     codec,
+		seed:      maphash.MakeSeed(),
+		histories: map[dossier.ID]*dossier.History{},
+		siblings:  map[dossier.ID]*dossier.Siblings{},
+	}
 }
 
 // Len counts the dossiers.
@@ -53,6 +59,9 @@ func (l *List[Note]) Set(i int, d *dossier.Dossier) {
 	if d.History != nil {
 		l.histories[d.ID] = d.History
 	}
+	if d.Siblings != nil {
+		l.siblings[d.ID] = d.Siblings
+	}
 }
 
 // Note returns the note of dossier i.
@@ -65,6 +74,7 @@ func (l *List[Note]) Unpack(i int, d *dossier.Dossier) {
 	unpacker.head(d, new(string))
 	unpacker.rest(d)
 	d.History = l.histories[d.ID]
+	d.Siblings = l.siblings[d.ID]
 }
 
 // UnpackHead is a quicker Unpack that leaves out the intention and the messages.
@@ -74,6 +84,7 @@ func (l *List[Note]) UnpackHead(i int, d *dossier.Dossier) (externalID string) {
 	unpacker.id(&d.ID)
 	unpacker.head(d, &externalID)
 	d.History = l.histories[d.ID]
+	d.Siblings = l.siblings[d.ID]
 	return externalID
 }
 
