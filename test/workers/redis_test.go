@@ -57,7 +57,7 @@ func TestTroubleBetweenRepriseAndRedisLosesNothing(t *testing.T) {
 		}
 
 		before := app.Redis.Content()
-		checkup := cli.Must("doctor").Says("can be taken back")
+		checkup := cli.Must("doctor").Says("may change the broker")
 		cli.Must("preview")
 		expect(t, "Redis is the same after doctor and preview", maps.Equal(app.Redis.Content(), before), true)
 		expect(t, "doctor prints the password", strings.Contains(checkup.Stdout, RedisPassword), false)
@@ -112,8 +112,8 @@ func TestARedisThatIsAwayStopsOnlyItsFlow(t *testing.T) {
     queues: [{type: table, table: failed_mail, fields: {key: key}}]
 `)
 	app.Redis.Stop()
-	result := cli.Run("preview", "--json")
+	result := cli.Run("preview", "--json").Says("the broker cannot be read")
 	expect(t, "the dossiers in sight", tally(result, "dossier", "key"), "map[mail-1:1]")
-	result.Expect(2).Says("the broker cannot be read")
+	result.Expect(2)
 	expect(t, "it prints the password", strings.Contains(result.Stderr, RedisPassword), false)
 }
