@@ -46,7 +46,12 @@ BEGIN
         GRANT USAGE ON SCHEMA reprise TO reprise_viewer;
         GRANT SELECT ON ALL TABLES IN SCHEMA reprise TO reprise_viewer;
         GRANT INSERT ON reprise.journal, reprise.archive TO reprise_operator, reprise_serve;
-        GRANT INSERT, UPDATE ON reprise.runs, reprise.attempts, reprise.passes TO reprise_operator, reprise_serve;
+        GRANT INSERT, UPDATE ON reprise.passes TO reprise_operator, reprise_serve;
+        -- Only the columns that finish a run and settle an attempt. Triggers then freeze the row.
+        REVOKE UPDATE ON reprise.runs, reprise.attempts FROM reprise_operator, reprise_serve;
+        GRANT INSERT, UPDATE (finished_at, report) ON reprise.runs TO reprise_operator, reprise_serve;
+        GRANT INSERT, UPDATE (holder, intent, sent_at, outcome, result, external_id, settled_at, unfinished)
+            ON reprise.attempts TO reprise_operator, reprise_serve;
         GRANT INSERT ON reprise.halts, reprise.approvals TO reprise_operator;
         GRANT DELETE ON reprise.archive TO reprise_operator; -- purge
         GRANT INSERT, UPDATE ON reprise.look_ups, reprise.rates, reprise.alerts TO reprise_serve;

@@ -149,8 +149,9 @@ func (d *doctor) journal(ctx context.Context, c *check) error {
 	var role string
 	var writable bool
 	err = pool.QueryRow(ctx, `SELECT quote_ident(current_user), bool_and(has_table_privilege(t.oid, 'INSERT')
-			AND (relname NOT IN ('runs', 'attempts') OR has_table_privilege(t.oid, 'UPDATE')))
-		FROM pg_class t WHERE relnamespace = 'reprise'::regnamespace AND relkind = 'r' AND relname <> 'migrations'`).Scan(&role, &writable)
+			AND (relname NOT IN ('runs', 'attempts') OR has_any_column_privilege(t.oid, 'UPDATE')))
+		FROM pg_class t WHERE relnamespace = 'reprise'::regnamespace
+		AND relname IN ('journal', 'archive', 'runs', 'attempts')`).Scan(&role, &writable)
 	if err != nil {
 		return err
 	}
