@@ -9,7 +9,8 @@ import (
 const braintreeViewer = `"viewer": {"merchant": {"id": "4242"}}`
 
 var braintree = API{
-	Keys: "account: '" + Account + "', public_key: public, private_key: " + Secret,
+	Keys:     "account: '" + Account + "', public_key: public, private_key: " + Secret,
+	ListMark: `"A"`,
 	Lies: []string{
 		`{"errors": [{"message": "An error occurred."}], "data": {` + braintreeViewer + `,
 		  "search": {"transactions": {"edges": [], "pageInfo": {"hasNextPage": false}}}}}`,

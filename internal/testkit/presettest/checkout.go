@@ -6,8 +6,9 @@ import (
 )
 
 var checkout = API{
-	Keys:    "api_key: " + Secret,
-	Declare: "canary: " + Canary,
+	Keys:     "api_key: " + Secret,
+	Declare:  "canary: " + Canary,
+	ListMark: "reference=A",
 	Lies: []string{
 		`{"limit": 100, "skip": 0, "total_count": 11, "data": []}`,
 		`{"limit": 100, "skip": 0, "total_count": 1}`,

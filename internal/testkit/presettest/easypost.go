@@ -13,10 +13,11 @@ import (
 const shipmentsWait = 30 * time.Minute
 
 var easypost = API{
-	Keys:    "api_key: " + Secret,
-	Declare: "canary: " + Canary + ", reach_back: 1h",
-	ByDate:  true,
-	Lacks:   []dossier.Evidence{dossier.Pending, dossier.Refused},
+	Keys:     "api_key: " + Secret,
+	Declare:  "canary: " + Canary + ", reach_back: 1h",
+	ByDate:   true,
+	Lacks:    []dossier.Evidence{dossier.Pending, dossier.Refused},
+	ListMark: "page_size",
 	Lies: []string{
 		`{"shipments": []}`,
 		`{"shipments": [], "has_more": true}`,

@@ -6,8 +6,9 @@ import (
 )
 
 var gocardless = API{
-	Keys:   "account: '" + Account + "', reference: metadata.order, api_key: " + Secret,
-	ByDate: true,
+	Keys:     "account: '" + Account + "', reference: metadata.order, api_key: " + Secret,
+	ByDate:   true,
+	ListMark: "creditor=",
 	Lies: []string{
 		`{"payments": []}`,
 		`{"payments": [], "meta": {"cursors": {"before": null}}}`,

@@ -7,8 +7,9 @@ import (
 )
 
 var mercadopago = API{
-	Keys:    "account: " + Account + ", api_key: " + Secret,
-	Declare: "canary: " + Canary,
+	Keys:     "account: " + Account + ", api_key: " + Secret,
+	Declare:  "canary: " + Canary,
+	ListMark: "reference=A",
 	Lies: []string{
 		`{"paging": {"total": 31, "limit": 30, "offset": 0}, "results": []}`,
 		`{"paging": {"total": 0, "limit": 30, "offset": 0}}`,

@@ -11,8 +11,9 @@ import (
 const paypalDate = "2006-01-02T15:04:05-0700"
 
 var paypal = API{
-	Keys:   "account: '" + Account + "', client_id: client, secret: " + Secret,
-	ByDate: true,
+	Keys:     "account: '" + Account + "', client_id: client, secret: " + Secret,
+	ByDate:   true,
+	ListMark: "page_size",
 	Lies: []string{
 		`{"name": "INVALID_REQUEST", "message": "Data for the given start date is not available."}`,
 		`{"account_number": "4242", "transaction_details": [], "total_items": 0, "total_pages": 0}`,

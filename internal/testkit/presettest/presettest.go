@@ -41,6 +41,8 @@ type API struct {
 	ByDate  bool
 	// Lacks lists what its list never shows.
 	Lacks []dossier.Evidence
+	// ListMark is in the address or the body of each request for the list of reference "A", and of no other.
+	ListMark string
 	// Lies are 200 replies to a list that show no payment, and must not be believed.
 	Lies  []string
 	serve func(*call) (status int, reply object)

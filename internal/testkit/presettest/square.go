@@ -6,8 +6,9 @@ import (
 )
 
 var square = API{
-	Keys:   "account: '" + Account + "', location: L2, api_key: " + Secret,
-	ByDate: true,
+	Keys:     "account: '" + Account + "', location: L2, api_key: " + Secret,
+	ByDate:   true,
+	ListMark: "begin_time",
 	Lies: []string{
 		`{"errors": [{"category": "API_ERROR", "code": "INTERNAL_SERVER_ERROR"}]}`,
 		`{"message": "Maintenance"}`,
