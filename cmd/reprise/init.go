@@ -5,14 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise"
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise"
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/setup/draft"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/term"
@@ -22,6 +24,7 @@ import (
 type initOptions struct {
 	database, table string
 	schema          bool
+	preset          string
 	// answers holds the flags that answer a question, by its name.
 	answers map[string]*string
 }
@@ -38,10 +41,14 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 ` + config.Gap + `. It overwrites no file, writes no secret, and guesses no setting that permits a send.`,
 		Example: `  reprise init --database postgres://reprise@db.internal/shop
   reprise init --provider stripe --account acct_123 --reference metadata.order --timezone UTC
+  reprise init --preset-source paypal
   reprise init --schema`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if o.schema {
 				return c.printSchema()
+			}
+			if cmd.Flags().Changed("preset-source") {
+				return c.printPreset(o.preset)
 			}
 			return c.draft(cmd.Context(), o)
 		},
@@ -49,25 +56,42 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 	flags := cmd.Flags()
 	flags.StringVar(&o.database, "database", "", "the application's database, as a postgres:// or mysql:// `URL` (default $DATABASE_URL)")
 	flags.StringVar(&o.table, "table", "", "the `table` of idempotency records (default: the likeliest)")
-	o.answers["provider"] = flags.String("provider", "", "the provider's `type`: "+strings.Join(providerChoices(), ", "))
-	o.answers["account"] = flags.String("account", "", "the `id` of the Stripe account or the Mollie profile")
+	o.answers["provider"] = flags.String("provider", "",
+		"the provider's `type`: "+strings.Join(adapterChoices(), ", ")+", or a preset such as paypal")
+	o.answers["account"] = flags.String("account", "", "the `id` of the account at the provider")
 	o.answers["reference"] = flags.String("reference", "", "the `place` where a payment carries its reference, such as metadata.order")
 	o.answers["timezone"] = flags.String("timezone", "", "the `zone` of dates that carry none, such as Europe/Paris")
 	flags.BoolVar(&o.schema, "schema", false, "print the configuration's JSON Schema, for an editor, and do nothing else")
-	cmd.MarkFlagsMutuallyExclusive("schema", "database")
+	flags.StringVar(&o.preset, "preset-source", "", "print the preset of this `type`, and do nothing else")
+	cmd.MarkFlagsMutuallyExclusive("schema", "database", "preset-source")
+	_ = cmd.RegisterFlagCompletionFunc("preset-source",
+		cobra.FixedCompletions(presetNames(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(providerChoices(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
 func (c *cli) printSchema() error {
 	if c.out.JSON {
-		term.Line(c.out, struct {
+		report.Line(c.out.Stdout, struct {
 			Type   string          `json:"type"`
 			Schema json.RawMessage `json:"schema"`
 		}{"summary", reprise.Schema})
 		return nil
 	}
 	_, err := c.out.Stdout.Write(reprise.Schema)
+	return err
+}
+
+func (c *cli) printPreset(name string) error {
+	kind, _ := wire.BuiltIn().Provider(name)
+	if kind.Preset == "" {
+		return usageError(config.UnknownName("preset", name, presetNames()))
+	}
+	if c.out.JSON {
+		report.Line(c.out.Stdout, map[string]string{"type": "summary", "preset": name, "source": kind.Preset})
+		return nil
+	}
+	_, err := io.WriteString(c.out.Stdout, kind.Preset)
 	return err
 }
 
@@ -138,3 +162,18 @@ func writeNew(path, text string) error {
 }
 
 func providerChoices() []string { return draft.ProviderChoices(wire.BuiltIn()) }
+
+func presetNames() []string {
+	var names []string
+	for _, kind := range wire.BuiltIn().Providers {
+		if kind.Preset != "" {
+			names = append(names, kind.Name)
+		}
+	}
+	return names
+}
+
+// adapterChoices leaves out the presets, so that a new one changes no help text.
+func adapterChoices() []string {
+	return slices.DeleteFunc(providerChoices(), func(name string) bool { return slices.Contains(presetNames(), name) })
+}

@@ -64,6 +64,7 @@ type effectLine struct {
 	Amount    string           `json:"amount,omitempty"`
 	Currency  string           `json:"currency,omitempty"`
 	CreatedAt time.Time        `json:"created_at,omitzero"`
+	Dashboard string           `json:"dashboard,omitempty"`
 }
 
 type lookAlikeLine struct {
@@ -79,6 +80,17 @@ func lookAlikeLineOf(o dossier.LookAlike) lookAlikeLine {
 		effectLine: effectLineOf(*o.Effect), Resemblance: o.Resemblance,
 		Reference: o.Reference, Customer: o.Customer, Parent: o.Parent,
 	}
+}
+
+// Dashboard is the address at which a person can see one of a case's objects, or "".
+func Dashboard(c *preview.Case, id string) string {
+	if c.Flow == nil || c.Flow.Provider == nil || id == "" {
+		return ""
+	}
+	if addressOf := c.Flow.Provider.Info().Dashboard; addressOf != nil {
+		return addressOf(id)
+	}
+	return ""
 }
 
 func effectLineOf(e dossier.Effect) effectLine {
@@ -116,7 +128,9 @@ func Dossier(c *preview.Case) DossierLine {
 		line.ExternalID = c.Intention.ExternalID
 	}
 	for _, e := range c.Answer.Effects {
-		line.Effects = append(line.Effects, effectLineOf(e))
+		effect := effectLineOf(e)
+		effect.Dashboard = Dashboard(c, e.ID)
+		line.Effects = append(line.Effects, effect)
 	}
 	if awaiting := c.Answer.Awaiting; awaiting != nil {
 		line.Awaiting = new(effectLineOf(*awaiting))

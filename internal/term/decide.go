@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
+	"github.com/reprise/reprise/internal/report"
 )
 
 // The answers of a walk that are no decision.
@@ -46,7 +47,7 @@ func (o *Out) AskDecision(ctx context.Context, c *preview.Case, title, reason st
 		offer(ruling)
 	}
 	offer(Quit)
-	err := o.Ask(ctx, huh.NewSelect[dossier.Ruling]().Title(Safe(title)).
+	err := o.Ask(ctx, huh.NewSelect[dossier.Ruling]().Title(report.Safe(title)).
 		Description("Runbook: reprise explain "+string(c.Verdict.Code)).Options(options...).Value(&decision.Ruling))
 	if err != nil || decision.Ruling == Skip || decision.Ruling == Quit {
 		return decision, err

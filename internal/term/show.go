@@ -43,6 +43,12 @@ func (o *Out) Evidence(c *preview.Case) {
 	}
 	note("effect", c.Flow.Effect)
 	note("owner", c.Flow.Owner)
+	for _, effect := range c.Answer.Effects {
+		note("dashboard", report.Dashboard(c, effect.ID))
+	}
+	for _, lookAlike := range c.Answer.LookAlikes {
+		note("dashboard", report.Dashboard(c, lookAlike.ID))
+	}
 	note("correlation id", c.CorrelationID)
 	note("aggregate", c.Aggregate)
 	note("waits on", strings.Join(report.Names(c.WaitsOn()), ", "))

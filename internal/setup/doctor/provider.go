@@ -55,6 +55,12 @@ func (d *doctor) provider(ctx context.Context, flow *preview.Flow) {
 		}
 		return nil
 	})
+	for _, warning := range flow.Provider.Info().Warnings {
+		d.run(ctx, subject, "settings", func(_ context.Context, c *check) error {
+			c.add(Warning, "%s", warning.Message).fix("%s", warning.Fix).at(warning.In(at))
+			return nil
+		})
+	}
 	if clock, ok := session.(providers.Clock); ok && d.probes[flow.Provider] != nil {
 		d.run(ctx, subject, "clock", func(_ context.Context, c *check) error {
 			c.clock("the provider", clock.Skew())

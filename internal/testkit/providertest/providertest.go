@@ -34,6 +34,8 @@ func (p Payment) Cents() int64 { return cmp.Or(p.Minor, Amount.Minor) }
 // World is an adapter, set up to prove absence over the last 30 days, and what stands behind it.
 type World struct {
 	Provider providers.Provider
+	// Lacks lists what the provider never shows, as a list of bought labels has no refusal.
+	Lacks []dossier.Evidence
 	// Add creates a payment and returns its id.
 	Add func(Payment) string
 	// Succeed turns a pending payment into a success.

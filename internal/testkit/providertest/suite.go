@@ -3,6 +3,7 @@ package providertest
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -37,6 +38,9 @@ func testEvidence(t *testing.T, w World) {
 		dossier.Produced: dossier.EffectConfirmed, dossier.Pending: dossier.ProviderPending,
 		dossier.Refused: dossier.ProviderRefused, dossier.Reversed: dossier.EffectReversed,
 	} {
+		if slices.Contains(w.Lacks, evidence) {
+			continue
+		}
 		q := Tried(string(evidence), time.Hour)
 		id := w.Add(Payment{Reference: q.Reference, Evidence: evidence, Created: q.FirstTry})
 		effects := Expect(t, w.Provider.Session(), q, code).Effects
@@ -117,16 +121,19 @@ func testExternalIDs(t *testing.T, w World) {
 }
 
 func testAskingAgain(t *testing.T, w World) {
-	held := w.add("held", dossier.Pending, 5*time.Hour)
 	w.add("old", dossier.Produced, 9*24*time.Hour)
 	session := w.Provider.Session()
-	Expect(t, session, Tried("held", 5*time.Hour), dossier.ProviderPending)
 	Expect(t, session, Tried("late", 5*time.Hour), dossier.EffectAbsent)
-	w.Succeed(held)
 	w.add("late", dossier.Produced, 0)
-	Expect(t, session, Tried("held", 5*time.Hour), dossier.EffectConfirmed)
 	Expect(t, session, Tried("late", 5*time.Hour), dossier.EffectConfirmed)
 	Expect(t, session, Tried("old", 9*24*time.Hour), dossier.EffectConfirmed)
+	if slices.Contains(w.Lacks, dossier.Pending) {
+		return
+	}
+	held := w.add("held", dossier.Pending, 5*time.Hour)
+	Expect(t, session, Tried("held", 5*time.Hour), dossier.ProviderPending)
+	w.Succeed(held)
+	Expect(t, session, Tried("held", 5*time.Hour), dossier.EffectConfirmed)
 }
 
 func testFailure(t *testing.T, w World) {
