@@ -42,6 +42,8 @@ type Neighbours struct {
 	Applied bool
 	// LaterApplied means that something that comes after this dossier has been applied.
 	LaterApplied bool
+	// MaybeOvertaken means that a later sequence has been applied, but perhaps in another scope.
+	MaybeOvertaken bool
 }
 
 // askAgainAfter is the retry_at of a verdict that has no date of its own.
@@ -56,8 +58,7 @@ func Classify(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) dossier
 			continue
 		}
 		verdict := dossier.Verdict{Class: row.Class, Code: row.Code, Evidence: f.evidence, Why: why}
-		// A closed dossier that cannot be watched just now needs no person, however old it is.
-		if row.Waits && (at.Sub(d.LastTry) < p.ConvergeWithin || f.said.closing != nil) {
+		if row.Waits && f.mayWait() {
 			verdict.RetryAt = f.retryAt(row.Code)
 		}
 		return verdict
@@ -67,11 +68,21 @@ func Classify(d *dossier.Dossier, n Neighbours, p *Policy, at time.Time) dossier
 		Why: "The facts fit no rule."}
 }
 
+// mayWait reports whether time still gets its chance, before a person is needed.
+func (f *facts) mayWait() bool {
+	// However old it is, a closed dossier that cannot be watched just now needs no person. Nor does a young effect.
+	return f.at.Sub(f.LastTry) < f.policy.ConvergeWithin || f.said.closing != nil || aboutToBeRecorded(f) != ""
+}
+
 func (f *facts) retryAt(code dossier.Code) time.Time {
 	switch {
 	case code == dossier.TooRecent:
 		return f.Clocks.Everywhere(f.quietUntil())
-	case code == dossier.InFlight && len(f.Live) == 0 && f.past.HeldBy == "":
+	case code != dossier.InFlight || len(f.Live) > 0 || f.past.HeldBy != "" || inOtherFlow(f) != "":
+		break
+	case aboutToBeRecorded(f) != "":
+		return f.recordingUntil()
+	default:
 		return f.Clocks.Everywhere(f.Intention.TouchedAt.Add(f.policy.StaleAfter))
 	}
 	return f.at.Add(askAgainAfter)
@@ -109,8 +120,17 @@ func ToSend(d *dossier.Dossier, p *Policy) *dossier.Message {
 			return d.Failed[i]
 		}
 	}
-	if archived := d.Past().Archived; len(d.Failed) == 0 && suits(archived) {
+	if archived := archivedMessage(d); len(d.Failed) == 0 && suits(archived) {
 		return archived
 	}
 	return nil
+}
+
+// archivedMessage is the last message that was sent for the key, unless it asked for another effect than the dossier's.
+func archivedMessage(d *dossier.Dossier) *dossier.Message {
+	archived := d.Past().Archived
+	if archived == nil || differ(d.Params, archived.Params) != "" {
+		return nil
+	}
+	return archived
 }

@@ -73,15 +73,16 @@ func notUnderstood(e dossier.Effect) bool {
 	return e.Evidence != dossier.Reversed && e.Evidence != dossier.Pending && e.Evidence != dossier.Produced
 }
 
-// refusals lists the refusals that can belong to this dossier's tries.
+// refusals lists the refusals that can belong to this dossier's tries, or that can still turn into a success.
 func refusals(d *dossier.Dossier) []dossier.Effect {
 	return slices.DeleteFunc(slices.Clone(d.OwnEffects()), func(e dossier.Effect) bool {
-		return e.Evidence != dossier.Refused || predates(e, d, refusalSlack)
+		return e.Evidence != dossier.Refused || (e.Final && predates(e, d, refusalSlack))
 	})
 }
 
+// predates reports whether an object is too old to be the dossier's. One that the intention names never is.
 func predates(e dossier.Effect, d *dossier.Dossier, slack time.Duration) bool {
-	return !e.CreatedAt.IsZero() && e.CreatedAt.Before(d.FirstTry.Add(-slack))
+	return !isStored(e, d) && !e.CreatedAt.IsZero() && e.CreatedAt.Before(d.FirstTry.Add(-slack))
 }
 
 // covered reports whether the look-up would have seen the effect of any try.
@@ -115,6 +116,9 @@ func (f *facts) quietUntil() time.Time {
 func (f *facts) keyProtected() bool {
 	if coverage := f.Answer.Coverage; coverage != nil && coverage.Suspect {
 		return false
+	}
+	if slices.ContainsFunc(f.Failed, func(m *dossier.Message) bool { return m.KeyAsSpelt != "" }) {
+		return false // the provider knows the message's spelling, and a replay would send the row's
 	}
 	return f.policy.SendsKey && f.policy.ViaHTTP && f.Intention != nil && f.age() < f.policy.KeyLifetime/2
 }

@@ -43,7 +43,7 @@ func stateConflict(f *facts) string {
 	case foreign >= 0:
 		return "The stored external id belongs to reference " + f.effects[foreign].Reference + "."
 	}
-	return ""
+	return storedTwice(f)
 }
 
 func orphanEffect(f *facts) string {

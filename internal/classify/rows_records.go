@@ -34,7 +34,10 @@ func inFlight(f *facts) string {
 	case len(f.Live) > 0:
 		return "Live message " + f.Live[0].Row() + " has this key."
 	}
-	return because(fresh(f.Dossier, f.policy, f.at), "The intention is in progress and not yet stale.")
+	return cmp.Or(
+		inOtherFlow(f),
+		because(fresh(f.Dossier, f.policy, f.at), "The intention is in progress and not yet stale."),
+		aboutToBeRecorded(f))
 }
 
 func parameterCollision(f *facts) string {
@@ -90,8 +93,8 @@ func partlyHandled(f *facts) string {
 		// When reprise wrote the success, updated_at still dates from before it.
 		// After a call to "finish", it dates that call, and says nothing of the message.
 		if f.State() == dossier.Succeeded && f.Intention.HasUpdatedAt && f.past.FinishTries == 0 &&
-			m.FailedAt.After(f.Intention.TouchedAt) && m.FailedAt.After(f.past.ConvergedAt) {
-			return "The effect is done, but the message failed afterwards, so other work is left."
+			mayHaveFailedAfter(m, f.Intention) && m.FailedAt.After(f.past.ConvergedAt) {
+			return "The effect is done, but the message failed then or afterwards, so other work is left."
 		}
 	}
 	return ""
@@ -108,5 +111,7 @@ func alreadySucceeded(f *facts) string {
 }
 
 func superseded(f *facts) string {
-	return because(f.policy.Local && f.Applied, "Its aggregate has applied this sequence or a later one.")
+	// Two events can have one sequence, as when it is a date in seconds. The one that failed is not the one applied.
+	failed := f.State() == dossier.FailedRetryable || f.State() == dossier.FailedFinal
+	return because(f.policy.Local && f.Applied && (f.LaterApplied || !failed), "Its aggregate has applied this sequence or a later one.")
 }

@@ -21,7 +21,7 @@ func indeterminateError(f *facts) string {
 	}
 	matched := slices.ContainsFunc(f.Errors(), f.policy.IsIndeterminate)
 	return cmp.Or(
-		because(matched || f.past.Indeterminate, "A try ended in an error after which the effect can still appear."),
+		because(matched || f.past.Indeterminate || f.SharedRow.Indeterminate, "A try ended in an error after which the effect can still appear."),
 		because(f.past.EndedUnknown && !f.policy.SendsKey, "An earlier replay has no known result, and the provider is given no key."))
 }
 
@@ -57,6 +57,8 @@ func unverifiable(f *facts) string {
 	switch {
 	case f.said.absent:
 		return mayBeRunning(f)
+	case unseenTry(f) != "":
+		return unseenTry(f)
 	case f.evidence == dossier.Inconclusive && !f.keyProtected():
 		gap := cmp.Or(f.Answer.Coverage.Gap, "the look-up does not cover the period of the tries")
 		if f.NoReference {
@@ -73,7 +75,10 @@ func blocked(f *facts) string {
 	if f.Blocker != "" {
 		return "Earlier dossier " + f.Blocker + " of its aggregate is not settled."
 	}
-	return because(f.LaterApplied, "A later step of its aggregate has already been applied.")
+	return cmp.Or(
+		because(f.LaterApplied, "A later step of its aggregate has already been applied."),
+		because(f.MaybeOvertaken, `A later step has been applied, but several scopes use this aggregate; `+
+			`add a "scope" column to "ordering.applied".`))
 }
 
 func replayExhausted(f *facts) string {
@@ -93,7 +98,7 @@ func noCommand(f *facts) string {
 		return because(ToSend(f.Dossier, f.policy) == nil && (f.Intention == nil || !f.Intention.HasCommand),
 			"No command is stored or archived that could be the body of a request.")
 	}
-	return because(len(f.Failed) == 0 && f.past.Archived == nil, "No message is stored or archived for this key.")
+	return because(len(f.Failed) == 0 && archivedMessage(f.Dossier) == nil, "No message is stored or archived for this key.")
 }
 
 func cannotRequeue(f *facts) string {

@@ -18,6 +18,9 @@ func (c *Config) checkFlow(f *Flow) error {
 	if err := c.checkAfter(f); err != nil {
 		return err
 	}
+	if err := c.checkFormerNames(f); err != nil {
+		return err
+	}
 	if f.Intentions != nil {
 		if err := checkIntentions(f.Intentions, f.Source.At("intentions")); err != nil {
 			return err

@@ -25,6 +25,9 @@ type Config struct {
 	Webhooks map[string]*Webhook `yaml:"webhooks"`
 	Alerts   Alerts              `yaml:"alerts"`
 
+	// UnrelatedFlows names flows that the journal knows, and whose keys have nothing to do with this file's.
+	UnrelatedFlows Strings `yaml:"unrelated_flows"`
+
 	// Flows are in the order of the file.
 	Flows []*Flow `yaml:"-"`
 	// Dir is the file's folder, against which relative paths are read.

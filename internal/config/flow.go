@@ -54,6 +54,8 @@ type Flow struct {
 	Ordering   Ordering `yaml:"ordering"`
 	// After names flows whose open dossiers come first within an aggregate.
 	After Strings `yaml:"after"`
+	// Was lists the flow's former names, under which the journal may know its keys.
+	Was Strings `yaml:"was"`
 
 	Name   string  `yaml:"-"`
 	Queues []Queue `yaml:"-"`

@@ -85,6 +85,10 @@ type Dossier struct {
 	Invalid string
 	// SharedWith names another key that has this reference and is not failed_final.
 	SharedWith string
+	// IDSharedWith names another key that stores this external id and is not failed_final.
+	IDSharedWith string
+	Unseen       Unseen
+	SharedRow    SharedRow
 	// Siblings is nil unless SharedWith is set.
 	Siblings *Siblings
 }

@@ -47,6 +47,11 @@ type History struct {
 	// Archived describes the last message sent, if the archive still holds it under ArchiveHash.
 	Archived    *Message
 	ArchiveHash string
+	// ClaimedIn names the flow of an open attempt, also the caller's own, and LatestIn that of the latest attempt.
+	// They can be a former name, or another flow that reads the same row.
+	ClaimedIn, LatestIn string
+	// UnknownFlow names a flow that has attempts on this key, and that the configuration does not name.
+	UnknownFlow string
 	// SeenIDs lists every effect that the journal has seen or been told of. The provider is asked about them for ever.
 	SeenIDs []string
 	// SawUnnamed means that it has seen an effect that has no id.

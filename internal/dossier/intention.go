@@ -32,8 +32,10 @@ type Intention struct {
 	// CreatedAt is the earliest reading of the creation date, and TouchedAt the latest reading
 	// of the creation and update dates: an hour that occurs twice has two.
 	CreatedAt, TouchedAt time.Time
-	HasUpdatedAt         bool
-	HasCommand           bool
-	ExternalIDNull       bool   // NULL rather than empty, which a rollback must restore
-	Invalid              string // which value is missing or senseless
+	// TouchedSpan is how long before TouchedAt the earliest reading of the update date is. It is mostly 0.
+	TouchedSpan    time.Duration
+	HasUpdatedAt   bool
+	HasCommand     bool
+	ExternalIDNull bool   // NULL rather than empty, which a rollback must restore
+	Invalid        string // which value is missing or senseless
 }

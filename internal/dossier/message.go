@@ -18,8 +18,10 @@ type Message struct {
 	ID    string
 	Type  string
 	Params
-	FailedAt time.Time
-	Errors   []string // oldest first
+	// KeyAsSpelt is the message's key where only the column's way of comparing makes it the intention's, or "".
+	KeyAsSpelt string
+	FailedAt   time.Time
+	Errors     []string // oldest first
 	// WorkLeft says what else depends on the message running to its end, such as chained jobs, or is empty.
 	WorkLeft string
 	// Undecodable and CannotRequeue each give a reason, or are empty.

@@ -45,6 +45,7 @@ const (
 	AmountMismatch      Code = "amount-mismatch"
 	EffectReversed      Code = "effect-reversed"
 	StateConflict       Code = "state-conflict"
+	RowLeftOut          Code = "left-out"
 	OrphanEffect        Code = "orphan-effect"
 	DecisionLapsed      Code = "decision-lapsed"
 	PartlyHandled       Code = "partly-handled"
@@ -65,6 +66,7 @@ const (
 	KeyProtected        Code = "key-protected"
 	EffectAbsent        Code = "effect-absent"
 	WorkLeft            Code = "work-left"
+	FormerFlow          Code = "former-flow"
 	FinishFailed        Code = "finish-failed"
 	ResumeDecided       Code = "resume-decided"
 )

@@ -92,7 +92,7 @@ func (r rowText) readDates(in *dossier.Intention) error {
 	if updated == "" {
 		return nil
 	}
-	_, late, err := sqldb.ParseTime(updated, r.zone)
+	early, late, err := sqldb.ParseTime(updated, r.zone)
 	if err != nil {
 		return fmt.Errorf("updated_at: %w", err)
 	}
@@ -100,6 +100,7 @@ func (r rowText) readDates(in *dossier.Intention) error {
 	if late.After(in.TouchedAt) {
 		in.TouchedAt = late
 	}
+	in.TouchedSpan = late.Sub(early)
 	return nil
 }
 

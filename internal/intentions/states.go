@@ -61,7 +61,7 @@ func (s *source) sampleStates(ctx context.Context, db sqldb.Querier) ([]string, 
 	if !matters {
 		return nil, nil
 	}
-	some := "SELECT " + s.column("state") + " AS held FROM " + s.from + " WHERE " + s.where + " LIMIT 1000"
+	some := "SELECT " + s.column("state") + " AS held FROM " + s.from + " LIMIT 1000"
 	var held []string
 	err := db.Query(ctx, "SELECT DISTINCT held FROM "+sqldb.Subquery(some, "sample"), nil, func(row sqldb.Row) error {
 		held = append(held, strings.TrimRight(string(row.Values[0]), " "))

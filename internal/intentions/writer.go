@@ -82,7 +82,6 @@ func (w *Writer) Write(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, upd
 }
 
 // readBack checks that a write has stuck. A trigger, a statement or a column that is too short can undo it in silence.
-// It ignores "where", which may leave out a finished row.
 func (s *source) readBack(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, update Update) error {
 	isTable := s.flow.Intentions.Table != ""
 	checksID := isTable && s.has("external_id") && update.SetExternalID && update.ExternalID != nil
@@ -91,11 +90,9 @@ func (s *source) readBack(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, 
 		columns = s.column("state") + ", " + s.column("external_id")
 	}
 	condition, args := s.identify(d.Scope, d.Key)
-	// Where a key is unique only within "where", rows of other flows have it too.
-	ownFirst := " ORDER BY CASE WHEN " + s.where + " THEN 0 WHEN " + s.inStates(update.State) + " THEN 1 ELSE 2 END LIMIT 1"
 	var stored, externalID string
 	found := false
-	err := tx.Query(ctx, "SELECT "+columns+" FROM "+s.from+" WHERE "+condition+ownFirst, args, func(row sqldb.Row) error {
+	err := tx.Query(ctx, "SELECT "+columns+" FROM "+s.from+" WHERE "+s.where+" AND "+condition, args, func(row sqldb.Row) error {
 		found = true
 		stored = spelling(string(row.Values[0]), s.columns["state"], s.states)
 		externalID = string(row.Values[1])
@@ -107,7 +104,7 @@ func (s *source) readBack(ctx context.Context, tx sqldb.Tx, d *dossier.Dossier, 
 	case !isTable && s.meaning(stored) != update.State:
 		return fmt.Errorf("after its statements, the query does not show %s; nothing was committed", update.State)
 	case !found:
-		return nil // a statement has moved the finished row away
+		return nil // "where" leaves out a finished row, or a statement has moved it away
 	case s.meaning(stored) != update.State:
 		return fmt.Errorf("the row was set to %q and still shows %q, so nothing was committed; "+
 			"look for a trigger or a statement that changes its state", update.Stored, stored)

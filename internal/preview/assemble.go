@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/preview/join"
 )
@@ -31,7 +30,14 @@ func (v *View) assemble(ctx context.Context, flow *Flow, joined *join.Join, unre
 	if err := joined.Read(ctx, "reference", references, unread); err != nil {
 		return nil, err
 	}
-	histories, err := v.histories(ctx, flow, joined)
+	if err := v.includeEarlierUsers(ctx, flow, joined, references); err != nil {
+		return nil, err
+	}
+	shared, err := v.readSharedRows(ctx, flow, joined)
+	if err != nil {
+		return nil, err
+	}
+	histories, err := v.histories(ctx, flow, slices.Collect(joined.Dossiers()), shared.readers)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +57,7 @@ func (v *View) assemble(ctx context.Context, flow *Flow, joined *join.Join, unre
 	for d := range joined.Dossiers() {
 		d.History = histories[d.ID]
 		d.NeedsNoMessage = !needsMessage
+		d.SharedRow = shared.describe(v.Sources, flow, d)
 		join.Complete(d, rules, now)
 		d.FirstShown = firstShown(d, rules.Lookback)
 		cases = append(cases, &Case{Dossier: *d, Flow: flow})
@@ -58,6 +65,9 @@ func (v *View) assemble(ctx context.Context, flow *Flow, joined *join.Join, unre
 	slices.SortFunc(cases, oldestFirst)
 	if flow.Local() {
 		return cases, nil
+	}
+	if err := v.markSharedIDs(ctx, flow, cases); err != nil {
+		return nil, err
 	}
 	markShared(cases)
 	spanOtherTries(cases)
@@ -69,16 +79,6 @@ func oldestFirst(a, b *Case) int {
 		return byAge
 	}
 	return a.Compare(b.ID)
-}
-
-func (v *View) histories(ctx context.Context, flow *Flow, joined *join.Join) (map[dossier.ID]*dossier.History, error) {
-	keys := make([]string, 0, joined.Len())
-	for d := range joined.Dossiers() {
-		keys = append(keys, d.Key) // "" finds the dossiers that are named by their row
-	}
-	slices.Sort(keys)
-	histories, err := v.Journal.Histories(ctx, flow.Name, slices.Compact(keys), v.Own)
-	return histories, v.tolerate(err)
 }
 
 func (f *Flow) joinRules(ctx context.Context) (join.Rules, error) {

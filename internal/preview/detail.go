@@ -50,7 +50,7 @@ type Field struct {
 func (v *View) Detail(ctx context.Context, c *Case, reveal bool) (*Detail, error) {
 	detail := &Detail{Case: c, Payloads: []Payload{}}
 	var err error
-	detail.Attempts, err = v.Journal.AttemptsOn(ctx, c.ID)
+	detail.Attempts, err = v.AttemptsOn(ctx, c)
 	if !errors.Is(err, audit.ErrNotMigrated) && v.tolerate(err) != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview/join"
 	"github.com/reprise/reprise/internal/queues"
 )
 
@@ -71,7 +72,7 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 		for known := range v.queues.rowsOf(flow) {
 			if known.place != dossier.InFailureQueue {
 				m := v.queues.unpack(known)
-				n := name{flow: flow, key: m.Key}
+				n := name{flow: flow, key: join.Fold(m.Key)}
 				if m.Key == "" {
 					n.match = m.Match
 				}
@@ -81,7 +82,7 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 	}
 	busy := map[dossier.ID]bool{}
 	for _, c := range cases {
-		found := scopes[name{flow: c.Flow, key: c.Key}]
+		found := scopes[name{flow: c.Flow, key: join.Fold(c.Key)}]
 		if c.Intention != nil && c.Intention.Match != "" {
 			found = slices.Concat(found, scopes[name{flow: c.Flow, match: c.Intention.Match}])
 		}

@@ -66,19 +66,18 @@ func (v *View) findOwners(ctx context.Context, flow *Flow, s *ownerSearch) error
 	if err != nil {
 		return err
 	}
-	journalled, err := v.Journal.KeysThatName(ctx, flow.Name, s.ids.List())
-	if err := v.tolerate(err); err != nil {
-		return err
+	known := slices.Clone(records)
+	for _, name := range flow.Names() {
+		keys, err := v.Journal.KeysThatName(ctx, name, s.ids.List())
+		if err := v.tolerate(err); err != nil {
+			return err
+		}
+		for _, key := range keys {
+			known = append(known, &dossier.Dossier{ID: dossier.ID{Flow: flow.Name, Key: key}})
+		}
 	}
-	keys := join.Names{}
-	for _, key := range journalled {
-		keys.Add(key)
-	}
-	for _, d := range records {
-		keys.Add(d.Key)
-	}
-	histories, err := v.Journal.Histories(ctx, flow.Name, keys.List(), v.Own)
-	if err := v.tolerate(err); err != nil {
+	histories, err := v.histories(ctx, flow, known, nil)
+	if err != nil {
 		return err
 	}
 	for id, history := range histories {

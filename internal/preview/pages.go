@@ -4,7 +4,6 @@ import (
 	"context"
 	"hash/maphash"
 	"slices"
-	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
@@ -101,12 +100,15 @@ func (l firstLook) assembleFlow(ctx context.Context, flow *Flow, visit func(*Cas
 	return err
 }
 
-// onPage is false of an intention that a page read only for the sake of its own dossiers.
+// onPage is false of a dossier that a page read only for the sake of its own dossiers.
 func onPage(c *Case, start, end int) bool {
-	if c.Intention == nil {
+	key := c.Key
+	if c.Intention != nil {
+		key = c.Intention.Key
+	} else if key == "" {
 		return true
 	}
-	own := int(bucketOf(c.Intention.Key))
+	own := int(bucketOf(key))
 	return own >= start && own < end
 }
 
@@ -117,8 +119,8 @@ func (l firstLook) readRows(ctx context.Context, flow *Flow) (*flowRows, error) 
 		b.messages = append(b.messages, row)
 	}
 	if flow.Records != nil {
-		// The messages of a flow with no intentions stay, since other flows look for their references in them.
-		if l.last {
+		// Some messages are searched again: by other flows, for their references or rows, or for an aggregate's scopes.
+		if l.last && len(l.sameSource(flow)) == 0 && flow.Ordering.Applied == "" {
 			l.queues.drop(flow)
 		}
 		for read := range readCount {
@@ -170,18 +172,7 @@ func readClosed(ctx context.Context, flow *Flow, s Selection, visit intentions.V
 
 // addJournalled adds the dossiers that the journal keeps open or watches, and its closed ones that the selection asks for.
 func (l firstLook) addJournalled(ctx context.Context, flow *Flow, rows *flowRows) error {
-	ids, err := l.Journal.Unfinished(ctx, flow.Name)
-	if err == nil && !flow.Local() {
-		// An effect can still appear after a person has closed its dossier.
-		var watched []dossier.ID
-		watched, err = l.Journal.ClosedWithin(ctx, flow.Name, time.Duration(flow.Lookback))
-		ids = append(ids, watched...)
-	}
-	if err == nil && l.selection.wantsClosed(flow) {
-		var closed []dossier.ID
-		closed, err = l.Journal.Find(ctx, flow.Name, l.selection.ID)
-		ids = append(ids, closed...)
-	}
+	ids, err := l.journalled(ctx, flow, l.selection)
 	for _, id := range ids {
 		if id.Key == "" {
 			rows.keyless[id] = true
@@ -190,7 +181,7 @@ func (l firstLook) addJournalled(ctx context.Context, flow *Flow, rows *flowRows
 		b := &rows.buckets[bucketOf(id.Key)]
 		b.journalled = append(b.journalled, id)
 	}
-	return l.tolerate(err)
+	return err
 }
 
 func (l firstLook) assemblePage(ctx context.Context, flow *Flow, page []bucket) ([]*Case, error) {
@@ -213,6 +204,9 @@ func (l firstLook) assemblePage(ctx context.Context, flow *Flow, page []bucket) 
 			}
 		})
 	}
+	if err := readRepeatedKeys(ctx, flow, joined); err != nil {
+		return nil, err
+	}
 	journalledKeys := join.Names{}
 	messages := make([]*join.Message, 0, size)
 	for _, b := range page {
@@ -229,4 +223,16 @@ func (l firstLook) assemblePage(ctx context.Context, flow *Flow, page []bucket) 
 	}
 	// Unfinished users of a reference are on other pages, and meet in the batch.
 	return l.assemble(ctx, flow, joined, intentions.Finished)
+}
+
+// readRepeatedKeys reads the closed rows that have the key of an open one: a duplicate, or a row of another scope.
+func readRepeatedKeys(ctx context.Context, flow *Flow, joined *join.Join) error {
+	if flow.Records == nil {
+		return nil
+	}
+	unique, err := flow.Records.KeysAreUnique(ctx)
+	if err != nil || unique {
+		return err
+	}
+	return joined.ReadKeys(ctx, joined.Keys())
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/reprise/reprise/internal/kit"
 	"github.com/reprise/reprise/internal/preview/join"
@@ -75,6 +76,11 @@ func (q *queueCaches) updateOne(ctx context.Context, reader queues.Reader, which
 }
 
 func (q *queueCaches) unpack(row *cachedRow) *join.Message { return row.unpack(q.codec) }
+
+// has reports whether all the queues of a flow could be read.
+func (q *queueCaches) has(flow *Flow) bool {
+	return !slices.ContainsFunc(flow.Bindings, func(b *Binding) bool { return q.byReader[b.Reader] == nil })
+}
 
 // rowsOf yields the flow's failed and live messages, in no order.
 func (q *queueCaches) rowsOf(flow *Flow) iter.Seq[*cachedRow] {

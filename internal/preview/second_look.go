@@ -10,7 +10,10 @@ import (
 )
 
 // Stub returns a case that holds only its id, for Refresh to fill in.
-func (f *Flow) Stub(id dossier.ID) *Case { return &Case{Dossier: dossier.Dossier{ID: id}, Flow: f} }
+func (f *Flow) Stub(id dossier.ID) *Case {
+	id.Flow = f.Name // the journal may have it under a former name
+	return &Case{Dossier: dossier.Dossier{ID: id}, Flow: f}
+}
 
 // Refresh is the second look. It reads the cases' rows afresh, and returns their new judgement, in the same order.
 // Those for which ask is true are put to the provider again; the others keep their answer. ask may be nil.
@@ -96,7 +99,7 @@ func (v *View) rereadFlow(ctx context.Context, flow *Flow, cases []*Case, aggreg
 		}
 	}
 	search.keys = joined.Keys()
-	if err := joined.Read(ctx, "key", search.keys, intentions.All); err != nil {
+	if err := joined.ReadKeys(ctx, search.keys); err != nil {
 		return nil, err
 	}
 	search.matches = joined.Matches()

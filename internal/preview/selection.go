@@ -45,7 +45,7 @@ func (s Selection) takesRows(c *Case) bool {
 		return false
 	case s.ID != "" && !c.answersTo(s.ID):
 		return false
-	case !s.takesDate(c.LastTry):
+	case !s.takesDate(c.LastTry), s.repeatsLead(c):
 		return false
 	case s.Error != nil && !slices.ContainsFunc(c.Errors(), s.Error.MatchString):
 		return false

@@ -114,17 +114,13 @@ func (v *View) usersIn(ctx context.Context, flow *Flow, references join.Names) (
 	if err != nil {
 		return nil, err
 	}
-	keys := join.Names{}
-	for _, d := range found {
-		keys.Add(d.Key)
-	}
-	histories, err := v.Journal.Histories(ctx, flow.Name, keys.List(), v.Own)
+	histories, err := v.histories(ctx, flow, found, nil)
 	for _, d := range found {
 		d.History = histories[d.ID]
 		// Without its messages, there is no telling whether the decision still stands.
 		add(d, usesReference(d, d.Past().Closing() != nil))
 	}
-	return users, v.tolerate(err)
+	return users, err
 }
 
 // intentionsWith reads the intentions that have these references, each as a dossier with nothing else in it.
@@ -151,7 +147,8 @@ func (f *Flow) readsSameTable(other *Flow) bool {
 	if f.Intentions == nil || other.Intentions == nil {
 		return false
 	}
-	return f.Intentions.Table == other.Intentions.Table && f.Intentions.Query == other.Intentions.Query
+	sameText := f.Intentions.Table == other.Intentions.Table && f.Intentions.Query == other.Intentions.Query
+	return sameText || f.Records.SameSource(other.Records)
 }
 
 // sameProvider lists the other flows that ask a flow's provider.
@@ -165,12 +162,14 @@ func (s *Sources) sameProvider(flow *Flow) []*Flow {
 	return others
 }
 
-// updateQueues reads the flows' queues. It also reads those of other flows that ask the same provider and have
-// only messages to show their references.
+// updateQueues reads the flows' queues. It also reads those of other flows that may read the same rows, or that
+// ask the same provider and have only messages to show their references.
 func (v *View) updateQueues(ctx context.Context, flows []*Flow) error {
 	isRead := func(flow *Flow) bool { return slices.Contains(flows, flow) }
 	for _, other := range v.Flows {
-		if isRead(other) || other.Records != nil || !slices.ContainsFunc(v.sameProvider(other), isRead) {
+		showsReferences := other.Records == nil && slices.ContainsFunc(v.sameProvider(other), isRead)
+		sharesRows := slices.ContainsFunc(v.sameSource(other), isRead)
+		if isRead(other) || (!showsReferences && !sharesRows) {
 			continue
 		}
 		if err := v.queues.update(ctx, []*Flow{other}, allRows); err != nil && !misconfigured(err) {

@@ -22,13 +22,15 @@ type Sources struct {
 	Flows    []*Flow
 	// UsesKit says that the configuration relies on schema reprise_kit.
 	UsesKit bool
-	Clock   clock.Clock
+	// UnrelatedFlows names flows of the journal whose keys have nothing to do with these flows'.
+	UnrelatedFlows []string
+	Clock          clock.Clock
 }
 
-// Flow returns the flow with this name, or nil.
+// Flow returns the flow that has this name, or had it, or nil.
 func (s *Sources) Flow(name string) *Flow {
 	for _, flow := range s.Flows {
-		if flow.Name == name {
+		if flow.Name == name || slices.Contains(flow.Was, name) {
 			return flow
 		}
 	}

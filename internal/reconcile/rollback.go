@@ -38,6 +38,7 @@ func Rollback(ctx context.Context, view *preview.View, id audit.RunID, keys []st
 		if flow == nil {
 			return work, nil, fmt.Errorf("run %s changed flow %s, which is not in this configuration", id, a.Flow)
 		}
+		a.Flow = flow.Name // the run may know it by a former name
 		if latest[a.ID] == nil {
 			stub := flow.Stub(a.ID)
 			stub.Params = a.Intent.Params

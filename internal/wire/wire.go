@@ -68,11 +68,12 @@ func (a *App) build(options Options) error {
 		return err
 	}
 	a.Sources = &preview.Sources{
-		Database: db.Name(),
-		DB:       db.ReadOnly(),
-		Journal:  audit.NewReader(a.journal),
-		UsesKit:  cfg.UsesKit(),
-		Clock:    options.Clock,
+		UnrelatedFlows: cfg.UnrelatedFlows,
+		Database:       db.Name(),
+		DB:             db.ReadOnly(),
+		Journal:        audit.NewReader(a.journal),
+		UsesKit:        cfg.UsesKit(),
+		Clock:          options.Clock,
 	}
 	a.engine = &change.Engine{
 		Sources: a.Sources,

@@ -26,7 +26,7 @@ func Complete(d *dossier.Dossier, rules Rules, now time.Time) {
 	slices.SortFunc(d.Failed, oldestFirst)
 	slices.SortFunc(d.Live, oldestFirst)
 	d.Params = Expected(d)
-	d.Reference = cmp.Or(d.Reference, d.Key)
+	d.Reference = cmp.Or(d.Reference, keyAsSent(d))
 	d.FirstTry, d.LastTry = tries(d, rules.Lookback)
 	if d.Intention != nil {
 		d.Invalid = cmp.Or(d.Invalid, d.Intention.Invalid)
@@ -35,7 +35,17 @@ func Complete(d *dossier.Dossier, rules Rules, now time.Time) {
 	if !dossier.Storable(d.Reference) {
 		d.Reference = dossier.CleanError(d.Reference)
 	}
-	d.NoReference = rules.MapsReference && d.Reference == d.Key && !givesReference(d)
+	d.NoReference = rules.MapsReference && d.Reference == keyAsSent(d) && !givesReference(d)
+}
+
+// keyAsSent is the key as the application gave it to the provider, which stands in for a missing reference.
+func keyAsSent(d *dossier.Dossier) string {
+	for _, m := range d.Failed {
+		if m.KeyAsSpelt != "" {
+			return m.KeyAsSpelt
+		}
+	}
+	return d.Key
 }
 
 func oldestFirst(a, b *dossier.Message) int {
@@ -79,6 +89,7 @@ func tries(d *dossier.Dossier, lookback time.Duration) (first, last time.Time) {
 		known = known.Including(m.FailedAt)
 	}
 	known = known.Including(past.LastSend)
+	known = known.Including(d.SharedRow.Tries.From).Including(d.SharedRow.Tries.To)
 	if in := d.Intention; in != nil {
 		known = known.Including(in.CreatedAt).Including(in.TouchedAt)
 		return known.From, known.To

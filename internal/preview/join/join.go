@@ -22,9 +22,11 @@ func TooMany(flow string) error {
 		`narrow it with --since or "where"`, flow, MaxRows)
 }
 
-// Source reads a flow's intentions by the value of one column.
+// Source is the part of an intentions.Reader that a join uses.
 type Source interface {
 	By(ctx context.Context, column string, values []string, among intentions.Among, visit intentions.Visit) error
+	Locate(ctx context.Context, keys []string) ([]intentions.Location, error)
+	MayHideRows(ctx context.Context) (bool, error)
 }
 
 // Join holds some dossiers of one flow while they are built. Intentions go in first, then messages.
@@ -35,6 +37,8 @@ type Join struct {
 	// scopes lists the scopes, other than "", in which a key has an intention.
 	scopes  map[string][]string
 	byMatch map[string][]*entry
+	// wholeKeys holds the keys of which every row has been read.
+	wholeKeys Names
 	// reads counts the reads of intentions.
 	reads int32
 }
@@ -48,16 +52,29 @@ type entry struct {
 // New starts a join of about size dossiers. source is nil in a flow with no intentions.
 func New(flow string, source Source, size int) *Join {
 	return &Join{
-		flow:    flow,
-		source:  source,
-		entries: make(map[dossier.ID]*entry, size),
-		scopes:  map[string][]string{},
-		byMatch: map[string][]*entry{},
+		flow:      flow,
+		source:    source,
+		entries:   make(map[dossier.ID]*entry, size),
+		scopes:    map[string][]string{},
+		byMatch:   map[string][]*entry{},
+		wholeKeys: Names{},
 	}
 }
 
 // Include makes sure that there is a dossier with this id, even if no row has it.
 func (j *Join) Include(id dossier.ID) { j.entry(id) }
+
+// IncludeAndRead is Include for several ids, and reads the intentions of those that are new.
+func (j *Join) IncludeAndRead(ctx context.Context, ids []dossier.ID) error {
+	added := Names{}
+	for _, id := range ids {
+		if j.find(id.Scope, id.Key) == nil {
+			j.Include(id)
+			added.Add(id.Key)
+		}
+	}
+	return j.ReadKeys(ctx, added)
+}
 
 func (j *Join) entry(id dossier.ID) *entry {
 	id.Flow = j.flow
@@ -131,6 +148,18 @@ func (j *Join) Read(ctx context.Context, column string, values Names, among inte
 		return TooMany(j.flow)
 	}
 	return err
+}
+
+// ReadKeys files every intention that has one of the keys. It reads no key twice.
+func (j *Join) ReadKeys(ctx context.Context, keys Names) error {
+	unread := make(Names, len(keys))
+	for key := range keys {
+		if !j.wholeKeys[key] {
+			unread.Add(key)
+			j.wholeKeys.Add(key)
+		}
+	}
+	return j.Read(ctx, "key", unread, intentions.All)
 }
 
 func (j *Join) addIntention(in *dossier.Intention) {

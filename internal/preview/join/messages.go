@@ -28,14 +28,19 @@ func (j *Join) AddMessages(ctx context.Context, messages []*Message, otherKeys N
 	if err := j.readOwners(ctx, messages, otherKeys); err != nil {
 		return err
 	}
-	spellings := &spellingIndex{join: j}
+	found, err := j.searchMissing(ctx, messages)
+	if err != nil {
+		return err
+	}
 	for _, m := range messages {
+		j.respell(m, found)
 		if m.Place == dossier.InFailureQueue {
-			j.addFailed(m, spellings)
+			j.addFailed(m)
 		} else {
-			j.addLive(m, spellings)
+			j.addLive(m)
 		}
 	}
+	j.explainMissing(found)
 	return nil
 }
 
@@ -62,7 +67,7 @@ func (j *Join) readOwners(ctx context.Context, messages []*Message, otherKeys Na
 	for key := range otherKeys {
 		want(key)
 	}
-	return j.Read(ctx, "key", unread, intentions.All)
+	return j.ReadKeys(ctx, unread)
 }
 
 // owners lists the dossiers that a message can belong to. A scope that it does not give can be any.
@@ -88,17 +93,17 @@ func (j *Join) owners(m *Message) []*entry {
 }
 
 // addLive puts a live message in every dossier that it may be working on.
-func (j *Join) addLive(m *Message, spellings *spellingIndex) {
+func (j *Join) addLive(m *Message) {
 	for _, e := range j.owners(m) {
 		e.Live = append(e.Live, &m.Message)
-		if other := spellings.other(e); other != nil {
+		if other := j.similar(e); other != nil {
 			other.Live = append(other.Live, &m.Message)
 		}
 	}
 }
 
 // addFailed puts a failed message in its one dossier, or else in a dossier of its own.
-func (j *Join) addFailed(m *Message, spellings *spellingIndex) {
+func (j *Join) addFailed(m *Message) {
 	owners := j.owners(m)
 	var e *entry
 	if len(owners) == 1 {
@@ -113,7 +118,7 @@ func (j *Join) addFailed(m *Message, spellings *spellingIndex) {
 		e.distrust("the message's " + err.Error())
 	}
 	e.Failed = append(e.Failed, message)
-	if other := spellings.other(e); other != nil {
+	if other := j.similar(e); other != nil {
 		e.distrust("its key differs only in letter case, dashes or blanks from intention " + other.Key)
 	}
 }

@@ -45,6 +45,7 @@ func (c *coder) intention(in *dossier.Intention, of *dossier.Dossier) {
 	c.text(&in.Traceparent)
 	c.moment(&in.CreatedAt, of.FirstTry)
 	c.moment(&in.TouchedAt, in.CreatedAt)
+	number(c, &in.TouchedSpan)
 	in.HasUpdatedAt = c.flag(in.HasUpdatedAt)
 	in.HasCommand = c.flag(in.HasCommand)
 	in.ExternalIDNull = c.flag(in.ExternalIDNull)
@@ -56,6 +57,7 @@ func (c *coder) message(m *dossier.Message, of *dossier.Dossier) {
 	repeated(c, &m.Queue)
 	repeated(c, &m.Type)
 	c.params(&m.Params, &of.Params)
+	c.text(&m.KeyAsSpelt)
 	c.moment(&m.FailedAt, of.LastTry)
 	for i := range length(c, &m.Errors) {
 		repeated(c, &m.Errors[i])
@@ -118,4 +120,18 @@ func (c *coder) rest(d *dossier.Dossier) {
 	d.NeedsNoMessage = c.flag(d.NeedsNoMessage)
 	c.text(&d.Invalid)
 	c.text(&d.SharedWith)
+	c.text(&d.IDSharedWith)
+	repeated(c, &d.Unseen)
+	if c.flag(d.SharedRow != dossier.SharedRow{}) {
+		c.sharedRow(&d.SharedRow)
+	}
+}
+
+func (c *coder) sharedRow(row *dossier.SharedRow) {
+	repeated(c, &row.Lead)
+	c.text(&row.Live)
+	c.moment(&row.Tries.From, time.Time{})
+	c.moment(&row.Tries.To, row.Tries.From)
+	row.Indeterminate = c.flag(row.Indeterminate)
+	repeated(c, &row.OtherProvider)
 }

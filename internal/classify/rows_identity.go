@@ -1,0 +1,62 @@
+package classify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprise/reprise/internal/dossier"
+)
+
+// The rows, and parts of rows, that keep one row to one effect and one dossier.
+
+func leftOut(f *facts) string {
+	return because(f.Unseen == dossier.ExcludedByWhere,
+		`Its intention exists, but the flow's "where" leaves it out, so it may no longer be wanted.`)
+}
+
+func formerFlow(f *facts) string {
+	name := f.past.UnknownFlow
+	// Recording an effect that is done is safe whatever the history.
+	if name == "" || (f.done() && workLeft(f) == "" && resumeDecided(f) == "") {
+		return ""
+	}
+	return fmt.Sprintf(`The journal knows this key under flow %[1]s, which is not in the configuration; `+
+		`add "was: [%[1]s]" to this flow if it was renamed, or else "unrelated_flows: [%[1]s]" to the file.`, name)
+}
+
+// inOtherFlow is the part of in-flight for a row that several flows read.
+func inOtherFlow(f *facts) string {
+	row := f.SharedRow
+	finished := f.State().Final() && len(f.Failed) == 0
+	switch {
+	case row.Live != "":
+		return "Live message " + row.Live + " has this key."
+	case row.Lead != "" && !finished:
+		return "Flow " + row.Lead + " reads this row too, and its dossier goes first."
+	}
+	return ""
+}
+
+// unseenTry is the part of unverifiable for a try that this flow cannot see.
+func unseenTry(f *facts) string {
+	switch {
+	case f.Unseen == dossier.BehindRowSecurity:
+		return "No intention is visible, but row-level security may hide it; give reprise's role BYPASSRLS."
+	case f.SharedRow.OtherProvider != "":
+		return "Flow " + f.SharedRow.OtherProvider + ` reads this row too and has another provider, where the effect may be; ` +
+			`keep the two apart with "where".`
+	}
+	return ""
+}
+
+// isStored reports whether the dossier's own intention names this object.
+func isStored(e dossier.Effect, d *dossier.Dossier) bool { return e.ID != "" && e.ID == d.ExternalID() }
+
+// storedTwice is the part of state-conflict for an effect that two intentions name.
+func storedTwice(f *facts) string {
+	contested := func(e dossier.Effect) bool { return isStored(e, f.Dossier) && !f.vouchedFor(e) }
+	if f.IDSharedWith == "" || f.paysForAll() || !slices.ContainsFunc(f.effects, contested) {
+		return ""
+	}
+	return "Key " + f.IDSharedWith + " stores the external id " + f.ExternalID() + " too."
+}
