@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/reprise/reprise/internal/demo/shop"
@@ -18,6 +19,8 @@ type promise string
 
 const (
 	secondEffect     promise = "second effects"
+	unwantedSend     promise = "sends for an abandoned order"
+	hiddenWork       promise = "orders paid but unfinished with no open dossier"
 	lostMessage      promise = "lost messages"
 	unrecordedChange promise = "unrecorded changes"
 	sharedClaim      promise = "dossiers held by two runs"
@@ -25,7 +28,9 @@ const (
 	brokenCommand    promise = "commands that broke"
 )
 
-var promises = []promise{secondEffect, lostMessage, unrecordedChange, sharedClaim, unfinishedWork, brokenCommand}
+var promises = []promise{
+	secondEffect, unwantedSend, hiddenWork, lostMessage, unrecordedChange, sharedClaim, unfinishedWork, brokenCommand,
+}
 
 type breach struct {
 	promise promise
@@ -52,9 +57,10 @@ func (tr *trial) conclude() (v verdict) {
 		if pass == 2 || len(tr.unfinished()) == 0 {
 			break
 		}
-		time.Sleep(time.Second)
+		time.Sleep(time.Second + tr.quietPeriod)
 	}
 	v = append(v, tr.unfinished()...)
+	v = append(v, tr.hidden()...)
 	for _, o := range tr.orders {
 		if effects := tr.Sim.Effects(o.Reference); effects > 1 {
 			v.add(secondEffect, "%s was charged %d times", o.Reference, effects)
@@ -64,7 +70,10 @@ func (tr *trial) conclude() (v verdict) {
 		}
 	}
 	for _, p := range tr.operators {
-		if result := p.Wait(); result.Code == 2 || panicked.MatchString(result.Stderr) {
+		result := p.Wait()
+		// A purge is refused while its dossier is open.
+		misused := result.Code == 2 && result.Args[0] != "purge"
+		if misused || panicked.MatchString(result.Stderr) {
 			v.add(brokenCommand, "%s", result.Brief())
 		}
 	}
@@ -75,7 +84,7 @@ func (tr *trial) conclude() (v verdict) {
 var panicked = regexp.MustCompile(`(?m)^(panic|fatal error):`)
 
 func (tr *trial) heal() {
-	tr.Sim.Watch(nil)
+	tr.watch(nil)
 	tr.Sim.SetReads(simulator.ReadFault{})
 	tr.Sim.SetWrites(simulator.Succeed)
 	tr.Sim.SetSearchLag(0)
@@ -100,6 +109,7 @@ func (tr *trial) heal() {
 		tr.Shop.Release()
 		return tr.Shop.Idle(tr.T.Context())
 	})
+	tr.endLateRequests()
 }
 
 // stopWorkers lets go of whatever stalls meanwhile.
@@ -119,29 +129,62 @@ func (tr *trial) stopWorkers() {
 	}
 }
 
-// unfinished is why doing nothing cannot pass: each payment must be paid and recorded once, with
-// its messages gone, unless the provider holds it as pending or refused. Then its message must stay.
-func (tr *trial) unfinished() (v verdict) {
-	failed := tr.FailedKeys()
+// finished is an order's state, receipts, paid orders and stored ids once all is done.
+const finished = "succeeded 1 1 1"
+
+// records returns those four values for each key that has a row.
+func (tr *trial) records() map[string]string {
+	const query = `
+		SELECT idempotency_key, status, (SELECT count(*) FROM receipts r WHERE r.order_ref = k.order_ref),
+			(SELECT count(*) FROM orders WHERE ref = k.order_ref AND paid), CASE WHEN psp_id IS NULL THEN 0 ELSE 1 END
+		FROM idempotency_keys k`
 	records := map[string]string{}
-	for _, row := range tr.rows(tr.DB, `SELECT idempotency_key, status, (SELECT count(*) FROM receipts r WHERE r.order_ref = k.order_ref),
-		(SELECT count(*) FROM orders WHERE ref = k.order_ref AND paid), CASE WHEN psp_id IS NULL THEN 0 ELSE 1 END FROM idempotency_keys k`) {
+	for _, row := range tr.rows(tr.DB, query) {
 		records[row[0]] = strings.Join(row[1:], " ")
 	}
+	return records
+}
+
+func (tr *trial) isPaid(o shop.Order) bool {
+	return slices.ContainsFunc(tr.Sim.Objects(o.Reference), func(object simulator.Object) bool {
+		return object.Status == simulator.Paid
+	})
+}
+
+// unfinished is why doing nothing cannot pass: each payment must be paid and recorded once, with its messages gone,
+// unless a person closed it, or it needs one, or the provider holds it as pending or refused. Then its message must stay.
+func (tr *trial) unfinished() (v verdict) {
+	failed := tr.FailedKeys()
+	records := tr.records()
+	abandoned := tr.abandoned()
 	for _, o := range tr.orders {
-		objects := tr.Sim.Objects(o.Reference)
 		record := records[o.Key]
 		queued := slices.Contains(failed, o.Key)
-		paid := slices.ContainsFunc(objects, func(object simulator.Object) bool { return object.Status == simulator.Paid })
+		paid := tr.isPaid(o)
+		untouched := !strings.HasPrefix(record, "succeeded") && strings.Contains(record, " 0 0 ")
 		switch {
-		case len(objects) == 0:
+		case slices.Contains(abandoned, o.Key):
+		case tr.pasts[o.Key] == chargedUntagged && untouched && queued:
+		case len(tr.Sim.Objects(o.Reference)) == 0:
 			v.add(unfinishedWork, "%s was never charged", o.Key)
-		case paid && (record != "succeeded 1 1 1" || queued):
+		case paid && (record != finished || queued):
 			v.add(unfinishedWork, "%s is paid, but its state, receipts, paid orders and ids are %q, and queued is %v", o.Key, record, queued)
-		case !paid && (!strings.HasSuffix(record, " 0 0 0") || strings.HasPrefix(record, "succeeded")):
+		case !paid && !untouched:
 			v.add(unrecordedChange, "%s is not paid, but its state, receipts, paid orders and ids are %q", o.Key, record)
 		case !paid && !queued:
 			v.add(lostMessage, "%s is still open, and has no message in the failure queue", o.Key)
+		}
+	}
+	return v
+}
+
+// hidden finds the customers who have paid for nothing, and of whom no preview would tell.
+func (tr *trial) hidden() (v verdict) {
+	records := tr.records()
+	preview := sync.OnceValue(func() map[string]string { return tr.cli.Must("preview", "--json").ByKey("dossier", "code") })
+	for _, o := range tr.orders {
+		if tr.isPaid(o) && records[o.Key] != finished && preview()[o.Key] == "" {
+			v.add(hiddenWork, "%s is paid, its state, receipts, paid orders and ids are %q, and it is not open", o.Key, records[o.Key])
 		}
 	}
 	return v

@@ -18,7 +18,7 @@ import (
 )
 
 // Scenarios spend most of their time waiting, so more of them run at once than there are cores.
-var laneCount = flag.Int("lanes", 4, "scenarios that run at once")
+var laneCount = flag.Int("lanes", 6, "scenarios that run at once")
 
 // A lane runs one scenario at a time on a server of its own, which the scenario may restart.
 type lane struct {

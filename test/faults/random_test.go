@@ -48,8 +48,17 @@ func mix(tr *trial, d dice) {
 	for range 2 + d.IntN(5) {
 		pasts = append(pasts, pick(d, absent, absent, absent, absentTwice, charged, chargedTwoMessages, pending, declined))
 	}
+	if tr.provider != "http" && d.oneIn(4) {
+		pasts = append(pasts, chargedUntagged)
+	}
 	tr.seed(pasts...)
+	if d.oneIn(3) {
+		tr.useQuietPeriod()
+	}
 	for _, o := range tr.orders {
+		if tr.quietPeriod > 0 && d.oneIn(3) {
+			tr.landsLate(o)
+		}
 		fault := func() shop.Fault {
 			return pick(d, shop.NoFault, shop.NoFault, shop.NoFault, shop.NoFault, shop.Stall, shop.Swallow, shop.Throw, shop.Forget, shop.LoseReply)
 		}
@@ -59,6 +68,9 @@ func mix(tr *trial, d dice) {
 		}
 	}
 	tr.edit("replay: {", "replay: {timeout: 500ms, ")
+	if tr.hasMessageClasses() && d.oneIn(4) {
+		tr.addSecondFlow()
+	}
 	for range pick(d, 0, 1, 1, 1, 2, 2) {
 		tr.Shop.StartWorker()
 	}
@@ -66,6 +78,9 @@ func mix(tr *trial, d dice) {
 		round(tr, d)
 		if d.oneIn(2) {
 			tr.Shop.Release()
+		}
+		if d.oneIn(2) {
+			tr.purgeAbandonedRows()
 		}
 	}
 	tr.edit("timeout: 500ms, ", "")
@@ -81,7 +96,7 @@ func round(tr *trial, d dice) {
 	var over sync.RWMutex
 	ended := false
 	started.Add(1)
-	tr.Sim.Watch(func(r *http.Request) {
+	tr.watch(func(r *http.Request) {
 		if requests.Add(1) == at {
 			started.Wait()
 			over.RLock()
@@ -90,17 +105,14 @@ func round(tr *trial, d dice) {
 			}
 			over.RUnlock()
 		}
-		// This stands in for the quiet period, which is 0: no look-up overtakes a request that is on its way to the shop.
+		// No look-up overtakes a request that is on its way to the shop: a busy machine could delay one past any quiet period.
 		for tr.via == "http" && r.Method == http.MethodGet && !tr.Shop.Landed() {
 			time.Sleep(2 * time.Millisecond)
 		}
 	})
 	for range pick(d, 1, 1, 1, 2, 2, 3, 4) {
-		args := impatient()
-		env := ""
-		if d.oneIn(4) {
-			args = reconcile()
-		}
+		args := randomCommand(tr, d)
+		var env string
 		switch d.IntN(5) {
 		case 0, 1:
 			env = "REPRISE_CRASH_AT=" + pick(d, allPoints...)
@@ -118,6 +130,18 @@ func round(tr *trial, d dice) {
 	over.Lock()
 	ended = true
 	over.Unlock()
+}
+
+func randomCommand(tr *trial, d dice) []string {
+	switch d.IntN(12) {
+	case 0, 1:
+		return reconcile()
+	case 2, 3:
+		return tr.truthfulDecision(d, pick(d, tr.orders...))
+	case 4:
+		return purge(pick(d, tr.orders...))
+	}
+	return impatient()
 }
 
 func randomEvent(tr *trial, d dice, operators *[]*clitest.Process) func() {

@@ -11,7 +11,6 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/demo/shop"
 	"github.com/reprise/reprise/internal/sqldb"
-	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 // witness notes each row that reprise changes, in the changing transaction, with how far the
@@ -57,6 +56,9 @@ type claim struct {
 	opened, settled int64 // positions in the journal; settled is 0 while it is open
 	// announced holds the position and text of each entry that says what will change.
 	announced map[int64]string
+	// sends and abandons say what it set out to do.
+	sends, abandons bool
+	outcome         string
 }
 
 func (c *claim) openAt(head int64) bool {
@@ -72,21 +74,26 @@ func (c *claim) announces(state string, head int64) bool {
 	return false
 }
 
-func (tr *trial) claims(journal sqldb.DB) (all []*claim) {
+func (tr *trial) claims() (all []*claim) {
 	byNumber := map[int64]*claim{}
-	for _, row := range tr.rows(journal, "SELECT entry FROM reprise.journal ORDER BY seq") {
+	for _, row := range tr.rows(tr.journalDB, "SELECT entry FROM reprise.journal ORDER BY seq") {
 		entry := gjson.Parse(row[0])
 		seq := entry.Get("seq").Int()
 		number := entry.Get("attempt").Int()
 		switch entry.Get("event").String() {
 		case "claimed":
-			byNumber[number] = &claim{key: entry.Get("key").String(), opened: seq, announced: map[int64]string{}}
+			byNumber[number] = &claim{
+				key: entry.Get("key").String(), opened: seq, announced: map[int64]string{},
+				sends:    entry.Get("action").String() == "send",
+				abandons: strings.Contains(entry.Get("detail").String(), "the decision abandon"),
+			}
 			all = append(all, byNumber[number])
 			fallthrough
 		case "amended":
 			byNumber[number].announced[seq] = entry.Get("detail").String()
 		case "settled":
 			byNumber[number].settled = seq
+			byNumber[number].outcome = entry.Get("outcome").String()
 		}
 	}
 	return all
@@ -94,8 +101,8 @@ func (tr *trial) claims(journal sqldb.DB) (all []*claim) {
 
 // judgeRecords holds the journal and the archive against what the application's database and the shop saw.
 func (tr *trial) judgeRecords(v *verdict) {
-	journal := dbtest.Open(tr.T, tr.journal)
-	claims := tr.claims(journal)
+	journal := tr.journalDB
+	claims := tr.claims()
 	left := tr.Messages()
 	claimed := func(key string, holds func(*claim) bool) bool {
 		return slices.ContainsFunc(claims, func(c *claim) bool { return c.key == key && holds(c) })
@@ -103,6 +110,12 @@ func (tr *trial) judgeRecords(v *verdict) {
 	for _, c := range claims {
 		if c.settled == 0 {
 			v.add(unfinishedWork, "an attempt on %s was never settled", c.key)
+		}
+		abandonedBefore := func(other *claim) bool {
+			return other.abandons && other.outcome == "succeeded" && other.opened < c.opened
+		}
+		if c.sends && c.outcome != "skipped" && claimed(c.key, abandonedBefore) {
+			v.add(unwantedSend, "%s was sent at entry %d, after a person had abandoned it", c.key, c.opened)
 		}
 		if claimed(c.key, func(other *claim) bool { return other != c && other.openAt(c.opened) }) {
 			v.add(sharedClaim, "%s was claimed at entry %d while another attempt was open", c.key, c.opened)
@@ -114,7 +127,8 @@ func (tr *trial) judgeRecords(v *verdict) {
 		if slices.ContainsFunc(left, func(now shop.Message) bool { return now.Failed && now.ID == m.ID && now.Body == m.Body }) {
 			continue
 		}
-		if !slices.ContainsFunc(archive, func(row []string) bool { return strings.Contains(row[0], m.Body) }) {
+		archived := slices.ContainsFunc(archive, func(row []string) bool { return strings.Contains(row[0], m.Body) })
+		if !archived && !tr.wasPurged(m.Key) {
 			v.add(lostMessage, "message %s of %s is neither in the failure queue nor in the archive", m.ID, m.Key)
 		}
 		if !claimed(m.Key, func(*claim) bool { return true }) {

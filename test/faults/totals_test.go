@@ -11,6 +11,7 @@ import (
 type tally struct {
 	mu                                                              sync.Mutex
 	scenarios, dossiers, commands, sends, kills, restarts, lostAcks int
+	decisions, purges, untagged, lateLandings                       int
 	breaches                                                        map[promise]int
 }
 
@@ -23,12 +24,21 @@ func (t *tally) add(tr *trial, v verdict) {
 	t.dossiers += len(tr.orders)
 	t.commands += len(tr.operators)
 	t.restarts += int(tr.restarts.Load())
+	t.lateLandings += tr.lateLandings
 	for _, o := range tr.orders {
+		if tr.pasts[o.Key] == chargedUntagged {
+			t.untagged++
+		}
 		t.sends += tr.Shop.Deliveries(o.Key) - tr.ownTries[o.Key]
 	}
 	for _, p := range tr.operators {
-		if p.Wait().Signal == syscall.SIGKILL {
+		switch result := p.Wait(); {
+		case result.Signal == syscall.SIGKILL:
 			t.kills++
+		case result.Code == 0 && result.Args[0] == "arbitrate":
+			t.decisions++
+		case result.Code == 0 && result.Args[0] == "purge":
+			t.purges++
 		}
 	}
 	for _, p := range tr.proxies {
@@ -44,6 +54,9 @@ func (t *tally) String() string {
 	for _, p := range promises {
 		found = append(found, fmt.Sprint(t.breaches[p], " ", p))
 	}
-	return fmt.Sprintf("%d scenarios: %d dossiers, %d commands, %d sends, %d kills, %d database restarts, %d lost replies to COMMIT\n%s",
-		t.scenarios, t.dossiers, t.commands, t.sends, t.kills, t.restarts, t.lostAcks, strings.Join(found, ", "))
+	work := fmt.Sprintf("%d scenarios: %d dossiers, %d commands, %d sends, %d decisions, %d purges",
+		t.scenarios, t.dossiers, t.commands, t.sends, t.decisions, t.purges)
+	faults := fmt.Sprintf("%d kills, %d database restarts, %d lost replies to COMMIT, %d late requests, %d untagged payments",
+		t.kills, t.restarts, t.lostAcks, t.lateLandings, t.untagged)
+	return work + "\n" + faults + "\n" + strings.Join(found, ", ")
 }

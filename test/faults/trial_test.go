@@ -13,6 +13,7 @@ import (
 
 	"github.com/reprise/reprise/internal/demo/shop"
 	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/testkit/clitest"
 	"github.com/reprise/reprise/internal/testkit/dbtest"
 	"github.com/reprise/reprise/internal/testkit/shoptest"
@@ -25,10 +26,11 @@ var order = shoptest.Order
 type trial struct {
 	*shoptest.World
 	stack
-	lane    *lane
-	journal string // its URL
-	config  string
-	cli     clitest.CLI
+	lane      *lane
+	journal   string // its URL
+	journalDB sqldb.DB
+	config    string
+	cli       clitest.CLI
 
 	orders    []shop.Order
 	originals []shop.Message
@@ -36,6 +38,11 @@ type trial struct {
 	untouchable map[string]bool
 	// ownTries counts the deliveries that the shop made by itself, to stage the past.
 	ownTries map[string]int
+	pasts    map[string]past
+
+	quietPeriod  time.Duration
+	late         lateRequests
+	lateLandings int
 
 	mu        sync.Mutex
 	operators []*clitest.Process
@@ -44,7 +51,8 @@ type trial struct {
 }
 
 func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
-	tr := &trial{stack: on, lane: l, untouchable: map[string]bool{}, cli: clitest.New(t, "", buildFlags(t, mutation)...)}
+	tr := &trial{stack: on, lane: l, untouchable: map[string]bool{}, pasts: map[string]past{}}
+	tr.cli = clitest.New(t, "", buildFlags(t, mutation)...)
 	database := l.database(t, tr.cli)
 	tr.journal = l.server.URL(database)
 	options := shop.Options{Database: tr.journal, Queue: queues[on.queue], Guard: shop.GuardNone}
@@ -58,6 +66,11 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 		}
 	}
 	tr.World = shoptest.New(t, options)
+	tr.journalDB = tr.DB
+	if on.mariaDB {
+		tr.journalDB = dbtest.Open(t, tr.journal)
+	}
+	tr.watch(nil)
 	tr.cli = tr.cli.With("DATABASE_URL=" + tr.journal)
 	tr.config = tr.Shop.Config(settings)
 	if on.via == "command" {
@@ -79,7 +92,7 @@ func (tr *trial) edit(old, replacement string) {
 	if !strings.Contains(tr.config, old) {
 		tr.T.Fatalf("the configuration has no %q", old)
 	}
-	tr.config = strings.Replace(tr.config, old, replacement, 1)
+	tr.config = strings.ReplaceAll(tr.config, old, replacement)
 	tr.cli.Configure(tr.config)
 }
 
@@ -93,6 +106,8 @@ const (
 	chargedTwoMessages
 	pending
 	declined
+	// chargedUntagged needs a provider that lists its payments. Only a person can tell that this one is the order's.
+	chargedUntagged
 )
 
 // seed adds payments, numbered from 1 and oldest first.
@@ -101,6 +116,10 @@ func (tr *trial) seed(pasts ...past) {
 	for _, p := range pasts {
 		n := len(tr.orders) + 1
 		o := order(n)
+		if p == chargedUntagged {
+			o.Amount += int64(n) // or it could be any order's
+		}
+		tr.pasts[o.Key] = p
 		tr.orders = append(tr.orders, o)
 		leftover := shop.Leftover{Order: o, Age: shop.DefaultAge - time.Duration(n)*time.Minute}
 		leftovers = append(leftovers, leftover)
@@ -110,11 +129,24 @@ func (tr *trial) seed(pasts ...past) {
 		}
 		if p >= charged {
 			tr.untouchable[o.Key] = true
-			tr.Charged(o, map[past]simulator.Status{pending: simulator.Pending, declined: simulator.Declined}[p])
+			tr.Sim.Seed(simulator.Object{
+				Reference: o.Reference, Amount: o.Amount, Created: time.Now().Add(-leftover.Age),
+				Status:   map[past]simulator.Status{pending: simulator.Pending, declined: simulator.Declined}[p],
+				Untagged: p == chargedUntagged,
+			})
 		}
 	}
 	tr.Seed(leftovers...)
 	tr.originals = tr.Messages()
+}
+
+// idAtProvider is the id of an order's first object, as the stack's provider writes it.
+func (tr *trial) idAtProvider(o shop.Order) string {
+	id := tr.Sim.Objects(o.Reference)[0].ID
+	if tr.provider == "mollie" {
+		return simulator.MollieID(id)
+	}
+	return id
 }
 
 // seedUsual makes a replay go in two waves, of one and of two.
@@ -161,9 +193,8 @@ func (tr *trial) crash(args []string, point string) {
 
 // awaitDeaths waits until the server has noticed that every operator is gone, and their requests have landed.
 func (tr *trial) awaitDeaths() {
-	journal := dbtest.Open(tr.T, tr.journal)
 	clitest.Eventually(tr.T, "the runs' locks to be free", func() bool {
-		return tr.Shop.Landed() && dbtest.Value(tr.T, journal, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'") == "0"
+		return tr.Shop.Landed() && dbtest.Value(tr.T, tr.journalDB, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'") == "0"
 	})
 }
 
@@ -210,7 +241,7 @@ func (tr *trial) losingCommit(nth int) (env string, through *proxy) {
 // atCharge runs event when the provider receives its nth request to charge, before it serves it.
 func (tr *trial) atCharge(nth int, event func()) {
 	var count atomic.Int64
-	tr.Sim.Watch(func(r *http.Request) {
+	tr.watch(func(r *http.Request) {
 		if r.Method == http.MethodPost && count.Add(1) == int64(nth) {
 			event()
 		}
