@@ -23,7 +23,7 @@ var (
 	recoveryPoints = []string{"recovery-adopted", "recovery-before-settle", "before-finish"}
 	takeBackPoint  = "after-take-back"
 	restorePoint   = "after-restore"
-	allPoints      = slices.Concat(replayPoints, reconcilePoints, convergePoints, recoveryPoints, []string{takeBackPoint, restorePoint})
+	allPoints      = slices.Concat(replayPoints, reconcilePoints, convergePoints, recoveryPoints, finishPoints, []string{takeBackPoint, restorePoint})
 )
 
 func TestEveryCrashPointIsTried(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 	"sync"
 	"time"
 
@@ -46,15 +46,16 @@ func (v *verdict) add(p promise, format string, args ...any) {
 // conclude ends every fault, gives the two commands that an operator would, and judges.
 func (tr *trial) conclude() (v verdict) {
 	tr.heal()
-	// A second pass is allowed only because dates in whole seconds can keep a dossier too-recent for one.
-	for pass := 1; pass <= 2; pass++ {
+	// More passes are allowed only because a dossier can be too recent to send, or to finish, for a second or two.
+	const passes = 3
+	for pass := 1; pass <= passes; pass++ {
 		for _, args := range [][]string{reconcile(), replay()} {
 			if result := tr.run(args); result.Code != 0 {
 				v.add(unfinishedWork, "with every fault over, %s", result.Brief())
 			}
 			tr.AwaitIdle()
 		}
-		if pass == 2 || len(tr.unfinished()) == 0 {
+		if pass == passes || len(tr.unfinished()) == 0 {
 			break
 		}
 		time.Sleep(time.Second + tr.quietPeriod)
@@ -65,7 +66,7 @@ func (tr *trial) conclude() (v verdict) {
 		if effects := tr.Sim.Effects(o.Reference); effects > 1 {
 			v.add(secondEffect, "%s was charged %d times", o.Reference, effects)
 		}
-		if tr.untouchable[o.Key] && tr.Shop.Deliveries(o.Key) > 0 {
+		if tr.untouchable[o.Key] && tr.finish != "replay" && tr.Shop.Deliveries(o.Key) > 0 {
 			v.add(secondEffect, "%s was sent, though the provider already had it", o.Key)
 		}
 	}
@@ -129,48 +130,61 @@ func (tr *trial) stopWorkers() {
 	}
 }
 
-// finished is an order's state, receipts, paid orders and stored ids once all is done.
-const finished = "succeeded 1 1 1"
+// A record is what the shop's tables say of one order.
+type record struct {
+	state    string
+	receipts int
+	// paid is the order's own flag, and hasID says that its intention stores the provider's id.
+	paid, hasID, shipped bool
+}
 
-// records returns those four values for each key that has a row.
-func (tr *trial) records() map[string]string {
-	const query = `
-		SELECT idempotency_key, status, (SELECT count(*) FROM receipts r WHERE r.order_ref = k.order_ref),
-			(SELECT count(*) FROM orders WHERE ref = k.order_ref AND paid), CASE WHEN psp_id IS NULL THEN 0 ELSE 1 END
-		FROM idempotency_keys k`
-	records := map[string]string{}
+func (r record) isUntouched() bool {
+	return r.state != "succeeded" && r.receipts == 0 && !r.paid && !r.shipped
+}
+
+func (tr *trial) isFinished(r record) bool {
+	recorded := r.state == "succeeded" && r.hasID
+	if tr.finish != "" {
+		return recorded && r.shipped && r.receipts <= 1
+	}
+	return recorded && r.paid && r.receipts == 1
+}
+
+// records returns one for each key that has a row.
+func (tr *trial) records() map[string]record {
+	parcels := "0"
+	if tr.finish != "" {
+		parcels = "(SELECT count(*) FROM parcels p WHERE p.order_ref = k.order_ref)"
+	}
+	query := `SELECT idempotency_key, status, (SELECT count(*) FROM receipts r WHERE r.order_ref = k.order_ref),
+		(SELECT count(*) FROM orders WHERE ref = k.order_ref AND paid), psp_id, ` + parcels + ` FROM idempotency_keys k`
+	records := map[string]record{}
 	for _, row := range tr.rows(tr.DB, query) {
-		records[row[0]] = strings.Join(row[1:], " ")
+		receipts, _ := strconv.Atoi(row[2])
+		records[row[0]] = record{state: row[1], receipts: receipts, paid: row[3] == "1", hasID: row[4] != "", shipped: row[5] == "1"}
 	}
 	return records
 }
 
-func (tr *trial) isPaid(o shop.Order) bool {
-	return slices.ContainsFunc(tr.Sim.Objects(o.Reference), func(object simulator.Object) bool {
-		return object.Status == simulator.Paid
-	})
-}
-
-// unfinished is why doing nothing cannot pass: each payment must be paid and recorded once, with its messages gone,
-// unless a person closed it, or it needs one, or the provider holds it as pending or refused. Then its message must stay.
+// unfinished is why doing nothing cannot pass: each order must be paid and finished once, with its messages gone, unless
+// a person closed it, or it needs one, or the provider holds it as pending or refused. Then its message must stay.
 func (tr *trial) unfinished() (v verdict) {
 	failed := tr.FailedKeys()
 	records := tr.records()
 	abandoned := tr.abandoned()
 	for _, o := range tr.orders {
-		record := records[o.Key]
+		r := records[o.Key]
 		queued := slices.Contains(failed, o.Key)
 		paid := tr.isPaid(o)
-		untouched := !strings.HasPrefix(record, "succeeded") && strings.Contains(record, " 0 0 ")
 		switch {
 		case slices.Contains(abandoned, o.Key):
-		case tr.pasts[o.Key] == chargedUntagged && untouched && queued:
-		case len(tr.Sim.Objects(o.Reference)) == 0:
+		case tr.pasts[o.Key] == chargedUntagged && r.isUntouched() && queued:
+		case !tr.reachedProvider(o):
 			v.add(unfinishedWork, "%s was never charged", o.Key)
-		case paid && (record != finished || queued):
-			v.add(unfinishedWork, "%s is paid, but its state, receipts, paid orders and ids are %q, and queued is %v", o.Key, record, queued)
-		case !paid && !untouched:
-			v.add(unrecordedChange, "%s is not paid, but its state, receipts, paid orders and ids are %q", o.Key, record)
+		case paid && (!tr.isFinished(r) || queued):
+			v.add(unfinishedWork, "%s is paid, but its record is %+v, and queued is %v", o.Key, r, queued)
+		case !paid && !r.isUntouched():
+			v.add(unrecordedChange, "%s is not paid, but its record is %+v", o.Key, r)
 		case !paid && !queued:
 			v.add(lostMessage, "%s is still open, and has no message in the failure queue", o.Key)
 		}
@@ -181,10 +195,10 @@ func (tr *trial) unfinished() (v verdict) {
 // hidden finds the customers who have paid for nothing, and of whom no preview would tell.
 func (tr *trial) hidden() (v verdict) {
 	records := tr.records()
-	preview := sync.OnceValue(func() map[string]string { return tr.cli.Must("preview", "--json").ByKey("dossier", "code") })
+	open := sync.OnceValue(func() map[string]string { return tr.cli.Must("preview", "--json").ByKey("dossier", "code") })
 	for _, o := range tr.orders {
-		if tr.isPaid(o) && records[o.Key] != finished && preview()[o.Key] == "" {
-			v.add(hiddenWork, "%s is paid, its state, receipts, paid orders and ids are %q, and it is not open", o.Key, records[o.Key])
+		if tr.isPaid(o) && !tr.isFinished(records[o.Key]) && open()[o.Key] == "" {
+			v.add(hiddenWork, "%s is paid, its record is %+v, and it is not open", o.Key, records[o.Key])
 		}
 	}
 	return v

@@ -29,10 +29,7 @@ func TestRandomMixes(t *testing.T) {
 	t.Logf("seeds %d to %d; repeat one with -run RandomMixes -scenarios 1 -seed N", *firstSeed, *firstSeed+*scenarios-1)
 	for seed := *firstSeed; seed < *firstSeed+*scenarios; seed++ {
 		d := dice{rand.New(rand.NewPCG(uint64(seed), 0))}
-		on := pick(d, bothWays...)
-		if d.oneIn(2) {
-			on = pick(d, otherStacks...)
-		}
+		on := pick(d, pick(d, bothWays, bothWays, otherStacks, otherStacks, finishStacks, effectStacks)...)
 		s.run(fmt.Sprint("seed=", seed), on, func(tr *trial) { mix(tr, d) })
 	}
 }
@@ -48,7 +45,7 @@ func mix(tr *trial, d dice) {
 	for range 2 + d.IntN(5) {
 		pasts = append(pasts, pick(d, absent, absent, absent, absentTwice, charged, chargedTwoMessages, pending, declined))
 	}
-	if tr.provider != "http" && d.oneIn(4) {
+	if tr.provider != "http" && tr.effect == shop.Charge && d.oneIn(4) {
 		pasts = append(pasts, chargedUntagged)
 	}
 	tr.seed(pasts...)
@@ -56,15 +53,12 @@ func mix(tr *trial, d dice) {
 		tr.useQuietPeriod()
 	}
 	for _, o := range tr.orders {
-		if tr.quietPeriod > 0 && d.oneIn(3) {
+		if tr.quietPeriod > 0 && tr.effect == shop.Charge && d.oneIn(3) {
 			tr.landsLate(o)
 		}
-		fault := func() shop.Fault {
-			return pick(d, shop.NoFault, shop.NoFault, shop.NoFault, shop.NoFault, shop.Stall, shop.Swallow, shop.Throw, shop.Forget, shop.LoseReply)
-		}
-		tr.Shop.Script(o.Key, fault(), fault())
+		tr.Shop.Script(o.Key, randomFault(tr, d), randomFault(tr, d))
 		if d.oneIn(3) {
-			tr.Sim.Script(o.Reference, pick(d, simulator.Unavailable, simulator.Unavailable, simulator.DropReply, simulator.DropReply, simulator.Hold, simulator.Decline))
+			tr.Sim.Script(o.Reference, pick(d, providerFaults...))
 		}
 	}
 	tr.edit("replay: {", "replay: {timeout: 500ms, ")
@@ -84,6 +78,19 @@ func mix(tr *trial, d dice) {
 		}
 	}
 	tr.edit("timeout: 500ms, ", "")
+}
+
+var providerFaults = []simulator.Behaviour{
+	simulator.Unavailable, simulator.Unavailable, simulator.DropReply, simulator.DropReply, simulator.Hold, simulator.Decline,
+}
+
+func randomFault(tr *trial, d dice) shop.Fault {
+	fault := pick(d, shop.Stall, shop.Swallow, shop.Throw, shop.Forget, shop.LoseReply)
+	// Nothing outside can tell a handler that only pretends to finish from one that does.
+	if d.oneIn(2) || (fault == shop.Swallow && tr.finish == "replay") {
+		return shop.NoFault
+	}
+	return fault
 }
 
 // round runs operators side by side, each with its own mishap, and lets one event strike at some request to the provider.
@@ -115,7 +122,11 @@ func round(tr *trial, d dice) {
 		var env string
 		switch d.IntN(5) {
 		case 0, 1:
-			env = "REPRISE_CRASH_AT=" + pick(d, allPoints...)
+			point := pick(d, allPoints...)
+			if tr.finish == "http" && d.oneIn(2) {
+				point = pick(d, finishPoints...)
+			}
+			env = "REPRISE_CRASH_AT=" + point
 		case 2:
 			env, _ = tr.losingCommit(1 + d.IntN(10))
 		default:
@@ -148,6 +159,10 @@ func randomEvent(tr *trial, d dice, operators *[]*clitest.Process) func() {
 	signal := func(s os.Signal) func() { return func() { (*operators)[0].Signal(s) } }
 	reads := pick(d, simulator.ReadFault{Drop: true}, simulator.ReadFault{HTML: true}, simulator.ReadFault{Status: 401}, simulator.ReadFault{Status: 429})
 	reads.Times = 1 + d.IntN(2)
+	if tr.finish != "" && d.oneIn(3) {
+		o := pick(d, tr.orders...)
+		return func() { tr.webhook(o) }
+	}
 	return pick(d, func() {}, func() {}, tr.restart, signal(syscall.SIGKILL), signal(syscall.SIGINT),
 		func() { tr.Sim.SetReads(reads) }, tr.Shop.Release)
 }

@@ -10,6 +10,8 @@ import (
 // TestOnTheOtherStacks runs the named scenarios that the quick tests leave out.
 func TestOnTheOtherStacks(t *testing.T) {
 	for name, scenarios := range map[string]func(*suite){
+		"CapturesAndRefunds":  capturesAndRefunds,
+		"Finishing":           finishing,
 		"Decisions":           decisionsAndPurges,
 		"LateRequests":        lateLandings,
 		"Kills":               kills,

@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/demo/shop"
@@ -14,6 +15,9 @@ import (
 type stack struct {
 	queue, via, provider string
 	mariaDB              bool // for the application; the journal stays in PostgreSQL
+	effect               shop.Effect
+	// finish is the "via" of the flow's finish, or "" if its writes are all there is to do.
+	finish string
 }
 
 var queues = map[string]shop.Queue{"symfony": shop.Symfony{}, "laravel": shoptest.Laravel, "river": shoptest.River, "table": shoptest.Table}
@@ -36,12 +40,20 @@ var (
 	allStacks = append(append([]stack{}, bothWays...), otherStacks...)
 )
 
-func (s stack) isQuick() bool { return s == viaQueue || s == protectedByKey }
+func (s stack) isQuick() bool {
+	return slices.Contains([]stack{viaQueue, protectedByKey, finishByCall, finishByReplay, captures, refunds}, s)
+}
 
 func (s stack) String() string {
 	words := []string{s.queue, s.provider, "via", s.via}
 	if s.mariaDB {
 		words = append(words, "mariadb")
+	}
+	if s.effect != shop.Charge {
+		words = append(words, string(s.effect))
+	}
+	if s.finish != "" {
+		words = append(words, "finish", s.finish)
 	}
 	return strings.Join(words, "-")
 }

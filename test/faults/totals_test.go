@@ -11,7 +11,7 @@ import (
 type tally struct {
 	mu                                                              sync.Mutex
 	scenarios, dossiers, commands, sends, kills, restarts, lostAcks int
-	decisions, purges, untagged, lateLandings                       int
+	decisions, purges, untagged, lateLandings, webhooks             int
 	breaches                                                        map[promise]int
 }
 
@@ -24,6 +24,7 @@ func (t *tally) add(tr *trial, v verdict) {
 	t.dossiers += len(tr.orders)
 	t.commands += len(tr.operators)
 	t.restarts += int(tr.restarts.Load())
+	t.webhooks += int(tr.webhooks.Load())
 	t.lateLandings += tr.lateLandings
 	for _, o := range tr.orders {
 		if tr.pasts[o.Key] == chargedUntagged {
@@ -56,7 +57,7 @@ func (t *tally) String() string {
 	}
 	work := fmt.Sprintf("%d scenarios: %d dossiers, %d commands, %d sends, %d decisions, %d purges",
 		t.scenarios, t.dossiers, t.commands, t.sends, t.decisions, t.purges)
-	faults := fmt.Sprintf("%d kills, %d database restarts, %d lost replies to COMMIT, %d late requests, %d untagged payments",
-		t.kills, t.restarts, t.lostAcks, t.lateLandings, t.untagged)
+	faults := fmt.Sprintf("%d kills, %d database restarts, %d lost replies to COMMIT, %d late requests, %d untagged payments, %d racing webhooks",
+		t.kills, t.restarts, t.lostAcks, t.lateLandings, t.untagged, t.webhooks)
 	return work + "\n" + faults + "\n" + strings.Join(found, ", ")
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/demo/shop"
-	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/testkit/clitest"
 	"github.com/reprise/reprise/internal/testkit/dbtest"
@@ -47,6 +46,7 @@ type trial struct {
 	mu        sync.Mutex
 	operators []*clitest.Process
 	restarts  atomic.Int64
+	webhooks  atomic.Int64
 	proxies   []*proxy
 }
 
@@ -56,6 +56,11 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 	database := l.database(t, tr.cli)
 	tr.journal = l.server.URL(database)
 	options := shop.Options{Database: tr.journal, Queue: queues[on.queue], Guard: shop.GuardNone}
+	options.Effect = on.effect
+	options.Ships = on.finish != ""
+	if on.finish == "replay" {
+		options.Guard = shop.GuardUsual // which is what that way of finishing relies on
+	}
 	settings := shop.Settings{Via: on.via, Provider: on.provider, Canary: shoptest.Canary, Database: "${DATABASE_URL}"}
 	if on.mariaDB {
 		options.Database = dbtest.MariaDB(t)
@@ -76,6 +81,9 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 	if on.via == "command" {
 		tr.edit("via: queue", "via: command, command: "+tr.retryCommand())
 	}
+	if on.finish == "replay" {
+		tr.edit(finishLine.FindString(tr.config), "finish: {via: replay}")
+	}
 	// Each crash may count as a try, and a scenario can hold many.
 	tr.edit("replay: {", "replay: {max_replays: 50, ")
 	t.Cleanup(func() {
@@ -94,69 +102,6 @@ func (tr *trial) edit(old, replacement string) {
 	}
 	tr.config = strings.ReplaceAll(tr.config, old, replacement)
 	tr.cli.Configure(tr.config)
-}
-
-// A past is what the outage did to one payment.
-type past uint8
-
-const (
-	absent      past = iota
-	absentTwice      // with two failed messages
-	charged
-	chargedTwoMessages
-	pending
-	declined
-	// chargedUntagged needs a provider that lists its payments. Only a person can tell that this one is the order's.
-	chargedUntagged
-)
-
-// seed adds payments, numbered from 1 and oldest first.
-func (tr *trial) seed(pasts ...past) {
-	var leftovers []shop.Leftover
-	for _, p := range pasts {
-		n := len(tr.orders) + 1
-		o := order(n)
-		if p == chargedUntagged {
-			o.Amount += int64(n) // or it could be any order's
-		}
-		tr.pasts[o.Key] = p
-		tr.orders = append(tr.orders, o)
-		leftover := shop.Leftover{Order: o, Age: shop.DefaultAge - time.Duration(n)*time.Minute}
-		leftovers = append(leftovers, leftover)
-		if p == absentTwice || p == chargedTwoMessages {
-			leftover.NoIntention = true
-			leftovers = append(leftovers, leftover)
-		}
-		if p >= charged {
-			tr.untouchable[o.Key] = true
-			tr.Sim.Seed(simulator.Object{
-				Reference: o.Reference, Amount: o.Amount, Created: time.Now().Add(-leftover.Age),
-				Status:   map[past]simulator.Status{pending: simulator.Pending, declined: simulator.Declined}[p],
-				Untagged: p == chargedUntagged,
-			})
-		}
-	}
-	tr.Seed(leftovers...)
-	tr.originals = tr.Messages()
-}
-
-// idAtProvider is the id of an order's first object, as the stack's provider writes it.
-func (tr *trial) idAtProvider(o shop.Order) string {
-	id := tr.Sim.Objects(o.Reference)[0].ID
-	if tr.provider == "mollie" {
-		return simulator.MollieID(id)
-	}
-	return id
-}
-
-// seedUsual makes a replay go in two waves, of one and of two.
-func (tr *trial) seedUsual() {
-	tr.seed(absent, absent, absentTwice, charged, chargedTwoMessages, pending)
-}
-
-// paysElsewhere is a customer who pays by another route. Nothing may be sent for them afterwards.
-func (tr *trial) paysElsewhere(n int) {
-	tr.Sim.Seed(simulator.Object{Reference: order(n).Reference, Amount: order(n).Amount})
 }
 
 func replay(more ...string) []string {
