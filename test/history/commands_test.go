@@ -2,6 +2,8 @@ package history
 
 import (
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -69,14 +71,24 @@ func (w *world) withReprise(call func(*ops.Ops) error) {
 	if prepare := w.shop.lane.beforeLooking; prepare != nil {
 		prepare(w)
 	}
-	w.mu.Unlock()
-	err = call(product)
-	w.mu.Lock()
+	err = w.unlocked(func() error { return call(product) })
 	if err != nil && (ops.IsRefusal(err) || isExpected(err)) {
 		w.tell("    refused: %v", err)
 		return
 	}
 	w.ok(err)
+}
+
+// unlocked turns a panic into an error, so that it too gets its seed and its shortest sequence.
+func (w *world) unlocked(call func() error) (err error) {
+	w.mu.Unlock()
+	defer w.mu.Lock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return call()
 }
 
 // isExpected reports whether an error only says that the command came too late, after a purge or a renaming.
