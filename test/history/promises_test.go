@@ -3,6 +3,7 @@ package history
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -176,6 +177,10 @@ func (w *world) checkVerdicts(o *order) {
 		return
 	}
 	alone := describe(w.look(preview.Selection{Keys: []string{o.key}, All: true}))
+	// A crowd is listed rather than searched, so the failure of a search need not touch it.
+	if w.outage == searchFails && strings.Contains(strings.Join(alone, ""), string(dossier.ProviderUnreachable)) {
+		return
+	}
 	// The clock runs, so a quiet period can end between the two. It cannot end twice.
 	if !slices.Equal(alone, inCrowd) && !slices.Equal(alone, describe(w.look(preview.Selection{}))) {
 		w.fail(sameAlone, "%s is open as %q alone, and as %q among the others", o.key, alone, inCrowd)
