@@ -26,6 +26,10 @@ const seedsPerShop = 10
 
 func TestHistories(t *testing.T) {
 	testkit.NeedsServer(t)
+	if *mutate != "" {
+		playMutated(t)
+		return
+	}
 	if *sequences == 0 {
 		t.Skip("give -sequences")
 	}
@@ -76,7 +80,7 @@ func (r *run) play(s *stage, seeds []int) {
 		if r.isOver() {
 			return
 		}
-		result := s.explore(drawShop(newDice(seed/seedsPerShop, 1), r.lanes), newDice(seed, 2))
+		result := s.explore(r.shopOf(seed), newDice(seed, 2))
 		r.count(result)
 		if *tell {
 			r.t.Logf("seed %d, in %s:\n%s", seed, result.shop, strings.Join(result.story, "\n"))
@@ -85,6 +89,13 @@ func (r *run) play(s *stage, seeds []int) {
 			r.report(seed, s.shrink(result))
 		}
 	}
+}
+
+func (r *run) shopOf(seed int) shop {
+	if m, given := mutations[*shopFor]; given {
+		return m.shop
+	}
+	return drawShop(newDice(seed/seedsPerShop, 1), r.lanes)
 }
 
 func (r *run) isOver() bool {
@@ -121,6 +132,9 @@ func (r *run) report(seed int, shortest outcome) {
 	again := fmt.Sprintf("go test ./test/history -run Histories -sequences 1 -seed %d", seed)
 	if *onlyLane != "" {
 		again += " -lane " + *onlyLane
+	}
+	if *shopFor != "" {
+		again = "go test ./test/history -run Histories -mutate " + *shopFor
 	}
 	r.t.Errorf("%s: %s\nagain: %s\nthe shortest sequence, in %s:\n%s",
 		shortest.broken.promise, shortest.broken.detail, again, shortest.shop, strings.Join(shortest.story, "\n"))
