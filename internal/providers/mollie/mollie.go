@@ -36,9 +36,9 @@ type Options struct {
 	// BaseURL replaces Mollie with a simulator.
 	BaseURL string `yaml:"base_url"`
 	// KeyLifetime is how long an idempotency key is remembered. Default 1h.
-	KeyLifetime      config.Duration `yaml:"key_lifetime"`
-	fetch.Limits     `yaml:",inline"`
-	providers.Filter `yaml:",inline"`
+	KeyLifetime  config.Duration `yaml:"key_lifetime"`
+	fetch.Limits `yaml:",inline"`
+	Filter       providers.Filter `yaml:",inline"`
 }
 
 var (

@@ -99,7 +99,7 @@ func (p *provider) place(body []byte, effects []dossier.Effect) error {
 		return err
 	}
 	for i, raw := range list.Embedded[p.kind.path] {
-		effects[i].Placement = p.PlaceJSON(raw)
+		effects[i].Placement = p.Filter.PlaceJSON(raw)
 	}
 	return nil
 }

@@ -112,7 +112,7 @@ func (s *source) Get(ctx context.Context, id string) (dossier.Effect, bool, erro
 		return dossier.Effect{}, false, nil // a token sees the organisation's other profiles too
 	}
 	effect, err := s.read(&one)
-	effect.Placement = s.PlaceJSON(body)
+	effect.Placement = s.Filter.PlaceJSON(body)
 	return effect, err == nil, err
 }
 

@@ -104,7 +104,7 @@ func (p *provider) place(body []byte, effects []dossier.Effect) error {
 		return err
 	}
 	for i, raw := range list.Data {
-		effects[i].Placement = p.PlaceJSON(raw)
+		effects[i].Placement = p.Filter.PlaceJSON(raw)
 	}
 	return nil
 }

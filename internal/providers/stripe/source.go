@@ -100,7 +100,7 @@ func (s *source) Get(ctx context.Context, id string) (dossier.Effect, bool, erro
 		return dossier.Effect{}, false, err
 	}
 	effect, err := s.read(&o)
-	effect.Placement = s.PlaceJSON(body)
+	effect.Placement = s.Filter.PlaceJSON(body)
 	return effect, err == nil, err
 }
 
