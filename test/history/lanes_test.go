@@ -30,6 +30,8 @@ type lane struct {
 	// wouldShow reports whether a request would show an effect that was made just now for the order.
 	// It is nil if the provider makes no requests, and the age of its answers is then not measured.
 	wouldShow func(r *http.Request, o *order, now time.Time) bool
+	// serve, if set, answers in place of the simulator.
+	serve func(w *world, out http.ResponseWriter, r *http.Request)
 	// id, if set, turns the id of the simulator's ledger into the one that the provider shows.
 	id func(ledgerID string) string
 	// beforeLooking, if set, runs before reprise does. It can write an export into the stage's folder.
@@ -37,7 +39,10 @@ type lane struct {
 }
 
 // lanes may list a lane several times, to draw it more often.
-var lanes = []*lane{stripeLane, stripeLane, stripeLane, stripeLane, captureLane, refundLane, mollieLane, byReferenceLane, blindLane}
+var lanes = []*lane{
+	stripeLane, stripeLane, stripeLane, stripeLane, captureLane, refundLane, mollieLane, byReferenceLane, blindLane,
+	checkoutLane, paypalLane,
+}
 
 // No provider here recognises a key, so every second send is a second effect.
 const commonKeys = `key_lifetime: 1s, rate: 1000000`

@@ -184,7 +184,11 @@ func (w *world) serveProvider(out http.ResponseWriter, r *http.Request) {
 			o.answeredAt = w.now()
 		}
 	}
-	w.sim.ServeHTTP(out, r)
+	if serve := w.shop.lane.serve; serve != nil {
+		serve(w, out, r)
+	} else {
+		w.sim.ServeHTTP(out, r)
+	}
 
 	// The answer is written, and reprise does not have it yet.
 	w.requests++
