@@ -8,6 +8,8 @@ import (
 
 const braintreeViewer = `"viewer": {"merchant": {"id": "4242"}}`
 
+func init() { APIs["braintree"] = braintree }
+
 var braintree = API{
 	Keys:     "account: '" + Account + "', public_key: public, private_key: " + Secret,
 	ListMark: `"A"`,

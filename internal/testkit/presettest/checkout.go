@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+func init() { APIs["checkout"] = checkout }
+
 var checkout = API{
 	Keys:     "api_key: " + Secret,
 	Declare:  "canary: " + Canary,

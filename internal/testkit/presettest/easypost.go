@@ -12,6 +12,8 @@ import (
 // shipmentsWait is how much older than its label each shipment is.
 const shipmentsWait = 30 * time.Minute
 
+func init() { APIs["easypost"] = easypost }
+
 var easypost = API{
 	Keys:     "api_key: " + Secret,
 	Declare:  "canary: " + Canary + ", reach_back: 1h",

@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+func init() { APIs["gocardless"] = gocardless }
+
 var gocardless = API{
 	Keys:     "account: '" + Account + "', reference: metadata.order, api_key: " + Secret,
 	ByDate:   true,

@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+func init() { APIs["mercadopago"] = mercadopago }
+
 var mercadopago = API{
 	Keys:     "account: " + Account + ", api_key: " + Secret,
 	Declare:  "canary: " + Canary,

@@ -10,6 +10,8 @@ import (
 
 const paypalDate = "2006-01-02T15:04:05-0700"
 
+func init() { APIs["paypal"] = paypal }
+
 var paypal = API{
 	Keys:     "account: '" + Account + "', client_id: client, secret: " + Secret,
 	ByDate:   true,

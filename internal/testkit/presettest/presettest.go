@@ -48,11 +48,8 @@ type API struct {
 	serve func(*call) (status int, reply object)
 }
 
-// APIs has one for each preset, by type.
-var APIs = map[string]API{
-	"braintree": braintree, "checkout": checkout, "easypost": easypost, "gocardless": gocardless,
-	"mercadopago": mercadopago, "paypal": paypal, "square": square,
-}
+// APIs has one for each preset, by type. Each file adds its own.
+var APIs = map[string]API{}
 
 // Block is a provider's block on one line, less its type. It proves absences, with no lag.
 func (a API) Block(address string) string {

@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+func init() { APIs["square"] = square }
+
 var square = API{
 	Keys:     "account: '" + Account + "', location: L2, api_key: " + Secret,
 	ByDate:   true,
