@@ -126,18 +126,17 @@ func (w *world) callProvider(o *order, f fate) ending {
 }
 
 func (w *world) die(o *order, f fate) {
-	if w.shop.has(finishesByReplay) && w.shop.has(viaQueue) {
-		o.doubt = "its worker died, and left no message to finish it with"
-	}
 	switch f {
 	case diesAfter:
 		w.produce(o, w.now(), o.key, replyLost)
 	case stillRunning:
 		o.landings = append(o.landings, landing{at: w.now().Add(2 * time.Minute), key: o.key})
-	case diesBefore:
-		if w.shop.has(viaQueue) || w.shop.has(noUpdatedAt) {
-			o.doubt = "its worker died, and may have left no message or no date"
-		}
+	}
+	switch {
+	case w.shop.has(viaQueue) && (f == diesBefore || w.shop.has(finishesByReplay)):
+		o.doubt = "its worker died, and left no message to send"
+	case w.shop.has(noUpdatedAt) && (f == diesBefore || w.shop.lane.action == refund):
+		o.doubt = "its worker died, and left no date"
 	}
 }
 

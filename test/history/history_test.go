@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	sequences = flag.Int("sequences", 0, "how many sequences to play")
+	sequences = flag.Int("sequences", 300, "how many sequences to play")
 	firstSeed = flag.Int("seed", 0, "the seed of the first sequence; the others follow it")
 	onlyLane  = flag.String("lane", "", "play only shops on this lane, such as stripe")
 	keepGoing = flag.Int("keep-going", 1, "stop after so many sequences have failed")
@@ -29,9 +29,6 @@ func TestHistories(t *testing.T) {
 	if *mutate != "" {
 		playMutated(t)
 		return
-	}
-	if *sequences == 0 {
-		t.Skip("give -sequences")
 	}
 	among := slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool { return *onlyLane != "" && l.name != *onlyLane })
 	if len(among) == 0 {

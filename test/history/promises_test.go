@@ -196,6 +196,11 @@ func (w *world) conclude() {
 	}
 	w.pass(4 * time.Hour)
 	open := w.recoverOnce()
+	if w.names == renamed {
+		// Until "was" says whose they are, no flow watches the dossiers that only the journal knows.
+		w.names = renamedWithWas
+		open = w.recoverOnce()
+	}
 	// Workers are slower than the replay, and an order is finished only after a quiet period.
 	isUnderWay := func(o *order) bool { return open[o] != nil && w.isClean(o) && !w.shop.has(noWrites) }
 	for pass := 1; pass < 3 && slices.ContainsFunc(w.orders, isUnderWay); pass++ {
@@ -257,7 +262,7 @@ func (w *world) checkEnd(o *order, open *preview.Case) {
 
 // isClean reports whether an order must finish with no decision.
 func (w *world) isClean(o *order) bool {
-	return o.doubt == "" && o.isWanted() && !o.workLeft && w.shop.lane.provesAbsence && w.names != renamed
+	return o.doubt == "" && o.isWanted() && !o.workLeft && w.shop.lane.provesAbsence
 }
 
 // checkRecord has the journal verified, and searched for what only the archive, which can be erased, may hold.
