@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
@@ -14,12 +15,13 @@ var errRunDied = errors.New("its run died")
 // It never sends, and it counts what may have been sent as a try. With nothing to settle, it writes nothing.
 // It keeps to the named flows, or to every configured one when none is named.
 func (e *Engine) Recover(ctx context.Context, author string, flows ...string) ([]Result, error) {
-	if len(flows) == 0 {
-		for _, flow := range e.Sources.Flows {
-			flows = append(flows, flow.Name)
+	var names []string
+	for _, flow := range e.Sources.Flows {
+		if len(flows) == 0 || slices.Contains(flows, flow.Name) {
+			names = append(names, flow.Names()...)
 		}
 	}
-	found, err := e.Journal.HasOrphans(ctx, flows)
+	found, err := e.Journal.HasOrphans(ctx, names)
 	if err != nil || !found {
 		return nil, err
 	}
@@ -28,7 +30,7 @@ func (e *Engine) Recover(ctx context.Context, author string, flows ...string) ([
 	if err != nil {
 		return nil, err
 	}
-	results, err := run.recover(context.WithoutCancel(ctx), flows)
+	results, err := run.recover(context.WithoutCancel(ctx), names)
 	return results, run.Finish(ctx, err).Stop
 }
 

@@ -10,7 +10,8 @@ import (
 	"github.com/reprise/reprise/internal/dossier"
 )
 
-var now = time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
+// now has microseconds, so that the dates made from it are exact.
+var now = time.Date(2026, 3, 10, 12, 0, 0, 123456000, time.UTC)
 
 func euros(minor int64) dossier.Money {
 	return dossier.Money{Minor: minor, Currency: "EUR", Known: true}
@@ -71,7 +72,8 @@ func aged(age time.Duration) edit {
 		s.FirstTry = then
 		s.LastTry = then
 		if s.Intention != nil {
-			s.Intention.CreatedAt, s.Intention.TouchedAt = then, then
+			s.Intention.CreatedAt = then
+			s.Intention.TouchedAt = then
 		}
 		s.message(func(m *dossier.Message) { m.FailedAt = then })
 	}
@@ -111,6 +113,14 @@ var (
 	paid    = effect("pi_1", dossier.Produced)
 	refused = effect("pi_0", dossier.Refused)
 )
+
+func final(s *scene) { s.Answer.Effects[0].Final = true }
+
+func renamed(s *scene) { s.History.UnknownFlow = "old" }
+
+func stores(id string) edit { return func(s *scene) { s.Intention.ExternalID = id } }
+
+func unseen(why dossier.Unseen) edit { return func(s *scene) { s.Unseen = why } }
 
 var rows = []struct {
 	name  string
@@ -171,7 +181,28 @@ var rows = []struct {
 	{"lost replay with no key", []edit{func(s *scene) { s.History.EndedUnknown = true }}, dossier.IndeterminateError},
 	{"lost replay with a key", []edit{sendsKey, func(s *scene) { s.History.EndedUnknown = true }}, dossier.EffectAbsent},
 	{"declined, cause since mended", []edit{refused}, dossier.ProviderRefused},
-	{"an earlier key's refusal", []edit{refused, aged(time.Hour)}, dossier.EffectAbsent},
+	{"an earlier key's final refusal", []edit{refused, final, aged(time.Hour)}, dossier.EffectAbsent},
+	{"an earlier refusal that can still be paid", []edit{refused, aged(time.Hour)}, dossier.ProviderRefused},
+	{"an earlier refusal that the row names", []edit{refused, final, stores("pi_0"), aged(time.Hour)}, dossier.ProviderRefused},
+	{"an earlier effect that the row names", []edit{paid, stores("pi_1"), aged(time.Hour)}, dossier.EffectConfirmed},
+	{"two rows name it", []edit{paid, stores("pi_1"), func(s *scene) { s.IDSharedWith = "pay-2" }}, dossier.StateConflict},
+	{"outside where", []edit{noIntention, unseen(dossier.ExcludedByWhere)}, dossier.RowLeftOut},
+	{"outside where, whatever a person saw", []edit{noIntention, unseen(dossier.ExcludedByWhere), decided(dossier.RulingAbsent)}, dossier.RowLeftOut},
+	{"perhaps hidden", []edit{noIntention, unseen(dossier.BehindRowSecurity)}, dossier.Unverifiable},
+	{"renamed", []edit{renamed}, dossier.FormerFlow},
+	{"renamed, and paid", []edit{renamed, paid}, dossier.EffectConfirmed},
+	{"renamed, with a handler to run again", []edit{renamed, paid, state(dossier.Succeeded), func(s *scene) {
+		s.p.Finish = FinishByReplay
+		s.p.MaxFinishes = 3
+	}}, dossier.FormerFlow},
+	{"another order's archived message", []edit{noMessage, func(s *scene) {
+		s.History.Archived = &dossier.Message{Params: dossier.Params{Reference: "CMD-0"}}
+	}}, dossier.NoCommand},
+	{"failed, with the applied sequence", []edit{local, state(dossier.FailedRetryable), func(s *scene) { s.n.Applied = true }}, dossier.EffectAbsent},
+	{"no row, with the applied sequence", []edit{local, noIntention, func(s *scene) { s.n.Applied = true }}, dossier.Superseded},
+	{"a young key, spelt otherwise in its message", []edit{inconclusive, sendsKey, viaHTTP, aged(time.Hour), func(s *scene) {
+		s.Failed[0].KeyAsSpelt = "PAY-1"
+	}}, dossier.Unverifiable},
 	{"failed_final", []edit{state(dossier.FailedFinal)}, dossier.FinalError},
 	{"final error", []edit{failing("timeout", "ValidationFailed")}, dossier.FinalError},
 	{"final error, since passed", []edit{failing("ValidationFailed", "timeout")}, dossier.EffectAbsent},

@@ -82,7 +82,7 @@ func refusals(d *dossier.Dossier) []dossier.Effect {
 
 // predates reports whether an object is too old to be the dossier's. One that the intention names never is.
 func predates(e dossier.Effect, d *dossier.Dossier, slack time.Duration) bool {
-	return !isStored(e, d) && !e.CreatedAt.IsZero() && e.CreatedAt.Before(d.FirstTry.Add(-slack))
+	return !d.Stores(e) && !e.CreatedAt.IsZero() && e.CreatedAt.Before(d.FirstTry.Add(-slack))
 }
 
 // covered reports whether the look-up would have seen the effect of any try.

@@ -46,6 +46,7 @@ var axes = []axis{
 	{
 		{"alone", keep}, {"shared", func(s *scene) { s.SharedWith = "x" }}, {"behind", func(s *scene) { s.n.Blocker = "x" }},
 		{"overtaken", func(s *scene) { s.n = Neighbours{Applied: true, LaterApplied: true} }},
+		{"left-out", unseen(dossier.ExcludedByWhere)}, {"renamed", renamed},
 	},
 	{
 		{"untouched", keep}, {"held", func(s *scene) { s.History.HeldBy = "x" }}, {"exhausted", func(s *scene) { s.History.Replays = 3 }},
@@ -76,6 +77,8 @@ func (c combination) breach(v dossier.Verdict) string {
 	switch {
 	case v.Why == "" || v.Why == "The facts fit no rule.":
 		return "every dossier gets a verdict from a row"
+	case v.Class == dossier.Replayable && c.is("left-out", "renamed"):
+		return "nothing is sent for a row or a history that the flow does not take in"
 	case v.Code == dossier.ResumeDecided && !(sound && done && c.is("said-resume") && c.is("handled")):
 		return "only a person resumes, and only an effect that is done"
 	case v.Code == dossier.ResumeDecided:
@@ -90,7 +93,7 @@ func (c combination) breach(v dossier.Verdict) string {
 		return "a discrepancy is never closed in silence"
 	case ready && v.Class != dossier.Replayable:
 		return "what is provably replayable is replayable"
-	case sound && c.is("paid") && answered && c.is("unknown", "retryable") && !c.is("shared", "handled") && v.Class != dossier.Converged:
+	case sound && c.is("paid") && answered && c.is("unknown", "retryable") && !c.is("shared", "handled", "left-out") && v.Class != dossier.Converged:
 		return "what is provably converged is converged"
 	}
 	return ""

@@ -41,7 +41,7 @@ func inOtherFlow(f *facts) string {
 func unseenTry(f *facts) string {
 	switch {
 	case f.Unseen == dossier.BehindRowSecurity:
-		return "No intention is visible, but row-level security may hide it; give reprise's role BYPASSRLS."
+		return "No intention is visible, but row-level security may hide it; give reprise's role BYPASSRLS, and restart it."
 	case f.SharedRow.OtherProvider != "":
 		return "Flow " + f.SharedRow.OtherProvider + ` reads this row too and has another provider, where the effect may be; ` +
 			`keep the two apart with "where".`
@@ -49,12 +49,9 @@ func unseenTry(f *facts) string {
 	return ""
 }
 
-// isStored reports whether the dossier's own intention names this object.
-func isStored(e dossier.Effect, d *dossier.Dossier) bool { return e.ID != "" && e.ID == d.ExternalID() }
-
 // storedTwice is the part of state-conflict for an effect that two intentions name.
 func storedTwice(f *facts) string {
-	contested := func(e dossier.Effect) bool { return isStored(e, f.Dossier) && !f.vouchedFor(e) }
+	contested := func(e dossier.Effect) bool { return f.Stores(e) && !f.vouchedFor(e) }
 	if f.IDSharedWith == "" || f.paysForAll() || !slices.ContainsFunc(f.effects, contested) {
 		return ""
 	}

@@ -82,11 +82,15 @@ func Intentions(c *config.Config, flow *config.Flow) *config.Intentions {
 // Belongs is the condition that a row of reprise_kit.intentions is this flow's. A row that names no
 // flow goes to the only flow that uses the kit or, among several, to the one named like its scope.
 func Belongs(c *config.Config, flow *config.Flow) string {
-	name := sqldb.Postgres.Literal(flow.Name)
-	if len(kitFlows(c)) == 1 {
-		return "coalesce(flow, " + name + ") = " + name
+	var names []string
+	for _, name := range flow.Names() {
+		names = append(names, sqldb.Postgres.Literal(name))
 	}
-	return "coalesce(flow, scope) = " + name
+	isOurs := " IN (" + strings.Join(names, ", ") + ")"
+	if len(kitFlows(c)) == 1 {
+		return "coalesce(flow, " + names[0] + ")" + isOurs
+	}
+	return "coalesce(flow, scope)" + isOurs
 }
 
 // Stray counts unresolved intentions that no flow takes, by the flow or the scope that they name,

@@ -33,7 +33,7 @@ func (c *Case) askable() bool {
 
 // ask gives each provider all its questions at once.
 func (b *batch) ask(ctx context.Context) {
-	if b.view.Recall != nil {
+	if b.view.recall != nil {
 		return
 	}
 	b.lookUps = lookUps{}

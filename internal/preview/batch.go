@@ -94,8 +94,8 @@ func (b *batch) answered(i int) *Case {
 		c.Answer = earlier.Answer
 		c.At = earlier.At
 	case !b.dossiers.Note(i).ask:
-	case b.view.Recall != nil:
-		b.view.Recall(c)
+	case b.view.recall != nil:
+		b.view.recall(c)
 	default:
 		b.lookUps[c.Flow.Provider].give(i, c)
 	}

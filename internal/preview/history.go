@@ -18,7 +18,7 @@ import (
 func (v *View) histories(
 	ctx context.Context, flow *Flow, dossiers []*dossier.Dossier, readers rowReaders,
 ) (map[dossier.ID]*dossier.History, error) {
-	query := audit.HistoryQuery{Flow: flow.Name, Own: v.Own, Ignored: slices.Clone(v.UnrelatedFlows)}
+	query := audit.HistoryQuery{Flow: flow.Name, Own: v.own, Ignored: slices.Clone(v.UnrelatedFlows)}
 	sameSource := v.sameSource(flow)
 	for _, other := range v.Flows {
 		if other != flow && !slices.Contains(sameSource, other) {

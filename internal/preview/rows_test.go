@@ -35,6 +35,7 @@ func TestARowThatSecurityMayHideIsNotMissing(t *testing.T) {
 	p := r.openWith(address.String(), "", r.flow("payments", local...))
 	p.expect(codes{"visible": dossier.EffectAbsent, "hidden": dossier.Unverifiable})
 	r.exec("ALTER ROLE tenant BYPASSRLS")
+	p = r.openWith(address.String(), "", r.flow("payments", local...))
 	p.expect(codes{"visible": dossier.EffectAbsent, "hidden": dossier.AlreadySucceeded})
 }
 

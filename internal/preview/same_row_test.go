@@ -41,7 +41,7 @@ func TestOneFlowsDoubtsBindTheOther(t *testing.T) {
 	p := r.open(r.flow("payments"), r.flow("renewals", slices.Concat(renewals, with("errors: {indeterminate: hiccup}"))...))
 	p.expect(codes{
 		"error": dossier.IndeterminateError, "recent": dossier.TooRecent, "live": dossier.InFlight,
-		"renewals:error": dossier.InFlight, "renewals:recent": dossier.InFlight,
+		"renewals:error": dossier.InFlight, "renewals:recent": dossier.InFlight, "renewals:live": dossier.InFlight,
 	})
 }
 

@@ -17,9 +17,9 @@ type View struct {
 	Hidden int
 
 	// These are set by options.
-	Own    audit.RunID
-	Warn   func(string)
-	Recall func(*Case)
+	own    audit.RunID
+	warn   func(string)
+	recall func(*Case)
 
 	codec    *packed.Codec
 	queues   *queueCaches
@@ -35,19 +35,19 @@ type Option func(*View)
 
 // OwnedBy makes the view that of a run, whose open attempts then do not count as another's.
 func OwnedBy(run audit.RunID) Option {
-	return func(v *View) { v.Own = run }
+	return func(v *View) { v.own = run }
 }
 
 // JournalOptional lets the view go on, after one call of warn, when its role may not read the journal.
 // It is only for commands that change nothing.
 func JournalOptional(warn func(string)) Option {
-	return func(v *View) { v.Warn = warn }
+	return func(v *View) { v.warn = warn }
 }
 
 // AnswersFrom asks no provider. Instead, recall gives a case an earlier answer, or leaves it with none.
 // It is only for commands that change nothing.
 func AnswersFrom(recall func(*Case)) Option {
-	return func(v *View) { v.Recall = recall }
+	return func(v *View) { v.recall = recall }
 }
 
 // View starts with no knowledge.
@@ -84,12 +84,12 @@ func (v *View) Requests(flow *Flow) int {
 
 // tolerate turns the error of a role that may not read the journal into a warning, under JournalOptional.
 func (v *View) tolerate(err error) error {
-	if v.Warn == nil || !errors.Is(err, audit.ErrNoAccess) {
+	if v.warn == nil || !errors.Is(err, audit.ErrNoAccess) {
 		return err
 	}
 	if !v.warnedOfJournal {
 		v.warnedOfJournal = true
-		v.Warn("Earlier replays and decisions are left out of these verdicts: " + err.Error())
+		v.warn("Earlier replays and decisions are left out of these verdicts: " + err.Error())
 	}
 	return nil
 }

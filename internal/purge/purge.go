@@ -128,9 +128,13 @@ func (s *batcher) archive(ctx context.Context, erasure *Erasure, needed *needs) 
 	if erasure.Name() != "" {
 		names = append(names, erasure.Name())
 	}
-	holdings, err := s.view.Journal.Holdings(ctx, inArchive[erasure.Kind], erasure.Flow, names...)
-	if err != nil {
-		return err
+	var holdings []*audit.Holding
+	for _, flow := range erasure.flow.Names() {
+		held, err := s.view.Journal.Holdings(ctx, inArchive[erasure.Kind], flow, names...)
+		if err != nil {
+			return err
+		}
+		holdings = append(holdings, held...)
 	}
 	// After a change of mapping, two dossiers can name one message.
 	holders := map[string][]*audit.Holding{}
@@ -139,7 +143,11 @@ func (s *batcher) archive(ctx context.Context, erasure *Erasure, needed *needs) 
 			holders[hash] = append(holders[hash], h)
 		}
 	}
-	outside := func(h *audit.Holding) bool { return h.ID != erasure.ID && !h.At.Before(erasure.Before) }
+	outside := func(h *audit.Holding) bool {
+		id := h.ID
+		id.Flow = erasure.Flow // it may be held under a former name
+		return id != erasure.ID && !h.At.Before(erasure.Before)
+	}
 	kept := func(hash string) bool {
 		return slices.ContainsFunc(holders[hash], func(h *audit.Holding) bool { return outside(h) || needed.has(keyName, h.Name()) })
 	}
@@ -159,6 +167,7 @@ func (s *batcher) archive(ctx context.Context, erasure *Erasure, needed *needs) 
 			}
 		}
 		if s.run != nil && count > 0 {
+			var err error
 			count, err = s.run.Erase(context.WithoutCancel(ctx), free)
 			if err != nil {
 				return err

@@ -39,7 +39,7 @@ func arbitrateOne(
 	}
 	switch decision.Ruling {
 	case dossier.RulingReopen:
-		return reopen(ctx, view.Journal, c)
+		return reopen(ctx, view, c)
 	case dossier.RulingReplace:
 		return replace(ctx, view, c, decision)
 	case dossier.RulingProduced:
@@ -145,8 +145,8 @@ func takenByAnother(ctx context.Context, view *preview.View, c *preview.Case, id
 }
 
 // reopen withdraws decisions, and undoes what those that closed the dossier did.
-func reopen(ctx context.Context, journal *audit.Reader, c *preview.Case) (changes []change.Change, objection string, err error) {
-	attempts, err := journal.AttemptsOn(ctx, c.ID)
+func reopen(ctx context.Context, view *preview.View, c *preview.Case) (changes []change.Change, objection string, err error) {
+	attempts, err := view.AttemptsOn(ctx, c)
 	if err != nil {
 		return nil, "", err
 	}

@@ -37,7 +37,7 @@ type Failures struct {
 func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *preview.Flow, f *Flow) error {
 	stored := newRecall(r.Sources.Journal)
 	if r.Cached {
-		view.Recall = func(c *preview.Case) { stored.give(ctx, c) }
+		view = view.With(preview.AnswersFrom(func(c *preview.Case) { stored.give(ctx, c) }))
 	}
 	result, err := view.Judge(ctx, preview.Selection{Flows: []string{flow.Name}})
 	if err != nil {

@@ -34,3 +34,6 @@ CREATE TRIGGER frozen AFTER UPDATE ON reprise.attempts FOR EACH ROW WHEN (
         OR (OLD.holder, OLD.external_id, OLD.intent, OLD.sent_at, OLD.outcome, OLD.result, OLD.settled_at)
             IS DISTINCT FROM (NEW.holder, NEW.external_id, NEW.intent, NEW.sent_at, NEW.outcome, NEW.result, NEW.settled_at)))
 ) EXECUTE FUNCTION reprise.refuse_rewrite();
+
+-- A key whose rows are gone still shares its reference.
+CREATE INDEX attempts_by_reference ON reprise.attempts (reference);

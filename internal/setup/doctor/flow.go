@@ -57,6 +57,9 @@ func (f *flowDoctor) run(ctx context.Context) {
 		run("known-success", f.knownSuccess)
 		run("period", f.period)
 	}
+	if f.Ordering.Applied != "" && f.records != nil && !f.Intentions.Kit {
+		run("ordering", f.ordering)
+	}
 	run("time-zone", f.timeZone)
 	run("tables", f.tables)
 	run("triggers", f.triggers)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
@@ -66,16 +65,11 @@ func (f *flowDoctor) knownSuccess(ctx context.Context, c *check) error {
 func (f *flowDoctor) successes(ctx context.Context, p *probe) ([]*dossier.Intention, error) {
 	r := f.records
 	d := f.db.Dialect()
-	var states []string
-	for _, value := range intentions.Spellings(f.Intentions, dossier.Succeeded) {
-		states = append(states, d.Literal(value))
-	}
-	if len(states) == 0 {
+	if len(intentions.Spellings(f.Intentions, dossier.Succeeded)) == 0 {
 		return nil, nil
 	}
 	created := d.Quote(r.Columns["created_at"].Name)
-	condition := d.Quote(r.Columns["state"].Name) + " IN (" + strings.Join(states, ", ") + ") AND " + created +
-		" IS NOT NULL"
+	condition := r.Succeeded + " AND " + created + " IS NOT NULL"
 	bounded := p.Period.To.Before(p.At) && !p.Period.To.IsZero()
 	if bounded {
 		condition += " AND " + created + " <= " + d.Literal(f.asStored(p.Period.To))
