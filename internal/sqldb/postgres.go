@@ -51,6 +51,15 @@ func (t postgresTx) bind(statement string, args Args) (string, []any, error) {
 	return Postgres.bind(statement, t.charset.narrow(args))
 }
 
+// withOptions puts pgx's options before the values. Behind a pooler a statement is parsed at each use. That gets a
+// round trip of its own, so that the values are in the first message of theirs: see exchange.
+func (t postgresTx) withOptions(values []any, options ...any) []any {
+	if pooled(t.tx.Conn()) {
+		options = append(options, pgx.QueryExecModeDescribeExec)
+	}
+	return append(options, values...)
+}
+
 func (t postgresTx) Dialect() Dialect                 { return Postgres }
 func (t postgresTx) Commit(ctx context.Context) error { return Explain(t.pool, t.tx.Commit(ctx)) }
 func (t postgresTx) Rollback(ctx context.Context)     { _ = t.tx.Rollback(ctx) }
@@ -60,7 +69,7 @@ func (t postgresTx) Exec(ctx context.Context, statement string, args Args) (int6
 	if err != nil {
 		return 0, err
 	}
-	tag, err := t.tx.Exec(ctx, statement, values...)
+	tag, err := t.tx.Exec(ctx, statement, t.withOptions(values)...)
 	return tag.RowsAffected(), Explain(t.pool, err)
 }
 
@@ -72,7 +81,7 @@ func (t postgresTx) Query(ctx context.Context, statement string, args Args, visi
 	if err != nil {
 		return err
 	}
-	rows, err := t.tx.Query(ctx, statement, append([]any{textResults}, values...)...)
+	rows, err := t.tx.Query(ctx, statement, t.withOptions(values, textResults)...)
 	if err == nil {
 		err = visitRows(rows, visit)
 	}
