@@ -26,10 +26,13 @@ const (
 	sharedClaim      promise = "dossiers held by two runs"
 	unfinishedWork   promise = "unfinished dossiers"
 	brokenCommand    promise = "commands that broke"
+	blockedHalt      promise = "halts that did not answer"
+	heldLock         promise = "locks held past their bound"
 )
 
 var promises = []promise{
 	secondEffect, unwantedSend, hiddenWork, lostMessage, unrecordedChange, sharedClaim, unfinishedWork, brokenCommand,
+	blockedHalt, heldLock,
 }
 
 type breach struct {
@@ -45,6 +48,7 @@ func (v *verdict) add(p promise, format string, args ...any) {
 
 // conclude ends every fault, gives the two commands that an operator would, and judges.
 func (tr *trial) conclude() (v verdict) {
+	v = tr.duringStalls
 	tr.heal()
 	// More passes are allowed only because a dossier can be too recent to send, or to finish, for a second or two.
 	const passes = 3

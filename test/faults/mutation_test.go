@@ -9,7 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
-var mutate = flag.String("mutate", "", "run the suite on a binary without one defence: claim-index, second-look or archive")
+var mutate = flag.String("mutate", "", "run the suite on a binary without one defence: claim-index, second-look, archive or stall-limit")
 
 // A mutation removes one defence.
 type mutation struct {
@@ -43,6 +43,14 @@ var mutations = map[string]mutation{
 			New:  "if _, ok := originals[hash]; ok && false {",
 		},
 		play: (*trial).seedUsual, breaks: lostMessage,
+	},
+	"stall-limit": {
+		Mutation: testkit.Mutation{
+			File: "internal/sqldb/postgres.go",
+			Old:  "SET LOCAL idle_in_transaction_session_timeout = %[1]d; ",
+			New:  "",
+		},
+		play: suspendedWithLocks, breaks: heldLock,
 	},
 }
 

@@ -22,6 +22,9 @@ var (
 	firstSeed = flag.Int("seed", 1, "the seed of the first random mix; the others follow it")
 )
 
+// withPooler lets the mixes use PgBouncer. The build tag "stacks" sets it.
+var withPooler bool
+
 // A seed fixes the stack, the payments and the faults, but not how the processes interleave.
 func TestRandomMixes(t *testing.T) {
 	s := newSuite(t)
@@ -30,6 +33,7 @@ func TestRandomMixes(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*scenarios; seed++ {
 		d := dice{rand.New(rand.NewPCG(uint64(seed), 0))}
 		on := pick(d, pick(d, bothWays, bothWays, otherStacks, otherStacks, finishStacks, effectStacks)...)
+		on.pooled = d.oneIn(8) && withPooler && !on.mariaDB
 		s.run(fmt.Sprint("seed=", seed), on, func(tr *trial) { mix(tr, d) })
 	}
 }
@@ -69,7 +73,11 @@ func mix(tr *trial, d dice) {
 		tr.Shop.StartWorker()
 	}
 	for range 1 + d.IntN(2) {
-		round(tr, d)
+		if d.oneIn(6) {
+			stallAtRandom(tr, d)
+		} else {
+			round(tr, d)
+		}
 		if d.oneIn(2) {
 			tr.Shop.Release()
 		}
@@ -112,10 +120,7 @@ func round(tr *trial, d dice) {
 			}
 			over.RUnlock()
 		}
-		// No look-up overtakes a request that is on its way to the shop: a busy machine could delay one past any quiet period.
-		for tr.via == "http" && r.Method == http.MethodGet && !tr.Shop.Landed() {
-			time.Sleep(2 * time.Millisecond)
-		}
+		tr.awaitRequestsToTheShop(r)
 	})
 	for range pick(d, 1, 1, 1, 2, 2, 3, 4) {
 		args := randomCommand(tr, d)
@@ -141,6 +146,14 @@ func round(tr *trial, d dice) {
 	over.Lock()
 	ended = true
 	over.Unlock()
+}
+
+// awaitRequestsToTheShop lets no look-up at the provider overtake a request that is on its way to the shop.
+// A busy machine could delay one past any quiet period.
+func (tr *trial) awaitRequestsToTheShop(r *http.Request) {
+	for tr.via == "http" && r.Method == http.MethodGet && !tr.Shop.Landed() {
+		time.Sleep(2 * time.Millisecond)
+	}
 }
 
 func randomCommand(tr *trial, d dice) []string {

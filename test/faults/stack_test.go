@@ -15,6 +15,7 @@ import (
 type stack struct {
 	queue, via, provider string
 	mariaDB              bool // for the application; the journal stays in PostgreSQL
+	pooled               bool // the application is behind PgBouncer in transaction mode
 	effect               shop.Effect
 	// finish is the "via" of the flow's finish, or "" if its writes are all there is to do.
 	finish string
@@ -54,6 +55,9 @@ func (s stack) String() string {
 	}
 	if s.finish != "" {
 		words = append(words, "finish", s.finish)
+	}
+	if s.pooled {
+		words = append(words, "pgbouncer")
 	}
 	return strings.Join(words, "-")
 }

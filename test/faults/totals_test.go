@@ -12,6 +12,7 @@ type tally struct {
 	mu                                                              sync.Mutex
 	scenarios, dossiers, commands, sends, kills, restarts, lostAcks int
 	decisions, purges, untagged, lateLandings, webhooks             int
+	suspensions, silences                                           int
 	breaches                                                        map[promise]int
 }
 
@@ -23,6 +24,8 @@ func (t *tally) add(tr *trial, v verdict) {
 	t.scenarios++
 	t.dossiers += len(tr.orders)
 	t.commands += len(tr.operators)
+	t.suspensions += tr.suspensions
+	t.silences += tr.silences
 	t.restarts += int(tr.restarts.Load())
 	t.webhooks += int(tr.webhooks.Load())
 	t.lateLandings += tr.lateLandings
@@ -59,5 +62,6 @@ func (t *tally) String() string {
 		t.scenarios, t.dossiers, t.commands, t.sends, t.decisions, t.purges)
 	faults := fmt.Sprintf("%d kills, %d database restarts, %d lost replies to COMMIT, %d late requests, %d untagged payments, %d racing webhooks",
 		t.kills, t.restarts, t.lostAcks, t.lateLandings, t.untagged, t.webhooks)
+	faults += fmt.Sprintf(", %d suspensions, %d silent links", t.suspensions, t.silences)
 	return work + "\n" + faults + "\n" + strings.Join(found, ", ")
 }

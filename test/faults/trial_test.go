@@ -25,11 +25,12 @@ var order = shoptest.Order
 type trial struct {
 	*shoptest.World
 	stack
-	lane      *lane
-	journal   string // its URL
-	journalDB sqldb.DB
-	config    string
-	cli       clitest.CLI
+	lane *lane
+	// journal and application are the URLs that reprise is given.
+	journal, application string
+	journalDB            sqldb.DB
+	config               string
+	cli                  clitest.CLI
 
 	orders    []shop.Order
 	originals []shop.Message
@@ -48,6 +49,10 @@ type trial struct {
 	restarts  atomic.Int64
 	webhooks  atomic.Int64
 	proxies   []*proxy
+
+	suspensions, silences int
+	// duringStalls holds what could be judged only while an operator was stalled.
+	duringStalls verdict
 }
 
 func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
@@ -62,13 +67,20 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 		options.Guard = shop.GuardUsual // which is what that way of finishing relies on
 	}
 	settings := shop.Settings{Via: on.via, Provider: on.provider, Canary: shoptest.Canary, Database: "${DATABASE_URL}"}
+	tr.application = tr.journal
+	if on.pooled {
+		tr.application = dbtest.PgBouncer(t, tr.journal, "transaction")
+	}
 	if on.mariaDB {
 		options.Database = dbtest.MariaDB(t)
-		settings.Database = ""
-		settings.Journal = "${DATABASE_URL}"
+		tr.application = options.Database
 		if err := shop.Install(t.Context(), options.Database, options.Queue); err != nil {
 			t.Fatal(err)
 		}
+	}
+	if tr.application != tr.journal {
+		settings.Database = "${APPLICATION_URL}"
+		settings.Journal = "${DATABASE_URL}"
 	}
 	tr.World = shoptest.New(t, options)
 	tr.journalDB = tr.DB
@@ -76,7 +88,7 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 		tr.journalDB = dbtest.Open(t, tr.journal)
 	}
 	tr.watch(nil)
-	tr.cli = tr.cli.With("DATABASE_URL=" + tr.journal)
+	tr.cli = tr.cli.With("DATABASE_URL="+tr.journal, "APPLICATION_URL="+tr.application)
 	tr.config = tr.Shop.Config(settings)
 	if on.via == "command" {
 		tr.edit("via: queue", "via: command, command: "+tr.retryCommand())
