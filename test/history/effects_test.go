@@ -1,6 +1,7 @@
 package history
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -118,6 +119,15 @@ func (w *world) seed(o *order, object simulator.Object) string {
 		object.Of = o.payment
 		object.Untagged = true
 	}
+	return w.seedAmongOthers(object)
+}
+
+// seedAmongOthers adds an object and, in the same second, another customer's payment that is tagged as it should be.
+func (w *world) seedAmongOthers(object simulator.Object) string {
+	if !w.shop.has(quietAccount) {
+		w.others++
+		w.sim.Seed(simulator.Object{Reference: fmt.Sprint("OTHER-", w.others), Amount: 55, Created: object.Created})
+	}
 	return w.sim.Seed(object)
 }
 
@@ -142,14 +152,14 @@ func (w *world) addLookAlike(o *order) {
 	if w.shop.lane.action == refund {
 		object = simulator.Object{Kind: simulator.Refund, Of: o.payment, Amount: 123}
 	}
-	o.lookAlikes = append(o.lookAlikes, w.idAtProvider(&effect{id: w.sim.Seed(object)}))
+	o.lookAlikes = append(o.lookAlikes, w.idAtProvider(&effect{id: w.seedAmongOthers(object)}))
 	w.doubtLookAlikes(o, "a stranger's payment looks like its own")
 }
 
 // doubtLookAlikes marks an order, and the others for which its effect could be taken.
 func (w *world) doubtLookAlikes(of *order, why string) {
 	for _, o := range w.orders {
-		if o.amount == of.amount || w.shop.has(onePayment) {
+		if o.amount == of.amount || w.shop.has(onePayment) || w.shop.has(quietAccount) {
 			o.doubt = why
 		}
 	}

@@ -42,11 +42,41 @@ var mutations = map[string]mutation{
 		Old:  "reply.Status == http.StatusBadRequest || reply.Status == http.StatusNotFound",
 		New:  "reply.Status >= http.StatusBadRequest",
 	}, shopOn(stripeLane)},
+	"left-out": {testkit.Mutation{
+		File: "internal/classify/rows_identity.go",
+		Old:  "because(f.Unseen == dossier.ExcludedByWhere,",
+		New:  "because(false,",
+	}, shopOn(stripeLane, cancellable)},
 	"old-answer": {testkit.Mutation{
 		File: "internal/change/look.go",
 		Old:  "evidenceDate(a, lookEnded).Add(",
 		New:  "lookEnded.Add(",
 	}, shopOn(stripeLane)},
+	"same-second": {testkit.Mutation{
+		File: "internal/classify/rows_records.go",
+		Old:  "mayHaveFailedAfter(m, f.Intention)",
+		New:  "m.FailedAt.After(f.Intention.TouchedAt)",
+	}, shopOn(stripeLane, coarseDates)},
+	"early-absent": {testkit.Mutation{
+		File: "internal/reconcile/decisions.go",
+		Old:  "classify.MayStillLand(&c.Dossier, &c.Flow.Policy, c.At)",
+		New:  `""`,
+	}, shopOn(blindLane)},
+	"watch-closed": {testkit.Mutation{
+		File: "internal/preview/history.go",
+		Old:  "if err == nil && !flow.Local() {",
+		New:  "if false {",
+	}, shopOn(stripeLane)},
+	"former-flow": {testkit.Mutation{
+		File: "internal/classify/rows_identity.go",
+		Old:  "name := f.past.UnknownFlow",
+		New:  `name := ""`,
+	}, shopOn(stripeLane)},
+	"same-row": {testkit.Mutation{
+		File: "internal/preview/same_row.go",
+		Old:  "if other != flow && flow.Records.SameSource(",
+		New:  "if false && flow.Records.SameSource(",
+	}, shopOn(stripeLane, twoFlows)},
 	"chain": {testkit.Mutation{
 		File: "internal/queues/laravel/decode.go",
 		Old:  "case chained == 1:",

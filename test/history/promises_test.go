@@ -143,7 +143,8 @@ func (w *world) checkVerdict(c *preview.Case) {
 	case dossier.Produced, dossier.Pending, dossier.Reversed:
 		o.seen = true
 	case dossier.Absent:
-		if o.seen {
+		// Without "was", nothing is sent, but what the journal has seen is not carried over either.
+		if o.seen && w.names != renamed {
 			w.fail(neverAbsent, "the effect of %s was seen, and is now absent: %s", key, c.Verdict.Why)
 		}
 	}

@@ -32,6 +32,8 @@ const (
 	// In a shop that finishes, SQL cannot ship an order: only the application can.
 	finishesByHTTP   trait = "finishes its orders by HTTP"
 	finishesByReplay trait = "finishes its orders by a replay"
+	// quietAccount has no payments but those of the sequence, so one that lacks a reference makes every order doubtful.
+	quietAccount trait = "has no other customers"
 	// crowded has so many other open dossiers that asking about each in turn is no longer the cheapest way.
 	crowded trait = "has a crowd of other dossiers"
 )
@@ -83,6 +85,7 @@ var odds = []struct {
 	{onePayment, 2, func(s shop) bool { return s.lane.action == refund }},
 	{finishesByHTTP, 4, nil},
 	{finishesByReplay, 4, func(s shop) bool { return !s.has(finishesByHTTP) && !s.has(noWrites) }},
+	{quietAccount, 3, nil},
 	{crowded, 20, func(s shop) bool { return s.lane == stripeLane }},
 }
 

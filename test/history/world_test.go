@@ -33,6 +33,8 @@ type world struct {
 	orders   []*order
 	names    naming
 	hasCrowd bool
+	// others counts the payments of other customers.
+	others int
 	// outage says which requests to the provider fail.
 	outage outage
 	// running is the step whose command is under way, and requests counts what it has asked the provider.
