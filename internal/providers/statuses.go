@@ -26,7 +26,8 @@ func Fold(status string) string { return strings.ToLower(strings.TrimSpace(statu
 // Meanings checks the setting, which stands in block.
 func (s Statuses) Meanings(block config.Block) (Meanings, error) {
 	if len(s.Produced) == 0 {
-		return nil, block.Errorf(`"statuses" needs "produced": the provider's words for a success, as in {produced: [paid], refused: [failed]}`)
+		return nil, block.Errorf(`"statuses" needs "produced": the provider's words for a success, ` +
+			`as in {produced: [paid], refused: [failed]}`)
 	}
 	meanings := Meanings{}
 	return meanings, cmp.Or(

@@ -99,7 +99,7 @@ func produced(
 		objection = contradiction(&revealed, decision.ExternalID)
 	}
 	objection = cmp.Or(objection, pointless(c, revealed.Answer, decision))
-	if objection == "" && !c.Flow.Local() {
+	if objection == "" && !c.Flow.Local() && !isBatchWithRoom(c, decision.ExternalID) {
 		objection, err = takenByAnother(ctx, view, c, decision.ExternalID)
 	}
 	return []change.Change{decide(&revealed, decision)}, objection, err
@@ -120,6 +120,14 @@ func contradiction(c *preview.Case, id string) string {
 		return "the provider shows effect " + effects[0].ID + ", not " + id
 	}
 	return ""
+}
+
+// isBatchWithRoom reports whether an id is of a row that books several transfers, and still has room for the case's.
+// It is the one kind of object that several dossiers may name.
+func isBatchWithRoom(c *preview.Case, id string) bool {
+	return slices.ContainsFunc(c.Answer.LookAlikes, func(o dossier.LookAlike) bool {
+		return o.ID == id && o.Resemblance == dossier.InBatch && o.Amount.Differs(c.Amount)
+	})
 }
 
 // takenByAnother says which other dossier of the provider has this effect, by its row or by a decision, or returns "".

@@ -15,8 +15,8 @@ import (
 	"github.com/reprise/reprise/internal/providers/scan"
 )
 
-// emptyPagesSkipped bounds how far one call of List looks for a page that holds something.
-const emptyPagesSkipped = 12
+// pagesJoined bounds the provider's pages that one call of List joins into one.
+const pagesJoined = 12
 
 // byDate is the scan.Source of an address with {from}, for one account.
 type byDate struct {
@@ -68,9 +68,9 @@ func (s *byDate) List(ctx context.Context, span scan.Span, cursor string) (scan.
 		return scan.Page{}, errors.New("a list was continued after its end")
 	}
 	var page scan.Page
-	// An empty page would tell scan that the account is empty, when only one window is.
-	for range emptyPagesSkipped {
-		if len(page.Effects) > 0 || w.isDone() {
+	// scan takes a first page for the account's newest objects, and one window may hold few of them, or none.
+	for range pagesJoined {
+		if len(page.Effects) >= usualPageSize || w.isDone() {
 			break
 		}
 		if err := s.readPage(ctx, w, &page); err != nil {

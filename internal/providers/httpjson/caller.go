@@ -144,7 +144,8 @@ func (r *reader) pick(ctx context.Context, reply *document, id string) (dossier.
 	case seen:
 		return dossier.Effect{}, false, nil // its status is under "ignored"
 	}
-	return dossier.Effect{}, false, errors.New(`the provider's reply does not hold the object that was asked for; check "id_url"`)
+	return dossier.Effect{}, false, errors.New(
+		`the provider's reply does not hold the object that was asked for; check "id_url"`)
 }
 
 func (r *reader) hasID(ctx context.Context, d *document, id string) bool {

@@ -308,6 +308,15 @@ func TestPayPalIsListedInWindowsAndCanFallBehind(t *testing.T) {
 	providertest.Expect(t, session, providertest.Tried("B", 5*time.Hour), dossier.EffectConfirmed)
 }
 
+// The newest window holds only a stranger's payment. That is no sign of a wrong "reference".
+func TestTagsAreJudgedByMoreThanOneWindow(t *testing.T) {
+	a := newAccount(t, "paypal")
+	a.add(providertest.Payment{Evidence: dossier.Produced, Minor: 100, Created: time.Now().Add(-time.Hour)})
+	q := providertest.Tried("A", time.Hour)
+	providertest.Expect(t, a.open(t).Session(), q, dossier.EffectAbsent)
+	expectWhy(t, a.open(t, "rate:", "reference: custom_field, rate:"), q, dossier.Unverifiable, `"reference"`)
+}
+
 func TestPayPalsRowsFoldIntoPayments(t *testing.T) {
 	row := func(id, code, status, follows, invoice string) string {
 		return fmt.Sprintf(`{"transaction_info": {"transaction_id": %q, "transaction_event_code": %q, "transaction_status": %q,
