@@ -103,17 +103,17 @@ func TestAKeyThatWaitsInRedisIsInFlight(t *testing.T) {
 func TestARedisThatIsAwayStopsOnlyItsFlow(t *testing.T) {
 	app := LaravelOnRedis(t, dbtest.Postgres(t))
 	app.Outage(1, 0)
-	dbtest.Script(t, app.URL, `CREATE TABLE failed_mail (id serial, payload text, failed_at timestamptz);
-		INSERT INTO failed_mail (payload, failed_at) VALUES ('{"key": "mail-1"}', now())`)
-	cli := clitest.New(t, app.Config(viaQueue)+`  mail:
-    effect: one mail
-    owner: mail-team
-    provider: none
-    queues: [{type: table, table: failed_mail, fields: {key: key}}]
+	dbtest.Script(t, app.URL, `CREATE TABLE failed_tips (id serial, payload text, failed_at timestamptz);
+		INSERT INTO failed_tips (payload, failed_at) VALUES ('{"key": "tip-1"}', now())`)
+	cli := clitest.New(t, app.Config(viaQueue)+`  tips:
+    effect: one charge per tip
+    owner: tips-team
+    provider: stripe
+    queues: [{type: table, table: failed_tips, fields: {key: key}}]
 `)
 	app.Redis.Stop()
 	result := cli.Run("preview", "--json").Says("the broker cannot be read")
-	expect(t, "the dossiers in sight", tally(result, "dossier", "key"), "map[mail-1:1]")
+	expect(t, "the dossiers in sight", tally(result, "dossier", "key"), "map[tip-1:1]")
 	result.Expect(2)
 	expect(t, "it prints the password", strings.Contains(result.Stderr, RedisPassword), false)
 }
