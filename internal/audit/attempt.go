@@ -26,6 +26,8 @@ type Kept struct {
 	Hash          string `json:"hash"`
 	HasCommand    bool   `json:"has_command,omitempty"`
 	CannotRequeue string `json:"cannot_requeue,omitempty"`
+	// Items is how many keys the message carried, when they were several.
+	Items int32 `json:"items,omitempty"`
 }
 
 // Row names the row that the message was.

@@ -132,6 +132,7 @@ func foldTry(h *dossier.History, a *Attempt) {
 			ID:            sent.ID,
 			HasCommand:    sent.HasCommand,
 			CannotRequeue: sent.CannotRequeue,
+			Items:         sent.Items,
 		}
 		h.ArchiveHash = sent.Hash
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -51,9 +52,10 @@ func (r *Run) changeAndSend(ctx context.Context, attempts wave, limits Limits) e
 	mayShare := func(a *attempt) bool { return limits.Pace == nil && a.fitsOneTransaction() }
 	var workers errgroup.Group
 	workers.SetLimit(parallelism)
-	for _, group := range r.groups(attempts, mayShare) {
+	bundles, others := takeBundles(attempts)
+	for _, group := range append(r.groups(others, mayShare), slices.DeleteFunc(bundles, endIfNotWhole)...) {
 		work := func() error {
-			togetherElseAlone(group, func(some wave) error { return step.perform(ctx, some) }, step.conclude)
+			performGroup(group, func(some wave) error { return step.perform(ctx, some) }, step.conclude)
 			return nil
 		}
 		first := group[0]
@@ -91,24 +93,24 @@ func (s *acting) perform(ctx context.Context, group wave) error {
 		if !a.isSend() {
 			return tx.changeLocally(uninterrupted, a)
 		}
-		if err := tx.writeIntention(uninterrupted, a); err != nil {
+		if err := tx.writeIntention(uninterrupted, a); err != nil || !a.carries() {
 			return err
 		}
 		return senders[a].Prepare(uninterrupted, tx)
 	})
-	// A send that follows its commit never shares a transaction, so it is the whole group.
-	only := group[0]
-	if !only.isSend() || only.route.sentByCommit {
+	// A send that follows its commit shares its transaction only with its bundle, of which it is the last.
+	carrier := group[len(group)-1]
+	if !carrier.isSend() || carrier.route.sentByCommit {
 		return err
 	}
 	mayHaveCommitted := err == nil || errors.Is(err, errInDoubt)
 	if err != nil {
 		err = notSentBecause(err)
 	} else {
-		err = s.run.sendAfterCommit(uninterrupted, only, senders[only], allowed)
+		err = s.run.sendAfterCommit(uninterrupted, group, senders[carrier], allowed)
 	}
-	if err != nil && mayHaveCommitted && only.route.handsBack {
-		s.run.keepUnsent(uninterrupted, only, err)
+	if err != nil && mayHaveCommitted && carrier.route.handsBack {
+		s.run.keepUnsent(uninterrupted, carrier, err)
 	}
 	return err
 }
@@ -135,10 +137,10 @@ func (r *Run) announceSends(ctx context.Context, sends wave) (map[*attempt]Sende
 }
 
 // sendAfterCommit makes a send's one network write, or starts its one process.
-func (r *Run) sendAfterCommit(ctx context.Context, a *attempt, sender Sender, allowed func() error) error {
+func (r *Run) sendAfterCommit(ctx context.Context, group wave, sender Sender, allowed func() error) error {
 	// No row guards this step, and a process that has just woken may not have noticed yet that its
 	// lock is gone. Only the journal can say that the attempt is still this run's.
-	if err := r.MarkSent(ctx, &a.Attempt); err != nil {
+	if err := r.MarkSent(ctx, group.records()...); err != nil {
 		return err
 	}
 	if err := allowed(); err != nil {
@@ -146,8 +148,9 @@ func (r *Run) sendAfterCommit(ctx context.Context, a *attempt, sender Sender, al
 	}
 	reply, err := sender.Send(ctx)
 	if err == nil {
-		a.delivery = delivered
-		a.reply = reply
+		carrier := group[len(group)-1]
+		carrier.delivery = delivered
+		carrier.reply = reply
 	}
 	crashPoint("after-send")
 	return err

@@ -35,6 +35,9 @@ type attempt struct {
 	// originals holds the bytes of the failed messages that the change touches, by row.
 	originals map[string]queues.Original
 
+	// bundle holds the attempts that send or close a message of several items, this one included. It is nil otherwise.
+	bundle wave
+
 	// route is how a send travels. It is nil for a local change.
 	route *route
 	// message holds the bytes of the message that a send uses. It is nil when it uses none.

@@ -48,7 +48,7 @@ func Converge(c *preview.Case) (Change, bool) {
 // recording is the change that records a dossier as done, and closes its messages.
 func recording(c *preview.Case) (Change, bool) {
 	ch := New(c, audit.Converge)
-	if c.Verdict.Code == dossier.Superseded {
+	if c.Alone().Code == dossier.Superseded {
 		// The event did not succeed. It is only no longer needed, so its state stays.
 		ch.Intent.Close = true
 	} else {

@@ -74,7 +74,9 @@ func (r *Run) loadFailed(ctx context.Context, attempts wave) (archive audit.Orig
 }
 
 func kept(m *dossier.Message, hash string) audit.Kept {
-	return audit.Kept{Queue: m.Queue, ID: m.ID, Hash: hash, HasCommand: m.HasCommand, CannotRequeue: m.CannotRequeue}
+	return audit.Kept{
+		Queue: m.Queue, ID: m.ID, Hash: hash, HasCommand: m.HasCommand, CannotRequeue: m.CannotRequeue, Items: m.Items,
+	}
 }
 
 // chooseMessage names the one message that a send will use, from the failure queue or else from the archive.

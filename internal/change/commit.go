@@ -17,6 +17,8 @@ type Tx struct {
 	open []openTx
 	// removals follow the commit. The attempts that share a transaction share this list.
 	removals *[]removal
+	// closed names the messages of several items that this transaction has closed.
+	closed []string
 }
 
 type openTx struct {
@@ -90,9 +92,15 @@ func (r *Run) commit(ctx context.Context, group wave, allowed func() error, writ
 }
 
 // writeAll lets the attempts of a group share their round trips. They are all in one database.
+// Those of a bundle need not be, and are written one after the other.
 func (t *Tx) writeAll(ctx context.Context, group wave, write func(*Tx, *attempt) error) error {
-	if len(group) == 1 {
-		return write(t, group[0])
+	if len(group) == 1 || group[0].bundle != nil {
+		for _, a := range group {
+			if err := write(t, a); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	db := t.run.engine.DB
 	shared, err := t.in(ctx, db)

@@ -28,7 +28,7 @@ func (r *Run) recordSuccesses(ctx context.Context, attempts wave, when lookKind)
 // announced in the journal first.
 func (r *Run) record(ctx context.Context, attempts wave, when lookKind) error {
 	for _, a := range attempts {
-		a.planRecording()
+		a.planRecording(a.keepsMessages() || a.otherItemsNeedMessage(attempts))
 	}
 	attempts = attempts.in(sent)
 	if len(attempts) == 0 {
@@ -68,9 +68,9 @@ func (r *Run) amend(ctx context.Context, attempts wave, archive audit.Originals)
 }
 
 // planRecording adds the converging change to an attempt's intent, or ends the attempt if there is none to make.
-func (a *attempt) planRecording() {
+func (a *attempt) planRecording(keepsMessages bool) {
 	ch, allowed := recording(a.now)
-	closes := len(a.now.Failed) > 0 && !a.keepsMessages()
+	closes := len(a.now.Failed) > 0 && !keepsMessages
 	switch {
 	case !allowed:
 		a.end(dossier.OutcomeSucceeded, `the effect is confirmed, but "writes" does not list succeeded`)
@@ -80,7 +80,7 @@ func (a *attempt) planRecording() {
 		a.Intent.State = ch.Intent.State
 		a.Intent.ExternalID = ch.Intent.ExternalID
 		a.Intent.Statements = ch.Intent.Statements
-		a.Intent.Close = !a.keepsMessages()
+		a.Intent.Close = !keepsMessages
 	}
 }
 
@@ -106,7 +106,7 @@ func (a *attempt) endRecorded() {
 	case a.now.Verdict.Code == dossier.WorkLeft:
 		a.end(dossier.OutcomeSucceeded, "the handler has finished")
 	default:
-		a.end(dossier.OutcomeSucceeded, a.now.Verdict.Why)
+		a.end(dossier.OutcomeSucceeded, a.now.Alone().Why)
 	}
 }
 
@@ -117,9 +117,10 @@ func (r *Run) commitRecordings(ctx context.Context, attempts wave, when lookKind
 	conclude := func(a *attempt, err error) { a.recorded(err, when) }
 	var workers errgroup.Group
 	workers.SetLimit(parallelism)
-	for _, group := range r.groups(attempts, func(*attempt) bool { return true }) {
+	bundles, others := takeBundles(attempts)
+	for _, group := range append(r.groups(others, func(*attempt) bool { return true }), bundles...) {
 		workers.Go(func() error {
-			togetherElseAlone(group, perform, conclude)
+			performGroup(group, perform, conclude)
 			return nil
 		})
 	}

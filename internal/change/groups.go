@@ -48,6 +48,15 @@ func (a *attempt) fitsOneTransaction() bool {
 	return len(a.Intent.Restore) == 0
 }
 
+// performGroup performs a group from groups, or a bundle.
+func performGroup(group wave, perform func(wave) error, conclude func(*attempt, error)) {
+	if group[0].bundle != nil {
+		allOrNone(group, perform, conclude)
+	} else {
+		togetherElseAlone(group, perform, conclude)
+	}
+}
+
 // togetherElseAlone performs a group at once. If that certainly changed nothing, each attempt goes
 // alone, so that an error fails only its own dossier. conclude is called once for each attempt.
 func togetherElseAlone(group wave, perform func(wave) error, conclude func(*attempt, error)) {

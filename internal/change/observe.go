@@ -47,7 +47,7 @@ func (a *attempt) observe(when lookKind) observation {
 	// The state unknown is news only if it was something else when the command left.
 	wasUnknown := a.Intent.State == "" && a.Intent.Before.State == dossier.Unknown
 	return observation{
-		verdict:       a.now.Verdict,
+		verdict:       a.now.Alone(),
 		state:         a.now.State(),
 		reply:         a.reply,
 		lastError:     a.now.LastError(),

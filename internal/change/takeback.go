@@ -21,6 +21,9 @@ func (r *Run) takeBack(ctx context.Context, attempts wave, stop error) error {
 		return err
 	}
 	for _, a := range attempts {
+		if a.phase != sent {
+			continue // it came back with another item of its message
+		}
 		taken, err := r.takeBackOne(ctx, a, live)
 		if err != nil {
 			return err
@@ -29,15 +32,22 @@ func (r *Run) takeBack(ctx context.Context, attempts wave, stop error) error {
 			continue
 		}
 		crashPoint("after-take-back")
-		a.delivery = takenBack
-		a.stale = true
-		if stop != nil {
-			a.end(dossier.OutcomeSkipped, "taken back before a worker had it: "+stop.Error())
-		} else {
-			a.end(dossier.OutcomeFailed, "no worker took it in time, so it was taken back; check that the workers are running")
+		a.endTakenBack(stop)
+		for _, other := range a.bundle.in(sent) {
+			other.endTakenBack(stop)
 		}
 	}
 	return nil
+}
+
+func (a *attempt) endTakenBack(stop error) {
+	a.delivery = takenBack
+	a.stale = true
+	if stop != nil {
+		a.end(dossier.OutcomeSkipped, "taken back before a worker had it: "+stop.Error())
+	} else {
+		a.end(dossier.OutcomeFailed, "no worker took it in time, so it was taken back; check that the workers are running")
+	}
 }
 
 // waitingMessages lists a dossier's live messages that no worker holds.

@@ -2,6 +2,8 @@ package change
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/intentions"
@@ -83,6 +85,12 @@ func update(c *preview.Case, intent audit.Intent) intentions.Update {
 
 func (t *Tx) closeMessages(ctx context.Context, a *attempt) error {
 	for _, message := range a.Intent.Messages {
+		if slices.Contains(t.closed, message.Row()) {
+			continue
+		}
+		if message.Items > 1 {
+			t.closed = append(t.closed, message.Row())
+		}
 		writer, tx, err := t.queue(ctx, a.now.Flow, message.Queue)
 		if err != nil {
 			return err
@@ -101,7 +109,11 @@ func (t *Tx) restore(ctx context.Context, flow *preview.Flow, message audit.Kept
 	if err != nil {
 		return nil, err
 	}
-	return writer.Restore(ctx, tx, original)
+	restored, err := writer.Restore(ctx, tx, original)
+	if message.Items > 1 && errors.Is(err, queues.ErrChanged) {
+		return original, nil // another of its items has brought it back
+	}
+	return restored, err
 }
 
 // queue gives the writer of one of a flow's queues, and the transaction in its database.

@@ -129,7 +129,8 @@ func ToSend(d *dossier.Dossier, p *Policy) *dossier.Message {
 // archivedMessage is the last message that was sent for the key, unless it asked for another effect than the dossier's.
 func archivedMessage(d *dossier.Dossier) *dossier.Message {
 	archived := d.Past().Archived
-	if archived == nil || differ(d.Params, archived.Params) != "" {
+	// A message of several items would be sent for this key alone, since nothing ties the others to it any more.
+	if archived == nil || archived.Items > 1 || differ(d.Params, archived.Params) != "" {
 		return nil
 	}
 	return archived

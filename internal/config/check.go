@@ -116,7 +116,7 @@ func checkQueue(q Queue, f *Flow) error {
 	case q.Fields["key"] == "" && !mayMapMatch:
 		return fields.Errorf(`"match" needs intentions that map "match" too: the key comes from them`)
 	}
-	return nil
+	return checkItems(q)
 }
 
 // checkNames refuses keys of a mapping that are not among known.

@@ -29,6 +29,8 @@ type Message struct {
 	Tries                      int32
 	Size                       int32 // of the row, in bytes
 	Place                      Place
+	// Items is how many keys the message carries, when they are several. It is then part of each one's dossier.
+	Items int32
 	// Handled means that one of the message's handlers has already succeeded.
 	Handled bool
 	// HasCommand means that the payload can be the body of an HTTP request.

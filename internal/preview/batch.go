@@ -25,8 +25,9 @@ type batchNote struct {
 	flow uint16 // its place among the sources' flows
 	role role
 	// ask means that its provider gets a question.
-	ask          bool
-	hasAggregate bool
+	ask           bool
+	hasAggregate  bool
+	sharesMessage bool
 }
 
 // role says why a dossier is in a batch.
@@ -35,7 +36,7 @@ type role uint8
 const (
 	// bystander is only there to show that it shares a reference.
 	bystander role = iota
-	// neighbour may be open, and may hold up others of its aggregate.
+	// neighbour may be open, and may hold up others of its aggregate or of its bundle.
 	neighbour
 	// wanted is one whose verdict the caller asked for.
 	wanted
@@ -43,7 +44,7 @@ const (
 
 // roleIfUnwanted is the role of a case that the caller did not ask for.
 func (c *Case) roleIfUnwanted() role {
-	if c.Aggregate != "" && c.mayBeOpen() {
+	if (c.Aggregate != "" && c.mayBeOpen()) || c.sharesMessage() {
 		return neighbour
 	}
 	return bystander
@@ -72,7 +73,12 @@ func (b *batch) addAnswered(c *Case, role role, earlier *Case) {
 }
 
 func (b *batch) noteOn(c *Case, role role) batchNote {
-	return batchNote{flow: uint16(slices.Index(b.view.Flows, c.Flow)), role: role, hasAggregate: c.Aggregate != ""}
+	return batchNote{
+		flow:          uint16(slices.Index(b.view.Flows, c.Flow)),
+		role:          role,
+		hasAggregate:  c.Aggregate != "",
+		sharesMessage: c.sharesMessage(),
+	}
 }
 
 func (b *batch) flow(i int) *Flow { return b.view.Flows[b.dossiers.Note(i).flow] }
@@ -107,22 +113,34 @@ func (b *batch) answered(i int) *Case {
 // judge classifies the dossiers, once ask has returned, and visits the wanted ones in the batch's order.
 // An error comes before the first visit.
 func (b *batch) judge(ctx context.Context, visit func(*Case)) error {
-	// Only the dossiers of aggregates have to be unpacked together.
-	var ordered []*Case
+	// Only the dossiers of aggregates and of bundles have to be unpacked together.
+	var unpacked, ordered, bundled []*Case
 	for i := range b.dossiers.Len() {
-		if b.dossiers.Note(i).hasAggregate {
-			ordered = append(ordered, b.answered(i))
+		note := b.dossiers.Note(i)
+		if !note.hasAggregate && !note.sharesMessage {
+			continue
+		}
+		c := b.answered(i)
+		unpacked = append(unpacked, c)
+		if note.hasAggregate {
+			ordered = append(ordered, c)
+		} else {
+			c.judge(classify.Neighbours{})
+		}
+		if note.sharesMessage {
+			bundled = append(bundled, c)
 		}
 	}
 	if err := b.view.judgeInOrder(ctx, ordered); err != nil {
 		return err
 	}
+	b.view.judgeBundles(bundled)
 	for i := range b.dossiers.Len() {
 		note := b.dossiers.Note(i)
 		var c *Case
-		if note.hasAggregate {
-			c = ordered[0]
-			ordered = ordered[1:]
+		if note.hasAggregate || note.sharesMessage {
+			c = unpacked[0]
+			unpacked = unpacked[1:]
 		} else {
 			c = b.answered(i)
 			c.judge(classify.Neighbours{})
@@ -134,7 +152,7 @@ func (b *batch) judge(ctx context.Context, visit func(*Case)) error {
 	return nil
 }
 
-// judge gives the case its verdict. Every verdict is given here.
+// judge gives the case its verdict. Every verdict is given here, and only judgeBundles changes one.
 func (c *Case) judge(neighbours classify.Neighbours) {
 	c.Open = classify.Open(&c.Dossier, &c.Flow.Policy, c.At)
 	c.Verdict = classify.Classify(&c.Dossier, neighbours, &c.Flow.Policy, c.At)

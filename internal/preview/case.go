@@ -20,6 +20,8 @@ type Case struct {
 	Open bool
 	// order is nil for a dossier that has no aggregate.
 	order *order
+	// bundle is nil for a dossier that shares no failed message.
+	bundle *bundle
 }
 
 // Filter returns the cases that keep accepts.

@@ -110,7 +110,7 @@ func (v *View) addArchived(ctx context.Context, detail *Detail, reveal bool) err
 				return err
 			}
 			if row, err := binding.Reader.Decode(original); err == nil {
-				detail.Archived = append(detail.Archived, &binding.read(row).Message)
+				detail.Archived = append(detail.Archived, &binding.readItem(row, "").Message)
 			}
 			if len(detail.Payloads) == 0 {
 				detail.addPayload(binding, kept.Row(), original, reveal)
@@ -129,7 +129,8 @@ func (d *Detail) addPayload(binding *Binding, name string, original queues.Origi
 		payload.Type = row.Type
 		mapped := slices.Collect(maps.Values(binding.Fields))
 		for path, value := range row.Payload.Fields() {
-			if !reveal && !slices.Contains(mapped, path) {
+			isMapped := slices.ContainsFunc(mapped, func(field string) bool { return queues.Covers(field, path) })
+			if !reveal && !isMapped {
 				value = Masked
 			}
 			payload.Fields = append(payload.Fields, Field{path, value})

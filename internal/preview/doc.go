@@ -7,6 +7,7 @@
 //   - A Case is a dossier with its flow and its verdict.
 //   - The first look (Judge, Each, Find) starts from everything that may be open, and reports a Selection.
 //   - The second look (Refresh) starts from given cases, just before a change, and reads only what bears on them.
+//   - A bundle is the dossiers that share failed messages, as the payments of one job do (bundle.go).
 //   - A neighbour is a dossier that bears on another's verdict, through their aggregate or their reference.
 //
 // # The path of a look

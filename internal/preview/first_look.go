@@ -75,7 +75,8 @@ func (l firstLook) run(ctx context.Context, visit func(*Case)) (*Result, error) 
 	})
 }
 
-// read returns the selected dossiers, and the open ones of their aggregates, by flow and then oldest first.
+// read returns the selected dossiers, and those of their bundles and the open ones of their aggregates,
+// by flow and then oldest first.
 func (l firstLook) read(ctx context.Context, flows []*Flow) (*batch, error) {
 	b := l.newBatch()
 	if err := l.updateQueues(ctx, flows); err != nil {
@@ -101,9 +102,10 @@ func (l firstLook) read(ctx context.Context, flows []*Flow) (*batch, error) {
 			b.markSharedFrom(start)
 		}
 	}
+	bundled := b.bundledWithWanted()
 	b.dossiers.Keep(func(i int) bool {
 		role := b.dossiers.Note(i).role
-		return role == wanted || (role == neighbour && aggregates[b.unpack(i).Aggregate])
+		return role == wanted || bundled[i] || (role == neighbour && aggregates[b.unpack(i).Aggregate])
 	})
 	return b, nil
 }

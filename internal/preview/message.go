@@ -51,8 +51,9 @@ func (b *Binding) endDeadHold(row *queues.Row, now time.Time) {
 	}
 }
 
-// read turns a queue's row into a message of the binding's flow. It keeps nothing of the payload but the mapped fields.
-func (b *Binding) read(row *queues.Row) *join.Message {
+// readItem turns a queue's row into a message of the binding's flow, with item in place of the "*" of its paths.
+// It keeps nothing of the payload but the mapped fields.
+func (b *Binding) readItem(row *queues.Row, item string) *join.Message {
 	m := &join.Message{Invalid: row.Invalid}
 	m.Message = dossier.Message{
 		Queue:         b.Name,
@@ -76,13 +77,14 @@ func (b *Binding) read(row *queues.Row) *join.Message {
 		return m
 	}
 	m.HasCommand = b.Flow.Policy.ViaHTTP && row.Payload.Command() != nil
-	fieldReader{paths: b.Fields, payload: row.Payload, message: m}.readAll()
+	fieldReader{paths: b.Fields, item: item, payload: row.Payload, message: m}.readAll()
 	return m
 }
 
 // fieldReader copies the mapped fields of a payload into its message, and notes there what is wrong with them.
 type fieldReader struct {
 	paths   map[string]string
+	item    string
 	payload queues.Payload
 	message *join.Message
 }
@@ -145,6 +147,7 @@ func (r fieldReader) field(name string, required bool) string {
 	if !mapped {
 		return ""
 	}
+	path = queues.ForItem(path, r.item)
 	value, _ := r.payload.Field(path)
 	switch {
 	case !dossier.Storable(value):

@@ -15,16 +15,19 @@ import (
 func (v *View) Originals(
 	ctx context.Context, cases []*Case, pick func(*Case) []*dossier.Message,
 ) (map[*dossier.Message]queues.Original, error) {
-	wanted := map[queues.Reader]map[string]*dossier.Message{}
+	wanted := map[queues.Reader]map[string][]*dossier.Message{}
 	ids := map[queues.Reader][]string{}
 	for _, c := range cases {
 		for _, m := range pick(c) {
 			reader := c.Flow.Binding(m.Queue).Reader
 			if wanted[reader] == nil {
-				wanted[reader] = map[string]*dossier.Message{}
+				wanted[reader] = map[string][]*dossier.Message{}
 			}
-			wanted[reader][m.ID] = m
-			ids[reader] = append(ids[reader], m.ID)
+			if wanted[reader][m.ID] == nil {
+				ids[reader] = append(ids[reader], m.ID)
+			}
+			// A message of several items is in several cases.
+			wanted[reader][m.ID] = append(wanted[reader][m.ID], m)
 		}
 	}
 	originals := map[*dossier.Message]queues.Original{}
@@ -32,8 +35,10 @@ func (v *View) Originals(
 		for chunk := range slices.Chunk(ids[reader], loadSize) {
 			err := reader.Load(ctx, chunk, func(row *queues.Row, original queues.Original) error {
 				err := v.queues.byReader[reader].put(row)
-				if m := messages[row.ID]; (m.Place == dossier.InFailureQueue) == (row.Place == dossier.InFailureQueue) {
-					originals[m] = original
+				for _, m := range messages[row.ID] {
+					if (m.Place == dossier.InFailureQueue) == (row.Place == dossier.InFailureQueue) {
+						originals[m] = original
+					}
 				}
 				return err
 			})

@@ -33,9 +33,20 @@ type cachedRow struct {
 	// message is "" once the row is gone. For a row of no flow, it holds only the id and the type.
 	message packed.Message
 	binding *Binding // nil for a row of no flow
-	listing uint32   // the last listing that showed the row
-	bucket  uint16
-	place   dossier.Place
+	// nextItem is the same row as the message of its next key, when it carries several.
+	nextItem *cachedRow
+	listing  uint32 // the last listing that showed the row
+	bucket   uint16
+	place    dossier.Place
+}
+
+// items yields the row once for each key that it carries, and a nil row never.
+func (r *cachedRow) items(yield func(*cachedRow) bool) {
+	for item := r; item != nil; item = item.nextItem {
+		if !yield(item) {
+			return
+		}
+	}
 }
 
 func (r *cachedRow) failed() bool { return r.place == dossier.InFailureQueue }
@@ -51,38 +62,45 @@ func (q *queueCache) put(row *queues.Row) error {
 	if len(q.rows) >= join.MaxRows {
 		return fmt.Errorf("it holds more than %d messages, which is the limit; move older ones to another table", join.MaxRows)
 	}
-	var m *join.Message
+	var messages []*join.Message
 	binding := route(q.bindings, row)
 	if binding != nil {
 		binding.endDeadHold(row, q.clock.Now())
-		m = binding.read(row)
+		messages = binding.read(row)
 	} else {
-		m = &join.Message{Message: dossier.Message{ID: row.ID, Type: cmp.Or(row.Type, "(no type)")}}
+		messages = []*join.Message{{Message: dossier.Message{ID: row.ID, Type: cmp.Or(row.Type, "(no type)")}}}
 	}
-	fresh := cachedRow{
-		message: q.codec.PackMessage(m),
-		binding: binding,
-		listing: q.listings,
-		bucket:  bucketOf(m.Key),
-		place:   row.Place,
+	var fresh *cachedRow
+	for _, m := range slices.Backward(messages) {
+		fresh = &cachedRow{
+			message:  q.codec.PackMessage(m),
+			binding:  binding,
+			nextItem: fresh,
+			listing:  q.listings,
+			bucket:   bucketOf(m.Key),
+			place:    row.Place,
+		}
 	}
-	if known := q.rows[row.ID]; known != nil && known.message == fresh.message {
-		*known = fresh
+	known := q.rows[row.ID]
+	if known != nil && known.message == fresh.message && fresh.nextItem == nil {
+		*known = *fresh
 		return nil
 	}
 	q.remove(row.ID)
-	q.rows[row.ID] = &fresh
+	q.rows[row.ID] = fresh
 	if q.byName != nil {
-		q.index(&fresh, m)
+		for i, item := range slices.Collect(fresh.items) {
+			q.index(item, messages[i])
+		}
 	}
 	return nil
 }
 
 func (q *queueCache) remove(id string) {
-	if known := q.rows[id]; known != nil {
-		known.message = ""
-		delete(q.rows, id)
+	for item := range q.rows[id].items {
+		item.message = ""
 	}
+	delete(q.rows, id)
 }
 
 // named lists the rows that have this key, match, reference, aggregate or row name, however it is spelt.
@@ -91,7 +109,9 @@ func (q *queueCache) named(name string) []*cachedRow {
 	if q.byName == nil {
 		q.byName = make(map[string][]*cachedRow, 3*len(q.rows))
 		for _, known := range q.rows {
-			q.index(known, known.unpack(q.codec))
+			for item := range known.items {
+				q.index(item, item.unpack(q.codec))
+			}
 		}
 	}
 	return q.byName[join.Fold(name)]
@@ -156,7 +176,9 @@ func (q *queueCache) list(ctx context.Context, which extent) (unread []string, e
 			unread = append(unread, ref.ID)
 			return
 		}
-		known.place = ref.Place
+		for item := range known.items {
+			item.place = ref.Place
+		}
 		known.listing = q.listings
 	})
 	if err != nil {

@@ -87,8 +87,10 @@ func (q *queueCaches) rowsOf(flow *Flow) iter.Seq[*cachedRow] {
 	return func(yield func(*cachedRow) bool) {
 		for _, binding := range flow.Bindings {
 			for _, row := range q.byReader[binding.Reader].rows {
-				if row.binding == binding && !yield(row) {
-					return
+				for item := range row.items {
+					if item.binding == binding && !yield(item) {
+						return
+					}
 				}
 			}
 		}

@@ -99,6 +99,7 @@ func (v *View) rereadFlow(ctx context.Context, flow *Flow, cases []*Case, aggreg
 		}
 	}
 	search.keys = joined.Keys()
+	v.queues.addBundledKeys(flow, search.keys)
 	if err := joined.ReadKeys(ctx, search.keys); err != nil {
 		return nil, err
 	}

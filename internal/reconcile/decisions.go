@@ -124,6 +124,8 @@ func objectionToResume(c *preview.Case) string {
 		return "" // it allows new tries to finish
 	case c.Verdict.Code != dossier.PartlyHandled:
 		return "resume is only for partly-handled, or a finish that has failed, and it is " + string(c.Verdict.Code)
+	case c.Bundle() != nil && c.Said(dossier.RulingResume) == nil:
+		return classify.WhyNotResumable(c.Items(), &c.Flow.Policy)
 	case c.Flow.Replay == nil || classify.ToSend(&c.Dossier, &c.Flow.Policy) == nil:
 		return "it has no message that this flow can send"
 	case c.Intention == nil:

@@ -3,6 +3,7 @@ package replay
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/reprise/reprise/internal/dossier"
@@ -107,6 +108,9 @@ func (ch *chooser) consider(c *preview.Case) bool {
 	if !ch.unseen[c] || len(ch.Cases) >= ch.limit {
 		return ch.chosen[c]
 	}
+	if bundle := c.Bundle(); bundle != nil {
+		return ch.considerBundle(bundle)
+	}
 	delete(ch.unseen, c)
 	for _, earlier := range c.WaitsOn() {
 		if !ch.consider(earlier) {
@@ -120,7 +124,7 @@ func (ch *chooser) consider(c *preview.Case) bool {
 		return false
 	}
 	// Two flows over one table can both hold a payment.
-	effect := effectName{c.Flow.ProviderName(), c.Account, c.Reference}
+	effect := effectOf(c)
 	if !c.Flow.Local() && ch.effects[effect] {
 		ch.Held["another dossier of this batch has its reference"]++
 		return false
@@ -133,6 +137,58 @@ func (ch *chooser) consider(c *preview.Case) bool {
 	ch.effects[effect] = true
 	ch.Cases = append(ch.Cases, c)
 	return true
+}
+
+// considerBundle takes all the dossiers of one message, side by side, or none of them.
+func (ch *chooser) considerBundle(bundle []*preview.Case) bool {
+	candidates := preview.Filter(bundle, func(c *preview.Case) bool { return ch.unseen[c] })
+	for _, c := range candidates {
+		delete(ch.unseen, c)
+	}
+	if why := ch.admit(bundle, candidates); why != "" {
+		ch.Held[why] += len(candidates)
+		return false
+	}
+	for _, c := range bundle {
+		ch.chosen[c] = true
+		ch.effects[effectOf(c)] = true
+	}
+	ch.Cases = append(ch.Cases, bundle...)
+	return true
+}
+
+// admit spends a bundle's amounts, or says why it does not fit in the batch.
+func (ch *chooser) admit(bundle, candidates []*preview.Case) string {
+	if len(candidates) < len(bundle) {
+		return "other items of its message are not selected"
+	}
+	for _, c := range bundle {
+		for _, earlier := range c.WaitsOn() {
+			if !ch.consider(earlier) {
+				return "an earlier dossier of its aggregate is not in this batch, or is in the same message"
+			}
+		}
+	}
+	if len(ch.Cases)+len(bundle) > ch.limit {
+		return "its message has more items than --limit leaves room for"
+	}
+	for _, c := range bundle {
+		if !c.Flow.Local() && ch.effects[effectOf(c)] {
+			return "another dossier of this batch has its reference"
+		}
+	}
+	budget := maps.Clone(ch.budget)
+	for _, c := range bundle {
+		if why := ch.spend(c.Amount); why != "" {
+			ch.budget = budget
+			return why
+		}
+	}
+	return ""
+}
+
+func effectOf(c *preview.Case) effectName {
+	return effectName{c.Flow.ProviderName(), c.Account, c.Reference}
 }
 
 // spend stops a currency at the first dossier that does not fit, which keeps the order of urgency.

@@ -48,7 +48,7 @@ func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options
 		before := failures
 		for _, result := range results {
 			switch {
-			case result.Again && len(wave) > 1:
+			case result.Again && len(wave) > 1 && !change.SameBundle(wave[0].Case, wave[len(wave)-1].Case):
 				again = append(again, result.Before)
 			case result.Again:
 				run.Record(result) // alone in its wave, it would be late again
@@ -79,11 +79,16 @@ func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options
 	return nil
 }
 
-// nextWave takes up to size dossiers, as far as their bytes allow. It ends before one that waits on another of the wave.
+// nextWave takes up to size dossiers, as far as their bytes allow. It ends before one that waits on another
+// of the wave, and never between the items of one message.
 func nextWave(cases []*preview.Case, size int) []change.Change {
 	taken := map[*preview.Case]bool{}
-	for _, c := range cases[:min(size, len(cases))] {
-		if slices.ContainsFunc(c.WaitsOn(), func(earlier *preview.Case) bool { return taken[earlier] }) {
+	waitsOnWave := func(c *preview.Case) bool {
+		return slices.ContainsFunc(c.WaitsOn(), func(earlier *preview.Case) bool { return taken[earlier] })
+	}
+	for i, c := range cases {
+		continuesBundle := i > 0 && change.SameBundle(cases[i-1], c)
+		if !continuesBundle && (i >= size || waitsOnWave(c) || slices.ContainsFunc(c.Bundle(), waitsOnWave)) {
 			break
 		}
 		taken[c] = true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
@@ -15,6 +16,9 @@ type Message struct {
 	Key, Scope, Match string
 	// Decimal is an amount that waits for the intention's currency.
 	Decimal string
+	// OtherKeys are what other items of the message hold where this one has its key. ItemsPath would read them all.
+	OtherKeys []string
+	ItemsPath string
 	// Invalid says which mapped field is missing or wrong.
 	Invalid string
 }
@@ -26,6 +30,9 @@ func (m *Message) Distrust(why string) { m.Invalid = cmp.Or(m.Invalid, why) }
 // It then files each message in its dossier.
 func (j *Join) AddMessages(ctx context.Context, messages []*Message, otherKeys Names) error {
 	if err := j.readOwners(ctx, messages, otherKeys); err != nil {
+		return err
+	}
+	if err := j.distrustUnmappedItems(ctx, messages); err != nil {
 		return err
 	}
 	found, err := j.searchMissing(ctx, messages)
@@ -116,6 +123,11 @@ func (j *Join) addFailed(m *Message) {
 	message, err := withAmount(m, e.Intention)
 	if err != nil {
 		e.distrust("the message's " + err.Error())
+	}
+	// Two items of one message can end in one dossier, such as that of the row.
+	if m.Items > 1 && slices.ContainsFunc(e.Failed, func(known *dossier.Message) bool { return known.Row() == m.Row() }) {
+		e.distrust("two items of its message belong to it")
+		return
 	}
 	e.Failed = append(e.Failed, message)
 	if other := j.similar(e); other != nil {

@@ -67,6 +67,7 @@ func (c *coder) message(m *dossier.Message, of *dossier.Dossier) {
 	repeated(c, &m.CannotRequeue)
 	number(c, &m.Tries)
 	number(c, &m.Size)
+	number(c, &m.Items)
 	number(c, &m.Place)
 	m.Handled = c.flag(m.Handled)
 	m.HasCommand = c.flag(m.HasCommand)
@@ -78,6 +79,10 @@ func (c *coder) unjoinedMessage(m *join.Message) {
 	c.text(&m.Scope)
 	c.text(&m.Match)
 	c.text(&m.Decimal)
+	for i := range length(c, &m.OtherKeys) {
+		c.text(&m.OtherKeys[i])
+	}
+	repeated(c, &m.ItemsPath)
 	repeated(c, &m.Invalid)
 }
 

@@ -105,7 +105,7 @@ func copyMessage(row *queues.Row, original queues.Original, paths []string) *Mes
 		}
 	}
 	for _, path := range paths {
-		m.Values[path], _ = payload.Field(path)
+		m.Values[path], _ = payload.Field(queues.FirstItem(payload, path))
 	}
 	m.HasCommand = payload.Command() != nil
 	return m
