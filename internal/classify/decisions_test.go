@@ -84,7 +84,9 @@ func TestKnowledgeOnlyAccumulates(t *testing.T) {
 		{"one of two effects is gone", []edit{paid, seen("pi_1"), seen("pi_2")}, dossier.StateConflict},
 		{"it was disowned", []edit{seen("pi_1"), func(s *scene) { s.History.Disowned = []string{"pi_1"} }}, dossier.EffectAbsent},
 
-		{"absent, and a try may be running", []edit{noUpdatedAt, saidNo, state(dossier.InProgress)}, dossier.Unverifiable},
+		{"absent, and a try may be running", []edit{
+			failing("api_error"), noUpdatedAt, saidNo, journalLeft(dossier.FailedRetryable), state(dossier.InProgress),
+		}, dossier.Unverifiable},
 		{"absent, and an undated try has ended", []edit{
 			inconclusive, noUpdatedAt, saidNo, journalLeft(dossier.FailedRetryable),
 		}, dossier.Unverifiable},

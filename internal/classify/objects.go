@@ -27,28 +27,17 @@ func duplicated(d *dossier.Dossier, effects []dossier.Effect) bool {
 	if len(effects) < 2 || !effects[0].HoldsMoney() || mayBeSiblings(d, effects) {
 		return false
 	}
-	held, known := total(effects)
-	return !known || !d.Amount.Known || otherCurrency(held, d.Amount) || held.Minor > d.Amount.Minor
+	sum := held(effects)
+	return !sum.Known || !d.Amount.Known || sum.OtherCurrency(d.Amount) || sum.Minor > d.Amount.Minor
 }
 
-// total adds up the effects. It reports false unless each has an amount above zero, all in one currency.
-func total(effects []dossier.Effect) (dossier.Money, bool) {
-	sum := dossier.Money{Known: true}
-	for _, e := range effects {
-		overflows := sum.Minor+e.Amount.Minor < sum.Minor
-		if !e.Amount.Known || e.Amount.Minor <= 0 || overflows || otherCurrency(sum, e.Amount) {
-			return dossier.Money{}, false
-		}
-		sum.Minor += e.Amount.Minor
-		if e.Amount.Currency != "" {
-			sum.Currency = e.Amount.Currency
-		}
+// held adds up the effects' amounts.
+func held(effects []dossier.Effect) dossier.Money {
+	amounts := make([]dossier.Money, len(effects))
+	for i, effect := range effects {
+		amounts[i] = effect.Amount
 	}
-	return sum, true
-}
-
-func otherCurrency(a, b dossier.Money) bool {
-	return a.Currency != "" && b.Currency != "" && a.Currency != b.Currency
+	return dossier.Sum(amounts)
 }
 
 // mayBeSiblings reports whether, in a flow of many effects per reference, one of these may be a sibling's that has
@@ -143,27 +132,36 @@ func (f *facts) sharedWith() string {
 	return rivalFor(f.Dossier, f.effects)
 }
 
-// paysForAll reports whether one object is the effect of this dossier and of all its siblings, whose amounts add
-// up to it.
+// paysForAll reports whether one object is the effect of several dossiers, whose amounts add up to it: this one, the
+// other keys of its reference, and those of any other reference that the object names.
 func (f *facts) paysForAll() bool {
-	if len(f.effects) != 1 || f.Siblings == nil {
+	if len(f.effects) != 1 || (f.Siblings == nil && f.effects[0].Joint == nil) {
 		return false
 	}
 	effect := f.effects[0]
-	shares := []dossier.Effect{{Amount: f.Amount}}
+	shares := []dossier.Money{f.Amount}
+	if effect.Joint != nil {
+		shares = append(shares, effect.Joint.Due)
+	}
 	for sibling := range f.OtherKeys {
 		if sibling.ExternalID != "" && sibling.ExternalID != effect.ID {
 			return false
 		}
-		shares = append(shares, dossier.Effect{Amount: sibling.Amount})
+		shares = append(shares, sibling.Amount)
 	}
-	due, known := total(shares)
-	return len(shares) > 1 && known && effect.Amount.Known && !effect.Amount.Differs(due)
+	due := dossier.Sum(shares)
+	return len(shares) > 1 && due.Known && effect.Amount.Known && !effect.Amount.Differs(due)
 }
 
 func amountMismatch(f *facts) string {
 	if len(f.effects) == 0 || f.overruled() || f.paysForAll() {
 		return ""
+	}
+	for _, effect := range f.effects {
+		if effect.Joint != nil {
+			return fmt.Sprintf("Effect %s also names %s, and their amounts are not known to add up to it.",
+				effect.ID, strings.Join(effect.Joint.References, ", "))
+		}
 	}
 	first := f.effects[0]
 	if len(f.effects) == 1 || !first.HoldsMoney() {
@@ -172,23 +170,23 @@ func amountMismatch(f *facts) string {
 		}
 		return fmt.Sprintf("Effect %s is for %s, not the expected %s.", first.ID, first.Amount, f.Amount)
 	}
-	held, _ := total(f.effects)
-	if !held.Differs(f.Amount) {
+	sum := held(f.effects)
+	if !sum.Differs(f.Amount) {
 		return ""
 	}
-	return fmt.Sprintf("Effects %s add up to %s, short of the expected %s.", idsOf(f.effects), held, f.Amount)
+	return fmt.Sprintf("Effects %s add up to %s, short of the expected %s.", idsOf(f.effects), sum, f.Amount)
 }
 
 // confirmation says how the provider's objects make up the effect.
 func (f *facts) confirmation() string {
 	why := "The provider confirms the effect."
 	switch {
-	case f.overruled() && (f.effects[0].Evidence == dossier.Reversed || f.SharedWith != "" || f.effects[0].Amount.Differs(f.Amount)):
+	case f.overruled():
 		why = f.said.produced.Author + " checked that effect " + f.said.produced.ExternalID + " counts as this dossier's."
 	case len(f.effects) > 1:
 		why = fmt.Sprintf("The provider confirms the effect, in %d parts that add up: %s.", len(f.effects), idsOf(f.effects))
 	case f.paysForAll():
-		why = "The provider confirms the effect, which also pays for the other keys of this reference."
+		why = "The provider confirms the effect, which pays for several dossiers whose amounts add up to it."
 	}
 	unused := slices.DeleteFunc(slices.Clone(f.OwnEffects()), func(e dossier.Effect) bool {
 		return !e.Unfunded || e.Evidence == dossier.Refused

@@ -46,6 +46,10 @@ func otherKey(state dossier.State, externalID string) edit {
 	}
 }
 
+func alsoFor(due dossier.Money) edit {
+	return lastObject(func(e *dossier.Effect) { e.Joint = &dossier.Joint{References: []string{"CMD-2"}, Due: due} })
+}
+
 func manyPerReference(s *scene) { s.Siblings.Many = true }
 
 func TestSeveralObjectsUnderOneReference(t *testing.T) {
@@ -98,6 +102,9 @@ func TestSeveralKeysUnderOneReference(t *testing.T) {
 			noMessage, replaced, paid, madeAgo(2 * time.Hour), second, madeAgo(2 * time.Hour), undated,
 		}, dossier.DuplicateEffect},
 
+		{"one label for two orders", []edit{part("pi_1", 5000), alsoFor(euros(1000))}, dossier.EffectConfirmed},
+		{"one label, for the amount of one", []edit{paid, alsoFor(euros(4000))}, dossier.AmountMismatch},
+		{"one label, and the other's amount is not known", []edit{paid, alsoFor(dossier.Money{})}, dossier.AmountMismatch},
 		{"one object for both", []edit{part("pi_1", 8000), otherKey(dossier.Unknown, "")}, dossier.EffectConfirmed},
 		{"one object that falls short of both", []edit{part("pi_1", 7999), otherKey(dossier.Unknown, "")}, dossier.SharedReference},
 	})

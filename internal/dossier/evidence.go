@@ -43,8 +43,17 @@ type Effect struct {
 	// ByKey marks an object that the provider says was made with the dossier's idempotency key.
 	// It is the dossier's effect, whatever reference it carries.
 	ByKey bool `json:"by_key,omitempty"`
+	// Joint is set on an object that names other references too, as a bank's label can.
+	Joint *Joint `json:"joint,omitempty"`
 	// Placement is what the provider's "only" and "except" make of the object.
 	Placement Placement `json:"-"`
+}
+
+// Joint is the rest of what one object pays for.
+type Joint struct {
+	References []string `json:"references"`
+	// Due is what their intentions add up to. It is not known if the amount of one is not.
+	Due Money `json:"due,omitzero"`
 }
 
 // HoldsMoney reports whether the object took or holds money. One that was not understood may.

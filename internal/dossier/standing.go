@@ -73,10 +73,21 @@ func (d *Dossier) Stands(decision *Decision) bool {
 		// It is about an object that the provider shows, so it outlives the recording of that object in the rows.
 		return decision.Params.Reference == d.Reference && decision.Params.Amount == d.Amount
 	}
-	if decision.Ruling == RulingAbsent && (d.triedUnseen(decision) || d.hasLookAlikeBesides(decision.Objects)) {
+	if decision.Ruling == RulingAbsent && !d.stillAbsent(decision) {
 		return false
 	}
 	return decision.Facts.Local == now.Local
+}
+
+// stillAbsent is false once there is a try or a look-alike that the person cannot have checked.
+func (d *Dossier) stillAbsent(absent *Decision) bool {
+	unchecked := func(l LookAlike) bool { return !slices.Contains(absent.Objects, l.ID) }
+	if absent.TriedSince || slices.ContainsFunc(d.Answer.LookAlikes, unchecked) {
+		return false
+	}
+	// An undated try that is still running has a doubt of its own, which no decision lifts.
+	running := d.State() == InProgress && !d.Intention.HasUpdatedAt
+	return running || !d.Past().ShowsNewTry(d.State())
 }
 
 // rowsStayClosed is true while the rows are as a closing decision left them, and also once they have been tidied up.
@@ -86,7 +97,8 @@ func (d *Dossier) rowsStayClosed(closing *Decision) bool {
 	if ended && len(d.Failed) == 0 {
 		return true
 	}
-	return !d.triedUnseen(closing) && closing.Facts.Local == d.Facts().Local
+	triedAgain := closing.TriedSince || d.Past().ShowsNewTry(d.State())
+	return !triedAgain && closing.Facts.Local == d.Facts().Local
 }
 
 // showsNothingNew reports whether each of the dossier's own objects that holds money is as a closing decision saw it.
@@ -105,18 +117,10 @@ func (d *Dossier) showsNothingNew(closing *Decision) bool {
 	return true
 }
 
-// triedUnseen reports whether the application has tried again since a decision, in a way that no date need show.
-func (d *Dossier) triedUnseen(decision *Decision) bool {
-	return decision.TriedSince || d.Past().ShowsNewTry(d.State())
-}
-
 // ShowsNewTry reports whether a row's state can only come from a try made since the journal last saw the row.
+// Without updated_at, nothing else shows such a try.
 func (h *History) ShowsNewTry(state State) bool {
 	return h.LastState != "" && state != h.LastState && (state == InProgress || state == Unknown)
-}
-
-func (d *Dossier) hasLookAlikeBesides(ids []string) bool {
-	return slices.ContainsFunc(d.Answer.LookAlikes, func(l LookAlike) bool { return !slices.Contains(ids, l.ID) })
 }
 
 // Vouches reports whether the decision is a "produced" that names an object which the provider showed, and that may

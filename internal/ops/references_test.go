@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -85,4 +87,33 @@ func TestAWaitingMessageIsTakenBackWhenTheCustomerPays(t *testing.T) {
 	i.Shop.StartWorker()
 	i.expectCharges(1, 1)
 	i.expectCode("pay-1", dossier.SharedReference)
+}
+
+func TestALabelThatNamesSeveralOrdersConfirmsThemOnlyIfTheyAddUp(t *testing.T) {
+	i := stageWithNoWorker(t)
+	i.Failed(1, 5)
+	day := func(daysAgo int) string { return time.Now().UTC().AddDate(0, 0, -daysAgo).Format(time.DateOnly) }
+	export := filepath.Join(t.TempDir(), "bank.csv")
+	i.Check(os.WriteFile(export, fmt.Appendf(nil, `id,label,amount,date
+T1,CMD-1 and CMD-2,20.00,%[1]s
+T2,CMD-3 and CMD-4,10.00,%[1]s
+T3,CMD-5 not CMD-77,10.00,%[1]s
+`, day(1)), 0o600))
+	i.configure("provider: stripe", "provider: bank", "providers:\n", fmt.Sprintf(`providers:
+  bank:
+    type: statement
+    file: %q
+    covers: {from: %s, to: %s}
+    currency: EUR
+    reference_pattern: 'CMD-\d+'
+    columns: {id: id, reference: label, amount_decimal: amount, created_at: date}
+`, export, day(10), day(0)))
+
+	// The other order of the label is already recorded, and is in no selection.
+	i.run(i.PrepareReconcile(t.Context(), ops.ReconcileRequest{Caller: operator, Selection: keys("pay-1")}))
+	i.expectCode("pay-1", closed)
+	i.expectCode("pay-2", dossier.EffectConfirmed)
+	i.expectCode("pay-3", dossier.AmountMismatch)
+	i.expectCode("pay-4", dossier.AmountMismatch)
+	i.expectCode("pay-5", dossier.EffectConfirmed)
 }

@@ -51,6 +51,7 @@ func (b *batch) ask(ctx context.Context) {
 		questions := providers.Questions{
 			Owners:       b.view.owners(provider),
 			Siblings:     b.view.siblings(provider),
+			Due:          b.view.due(provider),
 			Intended:     b.view.intended(provider),
 			DatabaseSkew: b.view.database.skew,
 			Count:        len(l.places),

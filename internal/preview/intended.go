@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
+	"github.com/reprise/reprise/internal/preview/join"
 	"github.com/reprise/reprise/internal/providers"
 )
 
@@ -44,5 +45,44 @@ func (v *View) intended(provider providers.Provider) providers.Intended {
 			}
 		}
 		return found, true, nil
+	}
+}
+
+// due gives a provider its way to ask what some references should have paid, in every flow that asks it.
+func (v *View) due(provider providers.Provider) providers.Due {
+	return func(ctx context.Context, references []string) (map[string][]dossier.Money, bool, error) {
+		wanted := join.Names{}
+		for _, reference := range references {
+			if dossier.Storable(reference) {
+				wanted.Add(reference)
+			}
+		}
+		amounts := map[string][]dossier.Money{}
+		// Two flows may read one row.
+		counted := map[dossier.ID]bool{}
+		for _, flow := range v.Flows {
+			if flow.Provider != provider {
+				continue
+			}
+			if flow.Records == nil {
+				return nil, false, nil
+			}
+			found, err := flow.intentionsWith(ctx, wanted)
+			if misconfigured(err) {
+				return nil, false, nil
+			}
+			if err != nil {
+				return nil, false, err
+			}
+			for _, d := range found {
+				row := dossier.ID{Scope: d.Scope, Key: d.Key}
+				if d.State() != dossier.FailedFinal && !counted[row] {
+					counted[row] = true
+					reference := cmp.Or(d.Reference, d.Key)
+					amounts[reference] = append(amounts[reference], d.Amount)
+				}
+			}
+		}
+		return amounts, true, nil
 	}
 }

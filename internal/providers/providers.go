@@ -67,6 +67,8 @@ type Questions struct {
 	Owners Owners
 	// Intended may be nil: then nothing is known of the intentions that are not asked about.
 	Intended Intended
+	// Due may be nil: then an object that names several references confirms none.
+	Due Due
 	// Siblings may be nil: then no refund is paired with an intention by its amount and its date.
 	Siblings Siblings
 	// DatabaseSkew is how far the clock that dated the tries is ahead of ours.

@@ -37,3 +37,6 @@ CREATE TRIGGER frozen AFTER UPDATE ON reprise.attempts FOR EACH ROW WHEN (
 
 -- A key whose rows are gone still shares its reference.
 CREATE INDEX attempts_by_reference ON reprise.attempts (reference);
+
+-- Every look lists the dossiers that a person has closed lately.
+CREATE INDEX attempts_decisions ON reprise.attempts (flow, settled_at) WHERE action = 'decide';

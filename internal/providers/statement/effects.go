@@ -56,6 +56,10 @@ func (r *row) isRepeatedBy(other *row) bool {
 
 func (r *row) newPayment(reference string) dossier.Effect {
 	payment := dossier.Effect{ID: r.id, Reference: reference, Customer: r.customer.Value(), Parent: r.parent.Value()}
+	if len(r.named) > 0 {
+		others := slices.DeleteFunc(slices.Clone(r.named), func(named string) bool { return named == reference })
+		payment.Joint = &dossier.Joint{References: others}
+	}
 	if r.created[0] != 0 {
 		payment.CreatedAt = time.Unix(r.created[0], 0).UTC()
 	}

@@ -14,6 +14,8 @@ import (
 type extract struct {
 	*provider
 	references, ids map[string]*findings
+	// namedTogether lists the references of the wanted rows that have several.
+	namedTogether []string
 
 	// suspects are the rows with no reference, or nearly a wanted one. Once every file is read, they
 	// move to lookAlikes, and the payments among them that have no reference to unnamed, oldest first.

@@ -136,6 +136,12 @@ func (r *reading) takeRow() {
 		return
 	}
 	kept := r.keep(parsed, c, cmp.Or(references...))
+	if len(owners) > 0 && len(references) > 1 {
+		for _, reference := range references {
+			kept.named = append(kept.named, strings.Clone(reference))
+		}
+		r.namedTogether = append(r.namedTogether, kept.named...)
+	}
 	for _, owner := range owners {
 		r.give(owner, kept)
 	}

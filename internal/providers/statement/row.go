@@ -29,6 +29,8 @@ type row struct {
 	// otherSign marks an amount that goes the other way than an effect's.
 	otherSign bool
 	line      int
+	// named lists the references in its label, if there are several.
+	named []string
 }
 
 // rounded is a long number as a spreadsheet saves it.

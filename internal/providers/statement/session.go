@@ -30,6 +30,10 @@ func (s *session) Requests() int { return 0 }
 func (s *session) LookUp(ctx context.Context, questions providers.Questions) providers.Answers {
 	at := s.clock.Now()
 	batches, err := s.prepare(ctx, questions)
+	var dues providers.Dues
+	if err == nil {
+		dues, err = questions.Due.Read(ctx, s.extract.namedTogether)
+	}
 	if err != nil {
 		failed := &dossier.Coverage{At: at, Fixed: true, Failure: err.Error()}
 		return func(int) dossier.Answer { return dossier.Answer{Coverage: failed} }
@@ -38,6 +42,7 @@ func (s *session) LookUp(ctx context.Context, questions providers.Questions) pro
 	return func(i int) dossier.Answer {
 		q := questions.At(i)
 		answer, failure, gap := s.extract.answer(q)
+		dues.Price(answer.Effects)
 		switch {
 		case failure != "":
 			answer.Coverage = &dossier.Coverage{At: at, Fixed: true, Failure: failure}
