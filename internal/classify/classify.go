@@ -17,6 +17,8 @@ type Policy struct {
 	// WritesSucceeded says that the flow may move an intention to succeeded.
 	WritesSucceeded      bool
 	Final, Indeterminate []*regexp.Regexp
+	// ByParent says that the provider finds a refund only through the payment that it gives back.
+	ByParent bool
 	// ProviderIndeterminate adds the errors that the provider itself knows to be so. It may be nil.
 	ProviderIndeterminate func(text string) bool
 	// Replays says that the flow has a "replay". With neither ViaQueue nor ViaHTTP, it is by command.

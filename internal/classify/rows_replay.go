@@ -54,6 +54,10 @@ func FirstMatch(patterns []*regexp.Regexp, text string) *regexp.Regexp {
 }
 
 func unverifiable(f *facts) string {
+	if f.policy.ByParent && f.Parent == "" {
+		// The provider cannot even be asked, so nothing could overrule a person's "absent".
+		return `No record gives the payment that it refunds, so no refund can be looked for; map "parent" in its message too.`
+	}
 	switch {
 	case f.said.absent:
 		return mayBeRunning(f)

@@ -101,6 +101,7 @@ func policy(flow *preview.Flow) classify.Policy {
 	if flow.Provider != nil {
 		info := flow.Provider.Info()
 		p.KeyLifetime = info.KeyLifetime
+		p.ByParent = info.ByParent
 		p.ProviderIndeterminate = info.Indeterminate
 	}
 	switch {

@@ -112,3 +112,14 @@ func TestRefundsWithNoReferenceNeedTheRightParent(t *testing.T) {
 	i.edit("        parent: order_ref\n", "")
 	i.cli.Run("preview").Expect(2).Says(`maps no "parent"`)
 }
+
+func TestARefundThatCannotBeLookedForIsNeverSent(t *testing.T) {
+	i := stageWith(t, shop.Options{Effect: shop.Refund}, shop.Settings{})
+	o := order(1)
+	o.Payment = i.Refundable()
+	// The shop's messages do not name the payment.
+	i.Seed(shop.Leftover{Order: o, NoIntention: true})
+	i.expectCodes(map[string]string{o.Key: "unverifiable"})
+	i.change("arbitrate", o.Key, "--decision", "absent")
+	i.expectCodes(map[string]string{o.Key: "unverifiable"})
+}
