@@ -54,7 +54,7 @@ func (o *Ops) PreparePurge(ctx context.Context, r PurgeRequest) (*PreparedPurge,
 			return nil, err
 		}
 	}
-	leftovers, err := purge.Leftovers(ctx, engine, flows, o.Now())
+	leftovers, err := o.leftovers(ctx, flows)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +63,19 @@ func (o *Ops) PreparePurge(ctx context.Context, r PurgeRequest) (*PreparedPurge,
 		return nil, err
 	}
 	return &PreparedPurge{permit: newPermit(engine, Purge, r.Caller), view: view, erasures: erasures}, nil
+}
+
+// leftovers lists the rows that closed messages have left behind. Only the queues' writers know of them, so a dry run
+// asks those too.
+func (o *Ops) leftovers(ctx context.Context, flows []*preview.Flow) ([]*purge.Erasure, error) {
+	if o.app.JournalPool() == nil {
+		return nil, nil // with no journal, reprise has closed nothing
+	}
+	engine, err := o.app.Engine()
+	if err != nil {
+		return nil, err
+	}
+	return purge.Leftovers(ctx, engine, flows, o.Now())
 }
 
 // Summary says what Run would erase, or after it what it did. Editing it changes nothing.
