@@ -2,10 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"net"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -28,17 +25,14 @@ Exits 0 after SIGTERM or Ctrl-C, once what was under way has finished.`,
   reprise serve --listen 0.0.0.0:8377 --json`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.serve(cmd.Context(), listen) },
 	}
-	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8377",
-		"`address` to listen on; a port alone is on 127.0.0.1, and :PORT on every interface")
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8377", listenUsage)
 	return cmd
 }
 
 func (c *cli) serve(ctx context.Context, address string) error {
-	if _, err := strconv.Atoi(address); err == nil {
-		address = "127.0.0.1:" + address
-	}
-	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
-		return usagef("--listen takes an address such as 127.0.0.1:8377, not %q", address)
+	address, err := listenAddress(address)
+	if err != nil {
+		return err
 	}
 	var handler slog.Handler = slog.NewTextHandler(c.out.Stderr, nil)
 	if c.out.JSON {
@@ -56,9 +50,9 @@ func (c *cli) serve(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", address)
+	listener, err := listen(address)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
 	defer func() { _ = listener.Close() }()
 	err = daemon.Run(ctx, listener, daemon.Options{

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -59,6 +60,15 @@ func (r *Reader) collect(ctx context.Context, condition string, args pgx.NamedAr
 // AttemptsOf lists a run's attempts.
 func (r *Reader) AttemptsOf(ctx context.Context, run RunID) ([]*Attempt, error) {
 	return r.collect(ctx, `a.run = @run`, pgx.NamedArgs{"run": int32(run)})
+}
+
+// WorstAttemptsOf lists up to limit of a run's attempts, those that did not succeed first.
+func (r *Reader) WorstAttemptsOf(ctx context.Context, run RunID, limit int) ([]*Attempt, error) {
+	attempts, err := r.collect(ctx, `a.id IN (SELECT id FROM reprise.attempts WHERE run = @run
+		ORDER BY outcome IS NOT DISTINCT FROM 'succeeded', id LIMIT @limit)`, pgx.NamedArgs{"run": int32(run), "limit": limit})
+	succeeded := func(a *Attempt) bool { return a.Outcome == dossier.OutcomeSucceeded }
+	others := slices.DeleteFunc(slices.Clone(attempts), succeeded)
+	return append(others, slices.DeleteFunc(attempts, func(a *Attempt) bool { return !succeeded(a) })...), err
 }
 
 // AttemptsOn lists the attempts on one dossier.

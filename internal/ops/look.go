@@ -46,7 +46,10 @@ func (o *Ops) Preview(ctx context.Context, r PreviewRequest) (*Preview, error) {
 	if _, err := o.flows(r.Selection.Flows); err != nil {
 		return nil, err
 	}
-	view := o.lookingView(r.Warn)
+	return o.preview(ctx, o.lookingView(r.Warn), r)
+}
+
+func (o *Ops) preview(ctx context.Context, view *preview.View, r PreviewRequest) (*Preview, error) {
 	selection, broken := view.UsableFlows(ctx, r.Selection)
 	halt, err := view.Journal.Halted(ctx)
 	if err != nil && !errors.Is(err, audit.ErrNoAccess) {

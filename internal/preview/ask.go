@@ -33,9 +33,6 @@ func (c *Case) askable() bool {
 
 // ask gives each provider all its questions at once.
 func (b *batch) ask(ctx context.Context) {
-	if b.view.recall != nil {
-		return
-	}
 	b.lookUps = lookUps{}
 	for i := range b.dossiers.Len() {
 		if !b.dossiers.Note(i).ask {

@@ -25,7 +25,9 @@ type batchNote struct {
 	flow uint16 // its place among the sources' flows
 	role role
 	// ask means that its provider gets a question.
-	ask           bool
+	ask bool
+	// recall means that it gets an earlier answer instead.
+	recall        bool
 	hasAggregate  bool
 	sharesMessage bool
 }
@@ -62,7 +64,10 @@ func (v *View) newBatch() *batch {
 // add puts a case in the batch, to be asked about.
 func (b *batch) add(c *Case, role role) {
 	note := b.noteOn(c, role)
-	note.ask = c.askable()
+	if c.askable() {
+		note.recall = b.view.recalls(c)
+		note.ask = !note.recall
+	}
 	b.dossiers.Append(&c.Dossier, note)
 }
 
@@ -99,10 +104,9 @@ func (b *batch) answered(i int) *Case {
 	case earlier != nil:
 		c.Answer = earlier.Answer
 		c.At = earlier.At
-	case !b.dossiers.Note(i).ask:
-	case b.view.recall != nil:
+	case b.dossiers.Note(i).recall:
 		b.view.recall(c)
-	default:
+	case b.dossiers.Note(i).ask:
 		b.lookUps[c.Flow.Provider].give(i, c)
 	}
 	// The answer may be older than the decision, or from a provider that leaves this to us.

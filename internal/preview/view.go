@@ -17,9 +17,10 @@ type View struct {
 	Hidden int
 
 	// These are set by options.
-	own    audit.RunID
-	warn   func(string)
-	recall func(*Case)
+	own        audit.RunID
+	warn       func(string)
+	recall     func(*Case)
+	asksAnyway func(*Case) bool
 
 	codec    *packed.Codec
 	queues   *queueCaches
@@ -48,6 +49,16 @@ func JournalOptional(warn func(string)) Option {
 // It is only for commands that change nothing.
 func AnswersFrom(recall func(*Case)) Option {
 	return func(v *View) { v.recall = recall }
+}
+
+// AskingIf narrows AnswersFrom: the cases that it accepts are put to their provider after all.
+func AskingIf(accepts func(*Case) bool) Option {
+	return func(v *View) { v.asksAnyway = accepts }
+}
+
+// recalls reports whether a case gets an earlier answer instead of a question.
+func (v *View) recalls(c *Case) bool {
+	return v.recall != nil && (v.asksAnyway == nil || !v.asksAnyway(c))
 }
 
 // View starts with no knowledge.

@@ -27,10 +27,16 @@ const (
 //go:embed page.html
 var pageSource string
 
+// Style is the CSS of the pages, and of Overview's figures.
+//
+//go:embed page.css
+var Style string
+
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"safe": Safe, "clip": Clip, "number": Number, "moment": Moment, "sums": Sums, "gist": classify.Gist,
-		"shownClass": shownClass,
+		"shownClass": ShownClass,
+		"style":      func() template.CSS { return template.CSS(Style) },
 		"point":      func(f float64) string { return strconv.FormatFloat(f, 'f', 1, 64) },
 	}).Parse(pageSource))
 })
@@ -85,18 +91,20 @@ type runRow struct {
 
 type pageRow struct{ Key, Reference, Amount, Tag, Code, Why string }
 
-const waiting = "waiting"
+// Waiting is the class that reports show for what only needs time.
+const Waiting = "waiting"
 
 // shownClasses are the classes as reports show them: what only needs time is counted apart.
 var shownClasses = []string{string(dossier.Converged), string(dossier.Replayable), string(dossier.ToFix),
-	string(dossier.ToArbitrate), waiting}
+	string(dossier.ToArbitrate), Waiting}
 
 var shownClassMeanings = []string{"done already", "safe to send again", "needs a correction", "needs a decision",
 	"needs only time"}
 
-func shownClass(g audit.Group) string {
+// ShownClass is a group's class, or Waiting.
+func ShownClass(g audit.Group) string {
 	if g.Waiting {
-		return waiting
+		return Waiting
 	}
 	return string(g.Class)
 }
@@ -120,7 +128,7 @@ func sum(groups []audit.Group) (count int, sums []string) {
 func cards(groups []audit.Group) []card {
 	all := make([]card, len(shownClasses))
 	for i, name := range shownClasses {
-		ofClass := slices.DeleteFunc(slices.Clone(groups), func(g audit.Group) bool { return shownClass(g) != name })
+		ofClass := slices.DeleteFunc(slices.Clone(groups), func(g audit.Group) bool { return ShownClass(g) != name })
 		count, sums := sum(ofClass)
 		all[i] = card{Name: name, Meaning: shownClassMeanings[i], Count: count, Sums: sums}
 	}

@@ -50,20 +50,21 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	listed := MostUrgent(p.Cases, PageRows)
 	for _, c := range listed {
 		out.Rows = append(out.Rows,
-			pageRow{Name(c.ID), c.Reference, Amount(c.Amount), shownClassOf(c), string(c.Verdict.Code), c.Verdict.Why})
+			pageRow{Name(c.ID), c.Reference, Amount(c.Amount), ShownClassOf(c), string(c.Verdict.Code), c.Verdict.Why})
 	}
 	out.Unlisted = len(p.Cases) - len(listed)
 	var failures []failure
 	for _, c := range p.Cases {
 		if at := failedAt(c); !at.IsZero() {
-			failures = append(failures, failure{at.Unix(), slices.Index(shownClasses, shownClassOf(c))})
+			failures = append(failures, failure{at.Unix(), slices.Index(shownClasses, ShownClassOf(c))})
 		}
 	}
 	return out.write(w, failures, shownClasses, 0)
 }
 
-func shownClassOf(c *preview.Case) string {
-	return shownClass(audit.Group{Class: c.Verdict.Class, Waiting: c.Verdict.Waiting()})
+// ShownClassOf is a case's class, or Waiting.
+func ShownClassOf(c *preview.Case) string {
+	return ShownClass(audit.Group{Class: c.Verdict.Class, Waiting: c.Verdict.Waiting()})
 }
 
 // failedAt is zero for a dossier that shows no sign of ever having failed.

@@ -1,0 +1,191 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
+	"github.com/reprise/reprise/internal/replicas"
+	"github.com/reprise/reprise/internal/status"
+)
+
+// AnswerLifetime is how long a Watch shows its own answer before it asks again.
+const AnswerLifetime = 2 * time.Minute
+
+// Watch looks on behalf of many people, and spares the providers. It uses the answers that "serve" has
+// stored, remembers its own, and makes one look-up at a time. It is safe for concurrent use.
+//
+// Its answers can be old, so nothing is ever changed on them. A case's At says how old.
+type Watch struct {
+	ops *Ops
+	// asking is held during a look that may ask a provider.
+	asking chan struct{}
+
+	lock    sync.RWMutex
+	answers map[dossier.ID]knownAnswer
+}
+
+type knownAnswer struct {
+	// rows digests the dossier as it was when the provider was asked. The answer holds only for those rows.
+	rows   string
+	answer dossier.Answer
+	at     time.Time
+	// stored means that it comes from "serve", which asks again on its own schedule.
+	stored bool
+}
+
+// NewWatch starts with no answers.
+func (o *Ops) NewWatch() *Watch {
+	return &Watch{ops: o, asking: make(chan struct{}, 1), answers: map[dossier.ID]knownAnswer{}}
+}
+
+// Each visits every open dossier.
+func (w *Watch) Each(ctx context.Context, visit func(*preview.Case), warn func(string)) (*Preview, error) {
+	done, err := w.takeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	if err := w.loadStored(ctx); err != nil {
+		return nil, err
+	}
+	view := w.ops.lookingView(warn).With(preview.AnswersFrom(w.recall), preview.AskingIf(w.lacksAnswer))
+	return w.ops.preview(ctx, view, PreviewRequest{Visit: func(c *preview.Case) {
+		w.remember(c)
+		visit(c)
+	}})
+}
+
+// Find lists the dossiers that a text names. It asks no provider, so some may have no answer.
+func (w *Watch) Find(ctx context.Context, text string) ([]*preview.Case, error) {
+	if text == "" || !dossier.Storable(text) {
+		return nil, refusef("a search is text of 1 to %d bytes", dossier.MaxNameBytes)
+	}
+	view := w.quietView()
+	selection, _ := view.UsableFlows(ctx, preview.Selection{ID: text})
+	return view.Find(ctx, selection)
+}
+
+// ErrNoDossier means that no dossier, open or closed, has an id.
+var ErrNoDossier = errors.New("there is no such dossier")
+
+// Show explains one dossier from its rows as they are now. It reveals no payload.
+func (w *Watch) Show(ctx context.Context, id dossier.ID) (*preview.Detail, error) {
+	if _, err := w.ops.flows([]string{id.Flow}); err != nil || id.Name() == "" || !dossier.Storable(id.Name()) {
+		return nil, ErrNoDossier
+	}
+	view := w.quietView()
+	found, err := judgeOne(ctx, view, id)
+	if err != nil {
+		return nil, err
+	}
+	if found.Flow.Provider != nil && w.lacksAnswer(found) {
+		found, err = w.ask(ctx, view, id)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return view.Detail(ctx, found, false)
+}
+
+// ask waits for its turn. By then, someone who wanted the same dossier may have got its answer.
+func (w *Watch) ask(ctx context.Context, view *preview.View, id dossier.ID) (*preview.Case, error) {
+	done, err := w.takeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	found, err := judgeOne(ctx, view.With(preview.AskingIf(w.lacksAnswer)), id)
+	if err == nil {
+		w.remember(found)
+	}
+	return found, err
+}
+
+func judgeOne(ctx context.Context, view *preview.View, id dossier.ID) (*preview.Case, error) {
+	selection := preview.Selection{Flows: []string{id.Flow}, Scopes: []string{id.Scope}, Keys: []string{id.Name()}, ID: id.Name()}
+	result, err := view.Judge(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Cases) == 0 {
+		return nil, ErrNoDossier
+	}
+	return result.Cases[0], nil
+}
+
+// quietView asks no provider. The overview has already said so if the journal cannot be read.
+func (w *Watch) quietView() *preview.View {
+	return w.ops.lookingView(func(string) {}).With(preview.AnswersFrom(w.recall))
+}
+
+func (w *Watch) takeTurn(ctx context.Context) (done func(), err error) {
+	select {
+	case w.asking <- struct{}{}:
+		return func() { <-w.asking }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// loadStored replaces the answers of "serve" by its latest ones, and forgets our own old ones.
+func (w *Watch) loadStored(ctx context.Context) error {
+	answers := map[dossier.ID]knownAnswer{}
+	for _, flow := range w.ops.Sources().Flows {
+		lookUps, err := replicas.NewReader(w.ops.Journal()).LookUps(ctx, flow.Name)
+		if err != nil && !errors.Is(err, audit.ErrNoAccess) && !errors.Is(err, audit.ErrNotMigrated) {
+			return err
+		}
+		for id, stored := range lookUps {
+			answers[id] = knownAnswer{rows: stored.Rows, answer: stored.Answer, at: stored.At, stored: true}
+		}
+	}
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	maps.DeleteFunc(w.answers, func(_ dossier.ID, known knownAnswer) bool { return known.stored || w.expired(known) })
+	for id, stored := range answers {
+		if stored.at.After(w.answers[id].at) {
+			w.answers[id] = stored
+		}
+	}
+	return nil
+}
+
+func (w *Watch) expired(known knownAnswer) bool {
+	return !known.stored && w.ops.Now().Sub(known.at) > AnswerLifetime
+}
+
+func (w *Watch) known(c *preview.Case) (knownAnswer, bool) {
+	w.lock.RLock()
+	known, found := w.answers[c.ID]
+	w.lock.RUnlock()
+	return known, found && known.rows == status.Rows(c)
+}
+
+func (w *Watch) lacksAnswer(c *preview.Case) bool {
+	known, holds := w.known(c)
+	return !holds || w.expired(known)
+}
+
+func (w *Watch) recall(c *preview.Case) {
+	if known, holds := w.known(c); holds {
+		c.Answer = known.answer
+		c.At = known.at
+	}
+}
+
+func (w *Watch) remember(c *preview.Case) {
+	if c.Flow.Provider == nil {
+		return
+	}
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	if c.At.After(w.answers[c.ID].at) {
+		w.answers[c.ID] = knownAnswer{rows: status.Rows(c), answer: c.Answer, at: c.At}
+	}
+}
