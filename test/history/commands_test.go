@@ -123,6 +123,7 @@ func (w *world) change(prepare func(*ops.Ops) (*ops.Prepared, error)) (run int32
 		o, key := w.named(r.Before.Key)
 		if o != nil && key == o.key && r.Outcome == dossier.OutcomeSucceeded {
 			changed = append(changed, o)
+			o.knownByFirstName = o.knownByFirstName || w.names == firstName
 		}
 	}
 	return run, changed

@@ -121,6 +121,7 @@ func (w *world) replace(o *order) {
 	o.key = successor
 	o.tried = false
 	o.seen = false
+	o.knownByFirstName = false
 	o.purged = false
 	o.workLeft = false
 	o.decided = false

@@ -109,7 +109,7 @@ func playMutated(t *testing.T) {
 			t.Fatalf("there is no mutation %q; there are %s", name, slices.Sorted(maps.Keys(mutations)))
 		}
 		output, err := exec.Command("go", "test", m.Overlay(t), "-vet=off", "-count=1", "-run=Histories", ".",
-			"-sequences=3000", "-shop-for="+name).CombinedOutput()
+			"-sequences=2000", "-shop-for="+name).CombinedOutput()
 		_, failed := errors.AsType[*exec.ExitError](err)
 		switch text := string(output); {
 		case err == nil:

@@ -43,6 +43,8 @@ type order struct {
 	shipped  bool
 	// workLeft means that only its message can get the order shipped.
 	workLeft bool
+	// knownByFirstName means that the journal has history for the present key under the flow's first name.
+	knownByFirstName bool
 	// seen means that reprise has shown an effect for the present key.
 	seen bool
 	// lastCode is that of its open dossier after the last step, or "". It only guides the dice.

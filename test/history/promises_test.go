@@ -19,6 +19,7 @@ type promise string
 const (
 	noSecondEffect   promise = "second effects"
 	closedStaysShut  promise = "sends for an abandoned order"
+	historyFollows   promise = "sends that ignore a history"
 	freshAnswers     promise = "sends on an old answer"
 	neverAbsent      promise = "effects called absent"
 	finishesOnlyPaid promise = "unpaid orders finished"
@@ -33,7 +34,7 @@ const (
 )
 
 var promises = []promise{
-	noSecondEffect, closedStaysShut, freshAnswers, neverAbsent, finishesOnlyPaid, statementsOnce, successStands,
+	noSecondEffect, closedStaysShut, historyFollows, freshAnswers, neverAbsent, finishesOnlyPaid, statementsOnce, successStands,
 	noWorkDropped, sameAlone, nothingHidden, cleanFinishes, recordHolds, noErrors,
 }
 
@@ -56,6 +57,8 @@ func (w *world) receive(payload string) *order {
 	case key != o.key || !o.isWanted():
 		w.fail(closedStaysShut, "reprise sent %s, which its owner no longer wants", key)
 		return nil
+	case w.names == renamed && o.knownByFirstName && !w.shop.has(twoFlows):
+		w.fail(historyFollows, "reprise sent %s, whose history is under a name that the configuration has dropped", key)
 	case w.state(o) == "succeeded":
 		return o // the handler will skip the charge
 	case len(o.effects) > 0:
