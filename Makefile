@@ -1,4 +1,4 @@
-.PHONY: help build short test stacks ci docs faults bench snapshot
+.PHONY: help build short test stacks ci docs faults history bench snapshot
 
 help: ## List the targets
 	@sed -n 's/:.*## /\t/p' Makefile | grep -v sed | expand -t 10
@@ -23,6 +23,9 @@ docs: ## Regenerate docs/cli.md
 
 faults: ## Run the fault suite with 1,000 seeded scenarios
 	go test -tags stacks ./test/faults -count 1 -v -timeout 2h -scenarios 1000
+
+history: ## Run the history test with 10,000 seeded sequences
+	go test ./test/history -count 1 -v -timeout 1h -sequences 10000
 
 bench: ## Run reprise beside the frameworks' own commands
 	go run ./test/bench
