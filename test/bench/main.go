@@ -32,6 +32,7 @@ var rows = []row{
 	{"reconcile", reconcileOutage},
 	{"history", previewHistory},
 	{"show", showClosed},
+	{"desk", deskPages},
 }
 
 type options struct {

@@ -42,6 +42,14 @@ flows:
 
 // reprise runs the binary on the outage's database.
 func (o *outage) reprise(provider *simulator.Simulator, args ...string) (measurement, error) {
+	command, err := o.repriseCommand(provider, args...)
+	if err != nil {
+		return measurement{}, err
+	}
+	return o.measure(command)
+}
+
+func (o *outage) repriseCommand(provider *simulator.Simulator, args ...string) (*exec.Cmd, error) {
 	replay := "{via: queue, max_limit: 10000}"
 	if o.app.console == "" {
 		replay = fmt.Sprintf("{via: http, url: %q}", provider.URL+"/never-called")
@@ -50,9 +58,9 @@ func (o *outage) reprise(provider *simulator.Simulator, args ...string) (measure
 	text := fmt.Sprintf(configuration, o.server.URL(o.name), provider.URL, simulator.APIKey, simulator.Account,
 		o.rate, o.app.queue, replay)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		return measurement{}, err
+		return nil, err
 	}
-	return o.measure(exec.CommandContext(o.ctx, o.binary, append(args, "--config", path)...))
+	return exec.CommandContext(o.ctx, o.binary, append(args, "--config", path)...), nil
 }
 
 // totals finds the count beside each of the two codes in preview's first table.
