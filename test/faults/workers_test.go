@@ -78,7 +78,9 @@ func (tr *trial) chargedOutOfSight(age time.Duration) shop.Order {
 	_, err := tr.Shop.WorkOnce()
 	tr.Check(err)
 	tr.Shop.Rewind(0)
-	tr.orders, tr.originals, tr.ownTries[o.Key] = append(tr.orders, o), tr.Messages(), 1
+	tr.orders = append(tr.orders, o)
+	tr.originals = tr.Messages()
+	tr.ownTries[o.Key] = 1
 	return o
 }
 

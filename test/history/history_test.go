@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +31,8 @@ func TestHistories(t *testing.T) {
 		playMutated(t)
 		return
 	}
+	// The heap is small and short-lived, so the default would collect it all the time.
+	debug.SetGCPercent(800)
 	among := slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool { return *onlyLane != "" && l.name != *onlyLane })
 	if len(among) == 0 {
 		t.Fatalf("there is no lane %q", *onlyLane)

@@ -73,7 +73,8 @@ func (q *jobs) read(ctx context.Context, from sqldb.Querier, statement string, a
 	var messages []shop.Message
 	err := from.Query(ctx, statement, args, func(row sqldb.Row) error {
 		body := string(row.Values[1])
-		messages = append(messages, shop.Message{Order: q.decode(body), ID: string(row.Values[0]), Body: body, Failed: string(row.Values[2]) == "1"})
+		failed := string(row.Values[2]) == "1"
+		messages = append(messages, shop.Message{Order: q.decode(body), ID: string(row.Values[0]), Body: body, Failed: failed})
 		return nil
 	})
 	return messages, err

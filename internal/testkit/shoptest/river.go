@@ -19,8 +19,9 @@ func (river) Channel() string { return "" }
 
 func (river) Tables() []string {
 	return []string{`CREATE TABLE river_job (id bigserial PRIMARY KEY, state text NOT NULL, attempt smallint NOT NULL DEFAULT 0,
-		max_attempts smallint NOT NULL DEFAULT 1, attempted_at timestamptz, finalized_at timestamptz, scheduled_at timestamptz NOT NULL DEFAULT now(),
-		args jsonb NOT NULL, errors jsonb[], kind text NOT NULL DEFAULT 'charge', metadata jsonb NOT NULL DEFAULT '{}', queue text NOT NULL DEFAULT 'default')`}
+		max_attempts smallint NOT NULL DEFAULT 1, attempted_at timestamptz, finalized_at timestamptz,
+		scheduled_at timestamptz NOT NULL DEFAULT now(), args jsonb NOT NULL, errors jsonb[],
+		kind text NOT NULL DEFAULT 'charge', metadata jsonb NOT NULL DEFAULT '{}', queue text NOT NULL DEFAULT 'default')`}
 }
 
 // A Message's ID holds the attempt too, so that a worker cannot end a later try of its job.
@@ -56,9 +57,11 @@ func (river) Fail(ctx context.Context, tx sqldb.Tx, m shop.Message, cause string
 	statement := `UPDATE river_job SET state = 'discarded', finalized_at = @now, errors = errors || ` + failure +
 		` WHERE state = 'running' AND ` + riverID + ` = @id`
 	if m.ID == "" {
-		statement = `INSERT INTO river_job (state, attempt, args, finalized_at, errors) VALUES ('discarded', 1, @args, @now, ARRAY[` + failure + `])`
+		statement = `INSERT INTO river_job (state, attempt, args, finalized_at, errors)
+			VALUES ('discarded', 1, @args, @now, ARRAY[` + failure + `])`
 	}
-	return exec(ctx, tx, statement, sqldb.Args{"id": sqldb.Text(m.ID), "args": sqldb.Text(m.JSON()), "cause": sqldb.Text(cause), "now": shop.Date(now)})
+	args := sqldb.Args{"id": sqldb.Text(m.ID), "args": sqldb.Text(m.JSON()), "cause": sqldb.Text(cause), "now": shop.Date(now)}
+	return exec(ctx, tx, statement, args)
 }
 
 func (river) Ack(ctx context.Context, tx sqldb.Tx, m shop.Message) error {
