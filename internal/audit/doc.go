@@ -21,10 +21,9 @@
 //
 // # The life of an attempt
 //
-//	Claim ──> open ── MarkSent ──> open, may have been sent ── Settle ──> settled
-//	           │                         │
-//	           └─────────────────────────┴── its run dies: another run calls Adopt, then Settle
+//	Claim --> open -- MarkSent --> open, may have been sent -- Settle --> settled
 //
+// If its run dies while it is open, another run calls Adopt, then Settle.
 // Amend announces a further change while the attempt is open.
 //
 // # Invariants
