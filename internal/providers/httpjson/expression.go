@@ -17,7 +17,8 @@ import (
 )
 
 // expressionTimeout bounds one run of one expression. A sound one takes milliseconds on the largest reply.
-const expressionTimeout = 3 * time.Second
+// A test shortens it.
+var expressionTimeout = 3 * time.Second
 
 // errEndless ends the whole look-up, since each further dossier would wait as long.
 var errEndless = errors.New("did not end")

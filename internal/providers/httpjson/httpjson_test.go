@@ -110,7 +110,9 @@ func TestABadExpressionIsAFailedLookUp(t *testing.T) {
 }
 
 func TestAnEndlessExpressionEndsTheLookUp(t *testing.T) {
-	t.Parallel()
+	usual := expressionTimeout
+	t.Cleanup(func() { expressionTimeout = usual })
+	expressionTimeout = 200 * time.Millisecond
 	session := open(t, "items: (until(false; .))", always(200, `{"data": []}`)).Session()
 	questions := providers.Questions{Count: 1000, At: func(int) providers.Question { return question }}
 	answerTo := session.LookUp(t.Context(), questions)
