@@ -34,7 +34,8 @@ func readAmount(text, code, mark string, inMinorUnits bool) (amount, error) {
 	}
 	bare, negative := strip(text, code)
 	a := amount{negative: negative}
-	if parts := withExponent.FindStringSubmatch(bare); parts != nil {
+	if strings.Contains(bare, "E") && withExponent.MatchString(bare) {
+		parts := withExponent.FindStringSubmatch(bare)
 		// Such a number is never grouped, so its mark is the decimal one, and says nothing about the other cells.
 		bare = movePoint(parts[1], parts[2], parts[3])
 		minor, isNumber := scale(bare, ".", int(digits))
@@ -112,7 +113,8 @@ func strip(text, code string) (bare string, negative bool) {
 // scale reads a number with this decimal mark, in units of so many decimals.
 func scale(text, mark string, digits int) (int64, bool) {
 	whole, fraction, _ := strings.Cut(text, mark)
-	if whole+fraction == "" || strings.Trim(fraction, "0123456789") != "" || !grouped.MatchString(whole) {
+	isWhole := onlyDigits(whole) || grouped.MatchString(whole)
+	if whole+fraction == "" || !onlyDigits(fraction) || !isWhole {
 		return 0, false
 	}
 	fraction = strings.TrimRight(fraction, "0")
@@ -123,3 +125,5 @@ func scale(text, mark string, digits int) (int64, bool) {
 	minor, err := strconv.ParseInt("0"+whole+fraction+strings.Repeat("0", digits-len(fraction)), 10, 64)
 	return minor, err == nil
 }
+
+func onlyDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }

@@ -30,7 +30,6 @@ func (d date) late(reading int) time.Time {
 }
 
 var (
-	unixDate = regexp.MustCompile(`^(\d{10})(?:\d{3})?$`)
 	// timeOfDay is at the end of a cell, with its zone. readTime names its groups.
 	timeOfDay = regexp.MustCompile(`^(\d\d?)[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?` +
 		` ?(?:([AaPp])\.?[Mm]\.?)? ?(?:([A-Za-z]{1,5})? ?(?:([+-])(\d\d?):?(\d\d)?)?)$`)
@@ -55,8 +54,9 @@ func readDate(text, order string, zone *time.Location) (date, error) {
 }
 
 func parseDate(text, order string, zone *time.Location) (date, error) {
-	if unix := unixDate.FindStringSubmatch(text); unix != nil {
-		at := time.Unix(int64(number(unix[1])), 0).UTC()
+	// A Unix time, in seconds or in milliseconds.
+	if (len(text) == 10 || len(text) == 13) && onlyDigits(text) {
+		at := time.Unix(int64(number(text[:10])), 0).UTC()
 		return date{at: [2]time.Time{at, at}}, nil
 	}
 	start := timeStart.FindStringIndex(text)

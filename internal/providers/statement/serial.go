@@ -38,7 +38,7 @@ func spellSerial(date, timeOfDay string) string {
 }
 
 func readSerial(text string) (float64, bool) {
-	if text == "" || !serialNumber.MatchString(text) {
+	if text == "" || strings.ContainsAny(text, ":/") || !serialNumber.MatchString(text) {
 		return 0, false
 	}
 	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
