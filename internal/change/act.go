@@ -62,8 +62,9 @@ func (r *Run) changeAndSend(ctx context.Context, attempts wave, limits Limits) e
 		if first.isSend() && limits.Pace != nil && !step.halted.Load() {
 			_ = limits.Pace.Wait(ctx) // an interruption is seen by stillAllowed
 		}
-		if !first.isSend() && first.before.Aggregate != "" {
-			_ = work() // the dossiers of an aggregate change in order
+		if !first.isSend() && (first.before.Aggregate != "" || first.restoresSharedMessage()) {
+			// The dossiers of an aggregate change in order, and an item must see that another has restored their message.
+			_ = work()
 		} else {
 			workers.Go(work)
 		}

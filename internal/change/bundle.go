@@ -42,6 +42,10 @@ func takeBundles(attempts wave) (bundles []wave, others wave) {
 
 func (a *attempt) movesMessages() bool { return a.isSend() || a.Intent.Close }
 
+func (a *attempt) restoresSharedMessage() bool {
+	return slices.ContainsFunc(a.Intent.Restore, func(message audit.Kept) bool { return message.Items > 1 })
+}
+
 // carrierLast orders a bundle. Its last attempt carries the message, and lends its key to a request or a command.
 // That should be a key whose effect is still to be made.
 func carrierLast(a, b *attempt) int {
