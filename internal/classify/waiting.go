@@ -10,6 +10,9 @@ import (
 // whyPending says who an effect that is not final waits for.
 func whyPending(effects []dossier.Effect) string {
 	why := "The provider is still processing it, and it can yet succeed."
+	if len(effects) > 1 && !effects[0].HoldsMoney() {
+		return idsOf(effects) + " hold no money yet, and wait for the customer or the application."
+	}
 	if len(effects) != 1 {
 		return why
 	}

@@ -121,7 +121,8 @@ func One(ctx context.Context, c *config.Config, view *preview.View, s preview.Se
 	}
 	one := result.Cases[0]
 	if one.Open || one.Verdict.Code == dossier.InFlight || len(one.Live) > 0 {
-		return nil, Refusal(fmt.Sprintf("dossier %q is open (%s), and its payloads may still be needed; settle it first, or abandon it with \"reprise arbitrate\"",
+		return nil, Refusal(fmt.Sprintf("dossier %q is open (%s), and its payloads may still be needed; "+
+			"settle it first, or abandon it with \"reprise arbitrate\"",
 			one.Name(), one.Verdict.Code))
 	}
 	erasures := []*Erasure{{Kind: ArchivedMessages}, {Kind: ErrorTexts}}

@@ -110,7 +110,8 @@ func began(c *preview.Case) time.Time {
 	return c.LastTry
 }
 
-// ordered reports whether any of the flow's sources names an aggregate. What the relay holds back is no open dossier, so it cannot be counted here.
+// ordered reports whether any of the flow's sources names an aggregate.
+// What the relay holds back is no open dossier, so it cannot be counted here.
 func ordered(ctx context.Context, flow *preview.Flow) bool {
 	if flow.Relay {
 		return false

@@ -31,7 +31,8 @@ func (r Reader) readIntentions(ctx context.Context, flow *preview.Flow, f *Flow)
 	for _, meaning := range mapping.States {
 		states[meaning] = 0
 	}
-	query := fmt.Sprintf("SELECT %[1]s, count(*), min(%[2]s) FROM %[3]s WHERE %[4]s GROUP BY %[1]s", state, created, mapping.From, mapping.Where)
+	query := fmt.Sprintf("SELECT %[1]s, count(*), min(%[2]s) FROM %[3]s WHERE %[4]s GROUP BY %[1]s",
+		state, created, mapping.From, mapping.Where)
 	err = db.Query(ctx, query, nil, func(row sqldb.Row) error {
 		count, err := strconv.ParseInt(string(row.Values[1]), 10, 64)
 		total += count
@@ -70,8 +71,11 @@ func (r Reader) readIntentions(ctx context.Context, flow *preview.Flow, f *Flow)
 	if err != nil {
 		return err
 	}
-	f.Values[RepeatedKeys], f.Values[NeutralisedDuplicates] = float64(repeats.Keys), float64(repeats.Calls)
-	f.Values[RefusedCollisions], f.Values[HeldBackCalls] = float64(repeats.Conflicts), float64(repeats.HeldBack)
-	f.Values[DuplicatesLastHour], f.Values[DuplicatesUsualHour] = float64(repeats.LastHour), float64(repeats.DayBefore)/24
+	f.Values[RepeatedKeys] = float64(repeats.Keys)
+	f.Values[NeutralisedDuplicates] = float64(repeats.Calls)
+	f.Values[RefusedCollisions] = float64(repeats.Conflicts)
+	f.Values[HeldBackCalls] = float64(repeats.HeldBack)
+	f.Values[DuplicatesLastHour] = float64(repeats.LastHour)
+	f.Values[DuplicatesUsualHour] = float64(repeats.DayBefore) / 24
 	return nil
 }
