@@ -21,6 +21,12 @@ groups:
         annotations:
           summary: "An authorisation of flow {{ $labels.flow }} lapses within a day, and is not captured"
           runbook_url: https://github.com/reprise/reprise/blob/main/docs/runbooks/authorisation-expiring.md
+      - alert: RepriseSweepFound
+        expr: max by (job, flow, owner) (reprise_alert_firing{alert="sweep-found"}) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "The last sweep of flow {{ $labels.flow }} found money that no row explains, or failed"
+          runbook_url: https://github.com/reprise/reprise/blob/main/docs/runbooks/sweep-found.md
       - alert: RepriseProviderDown
         expr: max by (job, flow, owner) (reprise_alert_firing{alert="provider-down"}) == 1
         for: 10m

@@ -83,6 +83,7 @@ fails; 130 interrupted.`,
 		c.serveCommand(),
 		c.showCommand(),
 		c.statusCommand(),
+		c.sweepCommand(),
 		c.unhaltCommand(),
 	)
 	finishHelp(root)

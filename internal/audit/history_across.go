@@ -89,6 +89,11 @@ func foldRelated(h *dossier.History, a *Attempt, relation Relation, own RunID) {
 		h.Unfinished = false
 		h.FinishOwed = false
 	}
+	if a.Outcome == dossier.OutcomeSucceeded && a.Intent.Action == Converge {
+		h.Reconciled = true
+	} else if len(h.Decisions) > 0 && h.Latest().Attempt == a.Number {
+		h.Reconciled = false
+	}
 	if a.Outcome == "" {
 		h.ClaimedIn = a.Flow
 	}

@@ -97,7 +97,11 @@ func Open(d *dossier.Dossier, p *Policy, at time.Time) bool {
 		return openAfterClosing(d, p, at)
 	case len(d.Failed) > 0 || (d.History != nil && (d.History.Unfinished || d.History.HeldBy != "")):
 		return true
+	case d.IsOrphan():
+		return orphanIsOpen(d, p)
 	case d.Intention == nil:
+		return false
+	case d.LooksAbandoned() && d.Answer.Reached() && len(Effects(d)) == 0:
 		return false
 	case d.Past().SupersededAt.After(d.Intention.TouchedAt):
 		return false // reconcile has done all that it may: it leaves such a row's state alone

@@ -55,6 +55,9 @@ func (f *facts) vouchedFor(effect dossier.Effect) bool {
 func (f *facts) overruled() bool { return f.said.produced != nil && f.said.produced.Vouches() }
 
 func closedByDecision(f *facts) string {
+	if isDisownedOrphan(f.Dossier) {
+		return f.past.Last(dossier.RulingNotOurs).Author + " said that it is not ours."
+	}
 	// Only the provider can say that nothing has happened since.
 	if f.said.closing == nil || f.Answer.Failed() {
 		return ""

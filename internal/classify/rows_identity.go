@@ -10,6 +10,9 @@ import (
 // The rows, and parts of rows, that keep one row to one effect and one dossier.
 
 func leftOut(f *facts) string {
+	if f.LooksAbandoned() && len(f.effects) == 0 {
+		return `It meets the flow's "abandoned", and nothing shows that it was ever tried.`
+	}
 	return because(f.Unseen == dossier.ExcludedByWhere,
 		`Its intention exists, but the flow's "where" leaves it out, so it may no longer be wanted.`)
 }
@@ -56,4 +59,16 @@ func storedTwice(f *facts) string {
 		return ""
 	}
 	return "Key " + f.IDSharedWith + " stores the external id " + f.ExternalID() + " too."
+}
+
+func isDisownedOrphan(d *dossier.Dossier) bool {
+	return d.IsOrphan() && slices.Contains(d.Past().Disowned, d.Key)
+}
+
+// orphanIsOpen is true until a person has decided. One that is ours then stays open for the flow's "finish".
+func orphanIsOpen(d *dossier.Dossier, p *Policy) bool {
+	if d.Past().Last(dossier.RulingProduced) != nil {
+		return p.Finish == FinishByCall && !d.Past().Reconciled
+	}
+	return !isDisownedOrphan(d)
 }

@@ -47,6 +47,9 @@ func stateConflict(f *facts) string {
 }
 
 func orphanEffect(f *facts) string {
+	if f.IsOrphan() {
+		return because(f.evidence == dossier.Produced && f.said.produced == nil, "No intention accounts for this object.")
+	}
 	return because(f.evidence == dossier.Produced && f.policy.HasIntentions && f.Intention == nil,
 		"The effect exists, but the application has no intention with this key.")
 }

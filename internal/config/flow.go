@@ -42,6 +42,10 @@ type Flow struct {
 	ConvergeWithin Duration `yaml:"converge_within"`
 	// ReconcileEvery is the pace of scheduled reconciliation. Default: none.
 	ReconcileEvery Duration `yaml:"reconcile_every"`
+	// SweepEvery is the pace of scheduled sweeps. Default: none. SweepSince is how far back each goes. Default 7d.
+	// Longer costs more requests, and keeps a finding in the alert for longer.
+	SweepEvery Duration `yaml:"sweep_every"`
+	SweepSince Duration `yaml:"sweep_since"`
 	// Retention is how long purge keeps raw webhooks and archived payloads. Default: all are kept.
 	Retention   Retention   `yaml:"retention"`
 	Intentions  *Intentions `yaml:"intentions"`
@@ -76,6 +80,9 @@ type Intentions struct {
 	Query   string                    `yaml:"query"`
 	Lock    string                    `yaml:"lock"`
 	States  map[dossier.State]Strings `yaml:"states"`
+	// Abandoned is an SQL condition for the unfinished rows that are checkouts which the customer left. They are no
+	// dossiers, but unlike rows outside Where they still account for payments and share references.
+	Abandoned string `yaml:"abandoned"`
 	// Writes lists the states that reprise may write, each with further statements. Default: none.
 	Writes map[dossier.State]Strings `yaml:"writes"`
 	// Retention is how long the application keeps a row.
@@ -150,6 +157,7 @@ func parseFlow(name string, block Block) (*Flow, error) {
 		Name: name, Source: block,
 		QuietPeriod: Duration(5 * time.Minute), StaleAfter: Duration(15 * time.Minute),
 		Lookback: Duration(30 * 24 * time.Hour), ConvergeWithin: Duration(24 * time.Hour),
+		SweepSince: Duration(7 * 24 * time.Hour),
 	}
 	if err := block.Decode(flow); err != nil {
 		return nil, err

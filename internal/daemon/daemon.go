@@ -26,7 +26,7 @@ import (
 )
 
 // parts do no I/O, so that serve starts while a database is away.
-var parts = []func(*Daemon) error{addHealth, addReceiver, addRelay, addLookUps, addSchedule, addWatch}
+var parts = []func(*Daemon) error{addHealth, addReceiver, addRelay, addLookUps, addSchedule, addSweeps, addWatch}
 
 // Options is what a Daemon works with.
 type Options struct {

@@ -33,7 +33,7 @@ const (
 
 // hasJobs reports whether a configuration gives the daemon background work, and so needs RiverSchema.
 func hasJobs(c *config.Config) bool {
-	scheduled := slices.ContainsFunc(c.Flows, func(f *config.Flow) bool { return f.ReconcileEvery > 0 })
+	scheduled := slices.ContainsFunc(c.Flows, func(f *config.Flow) bool { return f.ReconcileEvery > 0 || f.SweepEvery > 0 })
 	return scheduled || c.Outbox != nil || len(c.Webhooks) > 0
 }
 

@@ -50,6 +50,8 @@ type History struct {
 	// ClaimedIn names the flow of an open attempt, also the caller's own, and LatestIn that of the latest attempt.
 	// They can be a former name, or another flow that reads the same row.
 	ClaimedIn, LatestIn string
+	// Reconciled means that reconcile has ended the dossier, and no decision has come since.
+	Reconciled bool
 	// UnknownFlow names a flow that has attempts on this key, and that the configuration does not name.
 	UnknownFlow string
 	// SeenIDs lists every effect that the journal has seen or been told of. The provider is asked about them for ever.

@@ -35,6 +35,7 @@ type Intention struct {
 	// TouchedSpan is how long before TouchedAt the earliest reading of the update date is. It is mostly 0.
 	TouchedSpan    time.Duration
 	HasUpdatedAt   bool
+	Abandoned      bool // it meets the flow's "abandoned"
 	HasCommand     bool
 	ExternalIDNull bool   // NULL rather than empty, which a rollback must restore
 	Invalid        string // which value is missing or senseless

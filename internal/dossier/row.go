@@ -25,3 +25,17 @@ type SharedRow struct {
 	// OtherProvider names a flow that asks another provider, when no message says which of the two was tried.
 	OtherProvider string
 }
+
+// OrphanRow is the Row of a dossier that stands for an object at the provider, and has that object's id as its key.
+const OrphanRow = "provider"
+
+// IsOrphan reports whether the dossier is that of an object which no row accounts for.
+func (id ID) IsOrphan() bool { return id.Row == OrphanRow && id.Key != "" }
+
+// LooksAbandoned reports whether the flow takes the row for a checkout that the customer left, and nothing shows a try.
+func (d *Dossier) LooksAbandoned() bool {
+	if d.Intention == nil || !d.Intention.Abandoned || d.State().Final() {
+		return false
+	}
+	return len(d.Failed) == 0 && len(d.Live) == 0 && d.Past().Replays == 0 && !d.Past().Unfinished
+}

@@ -44,6 +44,7 @@ func (s *source) parse(row sqldb.Row) *dossier.Intention {
 		Match:          r.name("match"),
 		ExternalID:     r.text("external_id"),
 		ExternalIDNull: r.raw("external_id") == nil,
+		Abandoned:      r.raw("abandoned") != nil,
 		HasCommand:     r.raw("command") != nil,
 		Error:          unique.Make(dossier.Excerpt(r.text("error"), s.matters)).Value(),
 		Traceparent:    r.text("traceparent"),

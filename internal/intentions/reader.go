@@ -18,9 +18,9 @@ type Among uint8
 // The sets of intentions.
 const (
 	All        Among = iota
-	Unfinished       // neither succeeded nor failed_final
+	Unfinished       // neither succeeded, failed_final nor abandoned
 	Succeeded
-	Finished // succeeded or failed_final
+	Finished // all that are not Unfinished
 )
 
 // Visit receives one intention, which it may keep.
@@ -160,10 +160,16 @@ func (r *Reader) read(ctx context.Context, s *source, condition string, args sql
 func (s *source) condition(among Among) string {
 	switch among {
 	case Unfinished:
+		if s.abandoned != "" {
+			return s.unfinished() + " AND NOT " + s.abandoned
+		}
 		return s.unfinished()
 	case Succeeded:
 		return s.inStates(dossier.Succeeded)
 	case Finished:
+		if s.abandoned != "" {
+			return "(" + s.inStates(dossier.Succeeded, dossier.FailedFinal) + " OR " + s.abandoned + ")"
+		}
 		return s.inStates(dossier.Succeeded, dossier.FailedFinal)
 	}
 	return "TRUE"

@@ -23,6 +23,8 @@ type source struct {
 	dialect sqldb.Dialect
 	from    string
 	where   string
+	// abandoned is the flow's condition of that name, never NULL, or "".
+	abandoned string
 	// columns gives the real column for each of our names that is mapped.
 	columns map[string]sqldb.Column
 	// names lists the mapped names in the order in which they are selected, and place is its inverse.
@@ -50,6 +52,12 @@ func describe(ctx context.Context, db sqldb.Querier, flow *config.Flow, zone *ti
 		s.where = "(" + cfg.Where + "\n)"
 	}
 	found, err := db.Describe(ctx, "SELECT * FROM "+s.from+" WHERE "+s.where)
+	if err == nil && cfg.Abandoned != "" {
+		s.abandoned = "COALESCE((" + cfg.Abandoned + "\n), FALSE)"
+		if _, err := db.Describe(ctx, "SELECT 1 FROM "+s.from+" WHERE "+s.abandoned); sqldb.Rejected(err) {
+			return nil, at.At("abandoned").Fault("the condition cannot be run: "+err.Error(), "write it as after WHERE")
+		}
+	}
 	switch {
 	case sqldb.Rejected(err) && cfg.Kit:
 		return nil, at.Errorf(`the kit's intentions cannot be read: %v; install them with "reprise migrate --kit"`, err)
@@ -126,6 +134,9 @@ func (s *source) mapColumns(found []sqldb.Column, at config.Block) error {
 		}
 	}
 	s.names = slices.Sorted(maps.Keys(s.columns))
+	if s.abandoned != "" {
+		s.names = append(s.names, "abandoned")
+	}
 	for i, name := range s.names {
 		s.place[name] = i
 		s.binary = s.binary || s.columns[name].Kind == sqldb.KindBytes
@@ -142,8 +153,11 @@ func (s *source) selection(extra, condition string) string {
 	list := make([]string, len(s.names))
 	for i, name := range s.names {
 		list[i] = s.column(name)
-		if name == "command" {
+		switch name {
+		case "command":
 			list[i] = "CASE WHEN " + list[i] + " IS NOT NULL THEN 1 END"
+		case "abandoned":
+			list[i] = "CASE WHEN " + s.abandoned + " THEN 1 END"
 		}
 	}
 	return "SELECT " + strings.Join(list, ", ") + extra + " FROM " + s.from + " WHERE " + s.where + " AND " + condition

@@ -28,7 +28,7 @@ func (l *lookUp) give(place int, c *Case) {
 
 // askable is false of a dossier that is known to be broken, which then costs no request.
 func (c *Case) askable() bool {
-	return c.Flow.Provider != nil && c.Key != "" && c.Invalid == "" && !c.LastTry.IsZero()
+	return c.Flow.Provider != nil && c.Key != "" && c.Invalid == "" && (!c.LastTry.IsZero() || c.IsOrphan())
 }
 
 // ask gives each provider all its questions at once.
@@ -36,6 +36,11 @@ func (b *batch) ask(ctx context.Context) {
 	b.lookUps = lookUps{}
 	for i := range b.dossiers.Len() {
 		if !b.dossiers.Note(i).ask {
+			continue
+		}
+		if b.dossiers.Note(i).orphan {
+			id := b.unpack(i).ID
+			b.earlier[id] = b.view.readOrphan(ctx, b.flow(i), id)
 			continue
 		}
 		provider := b.flow(i).Provider
@@ -46,7 +51,7 @@ func (b *batch) ask(ctx context.Context) {
 	}
 	for provider, l := range b.lookUps {
 		questions := providers.Questions{
-			Owners:       b.view.owners(provider),
+			Owners:       b.view.Owners(provider),
 			Siblings:     b.view.siblings(provider),
 			Due:          b.view.due(provider),
 			Intended:     b.view.intended(provider),
@@ -104,6 +109,9 @@ func (f *Flow) question(d *dossier.Dossier, externalID string) providers.Questio
 
 // AskAbout puts a case to its provider as if it held this external id.
 func (v *View) AskAbout(ctx context.Context, c *Case, externalID string) dossier.Answer {
+	if c.IsOrphan() {
+		return c.Answer // it has one object, whatever id is named
+	}
 	session := v.sessions[c.Flow.Provider]
 	if session == nil {
 		return dossier.Answer{}

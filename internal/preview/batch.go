@@ -15,7 +15,7 @@ type batch struct {
 	view     *View
 	started  time.Time
 	dossiers *packed.List[batchNote]
-	// earlier holds the cases whose answer is kept, so that their provider is not asked again.
+	// earlier holds the cases that need no question: their answer is kept, or they are orphans, which are read by id.
 	earlier map[dossier.ID]*Case
 	lookUps lookUps
 }
@@ -30,6 +30,7 @@ type batchNote struct {
 	recall        bool
 	hasAggregate  bool
 	sharesMessage bool
+	orphan        bool
 }
 
 // role says why a dossier is in a batch.
@@ -46,7 +47,7 @@ const (
 
 // roleIfUnwanted is the role of a case that the caller did not ask for.
 func (c *Case) roleIfUnwanted() role {
-	if (c.Aggregate != "" && c.mayBeOpen()) || c.sharesMessage() {
+	if (c.Aggregate != "" && c.mayBeOpen() && !c.LooksAbandoned()) || c.sharesMessage() {
 		return neighbour
 	}
 	return bystander
@@ -83,6 +84,7 @@ func (b *batch) noteOn(c *Case, role role) batchNote {
 		role:          role,
 		hasAggregate:  c.Aggregate != "",
 		sharesMessage: c.sharesMessage(),
+		orphan:        c.IsOrphan(),
 	}
 }
 
@@ -108,6 +110,9 @@ func (b *batch) answered(i int) *Case {
 		b.view.recall(c)
 	case b.dossiers.Note(i).ask:
 		b.lookUps[c.Flow.Provider].give(i, c)
+	}
+	if c.IsOrphan() {
+		c.describeByObject()
 	}
 	// The answer may be older than the decision, or from a provider that leaves this to us.
 	c.Answer = c.Answer.Without(c.Past().Disowned)

@@ -2,9 +2,7 @@ package preview
 
 import (
 	"context"
-	"slices"
 
-	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview/join"
 )
 
@@ -129,7 +127,9 @@ func (v *View) Find(ctx context.Context, s Selection) ([]*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Filter(result.Cases, func(c *Case) bool {
-		return slices.ContainsFunc(c.Answer.Effects, func(e dossier.Effect) bool { return e.ID == name })
-	}), nil
+	if showing := Filter(result.Cases, func(c *Case) bool { return c.shows(name) }); len(showing) > 0 {
+		return showing, nil
+	}
+	s.ID = name
+	return v.findByObject(ctx, s)
 }

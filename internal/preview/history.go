@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/audit"
+	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview/join"
 )
@@ -99,6 +100,10 @@ func (v *View) journalled(ctx context.Context, flow *Flow, s Selection) ([]dossi
 		if err == nil && !flow.Local() {
 			// An effect can still appear after a person has closed its dossier.
 			ids, err = v.Journal.ClosedWithin(ctx, name, time.Duration(flow.Lookback))
+			all = append(all, ids...)
+		}
+		if err == nil && flow.Policy.Finish == classify.FinishByCall {
+			ids, err = v.Journal.UnfinishedOrphans(ctx, name)
 			all = append(all, ids...)
 		}
 		if err == nil && s.wantsClosed(flow) {

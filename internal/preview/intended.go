@@ -67,7 +67,7 @@ func (v *View) due(provider providers.Provider) providers.Due {
 			if flow.Records == nil {
 				return nil, false, nil
 			}
-			found, err := flow.intentionsWith(ctx, wanted)
+			found, err := flow.IntentionsWith(ctx, wanted)
 			if misconfigured(err) {
 				return nil, false, nil
 			}

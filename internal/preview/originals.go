@@ -77,6 +77,9 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 		for known := range v.queues.rowsOf(flow) {
 			if known.place != dossier.InFailureQueue {
 				m := v.queues.unpack(known)
+				if m.IsForALaterPeriod() {
+					continue
+				}
 				n := name{flow: flow, key: join.Fold(m.Key)}
 				if m.Key == "" {
 					n.match = m.Match

@@ -14,8 +14,8 @@ import (
 // This file decides when an object at the provider is accounted for, and so is nobody's look-alike: when a record
 // has its exact reference, or holds its id. Every record of every flow that asks the provider counts, selected or not.
 
-// owners gives a provider its way to ask which objects are accounted for.
-func (v *View) owners(provider providers.Provider) providers.Owners {
+// Owners gives a provider, or a sweep, its way to ask which objects are accounted for.
+func (v *View) Owners(provider providers.Provider) providers.Owners {
 	return func(ctx context.Context, account string, objects []*dossier.Effect) (map[string]providers.Owner, error) {
 		search := newOwnerSearch(account, objects)
 		for _, flow := range v.Flows {
@@ -101,7 +101,7 @@ func (v *View) recordsThatMayOwn(ctx context.Context, flow *Flow, s *ownerSearch
 		}
 		return records, nil
 	}
-	records, err := flow.intentionsWith(ctx, s.references)
+	records, err := flow.IntentionsWith(ctx, s.references)
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +123,13 @@ func (v *View) recordsThatMayOwn(ctx context.Context, flow *Flow, s *ownerSearch
 
 // takeIn notes the objects that a dossier accounts for. The database may have matched loosely, so all is compared again.
 func (s *ownerSearch) takeIn(d *dossier.Dossier) {
+	if d.IsOrphan() {
+		// To have been looked at accounts for nothing.
+		if d.Past().Last(dossier.RulingProduced) != nil && s.ids[d.Key] {
+			s.owners[d.Key] = providers.Owner{}
+		}
+		return
+	}
 	reference := cmp.Or(d.Reference, d.Past().Params.Reference, d.Key)
 	var owner providers.Owner
 	if d.State() == dossier.FailedFinal {

@@ -156,6 +156,8 @@ func (l firstLook) addIntentions(ctx context.Context, flow *Flow, read int, rows
 // readClosed reads the closed intentions that the selection asks for, among others.
 func readClosed(ctx context.Context, flow *Flow, s Selection, visit intentions.Visit) error {
 	switch {
+	case !s.wantsClosed(flow) && flow.Intentions.Abandoned != "" && len(s.Keys) > 0:
+		return flow.Records.By(ctx, "key", s.Keys, intentions.Finished, visit) // to name a checkout selects it
 	case !s.wantsClosed(flow):
 		return nil
 	case s.ID != "":

@@ -67,6 +67,9 @@ func (q *queueCache) put(row *queues.Row) error {
 	if binding != nil {
 		binding.endDeadHold(row, q.clock.Now())
 		messages = binding.read(row)
+		for _, m := range messages {
+			m.FarAhead = !row.RunsAt.IsZero() && row.RunsAt.Sub(q.clock.Now()) > binding.Flow.Policy.ConvergeWithin
+		}
 	} else {
 		messages = []*join.Message{{Message: dossier.Message{ID: row.ID, Type: cmp.Or(row.Type, "(no type)")}}}
 	}

@@ -34,8 +34,9 @@ type rig struct {
 	tried time.Time
 
 	mu sync.Mutex
-	// bodies are what the endpoint has received. It does nothing with them, and answers 504.
-	bodies []string
+	// bodies are what the endpoint has received. It does nothing with them, and answers 504 unless told otherwise.
+	bodies  []string
+	answers int
 }
 
 const tables = `
@@ -68,7 +69,7 @@ func rigOn(t *testing.T, url string) *rig {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.bodies = append(r.bodies, string(body))
-		w.WriteHeader(http.StatusGatewayTimeout)
+		w.WriteHeader(cmp.Or(r.answers, http.StatusGatewayTimeout))
 	}))
 	t.Cleanup(endpoint.Close)
 	r.endpoint = endpoint.URL

@@ -43,6 +43,8 @@ func (s Selection) takesRows(c *Case) bool {
 		return false
 	case !among(s.Flows, c.Flow.Name) || !among(s.Scopes, c.Scope) || !among(s.Keys, c.Name()):
 		return false
+	case c.LooksAbandoned() && len(s.Keys) == 0 && !s.wantsClosed(c.Flow):
+		return false
 	case s.ID != "" && !c.answersTo(s.ID):
 		return false
 	case !s.takesDate(c.LastTry), s.repeatsLead(c):

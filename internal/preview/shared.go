@@ -110,7 +110,7 @@ func (v *View) usersIn(ctx context.Context, flow *Flow, references join.Names) (
 		}
 		return users, nil
 	}
-	found, err := flow.intentionsWith(ctx, references)
+	found, err := flow.IntentionsWith(ctx, references)
 	if err != nil {
 		return nil, err
 	}
@@ -123,8 +123,8 @@ func (v *View) usersIn(ctx context.Context, flow *Flow, references join.Names) (
 	return users, err
 }
 
-// intentionsWith reads the intentions that have these references, each as a dossier with nothing else in it.
-func (f *Flow) intentionsWith(ctx context.Context, references join.Names) ([]*dossier.Dossier, error) {
+// IntentionsWith reads the intentions that have these references, each as a dossier with nothing else in it.
+func (f *Flow) IntentionsWith(ctx context.Context, references join.Names) ([]*dossier.Dossier, error) {
 	mapping, err := f.Records.Mapping(ctx)
 	if err != nil {
 		return nil, err

@@ -44,7 +44,9 @@ type Row struct {
 	// HeldSince is set for a failed message that a worker has taken from the failure queue. Its Place is
 	// WithWorker, and the rest reads as for any failed message, since that worker may have died.
 	HeldSince time.Time
-	Payload   Payload // nil when undecodable
+	// RunsAt is when a live message is scheduled to run, if the queue says.
+	RunsAt  time.Time
+	Payload Payload // nil when undecodable
 }
 
 // Failed reports whether the message is in the failure queue, whether or not a worker holds it.

@@ -37,6 +37,9 @@ func arbitrateOne(
 	if why := Objection(c, decision.Ruling); why != "" {
 		return nil, why, nil
 	}
+	if c.IsOrphan() && (decision.Ruling == dossier.RulingProduced || decision.Ruling == dossier.RulingNotOurs) {
+		decision.ExternalID = cmp.Or(decision.ExternalID, c.Key)
+	}
 	switch decision.Ruling {
 	case dossier.RulingReopen:
 		return reopen(ctx, view, c)

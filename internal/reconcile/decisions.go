@@ -206,7 +206,7 @@ func toWithdraw(c *preview.Case) []*dossier.Decision {
 		switch {
 		case decision.Ruling.Closes():
 			closings = append(closings, decision)
-		case last == nil && bears && c.Open && decision.Ruling != dossier.RulingReopen:
+		case last == nil && bears && (c.Open || c.IsOrphan()) && decision.Ruling != dossier.RulingReopen:
 			last = decision
 		}
 	}
@@ -248,6 +248,9 @@ const (
 
 // NeedOf says what a ruling needs on a case.
 func NeedOf(c *preview.Case, ruling dossier.Ruling) Need {
+	if c.IsOrphan() {
+		return alwaysNeeded[ruling] // its key names the object
+	}
 	if ruling == dossier.RulingProduced && !c.Flow.Local() {
 		return NeedsEffectID
 	}

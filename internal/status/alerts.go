@@ -24,6 +24,9 @@ const (
 	AuthorisationExpiring = "authorisation-expiring"
 )
 
+// SweepFound is the alert of a flow that has "sweep_every", which is judged once "serve" has swept it.
+const SweepFound = "sweep-found"
+
 // FlowUnreadable is the alert that only "serve" judges, as it takes several readings.
 const FlowUnreadable = "flow-unreadable"
 
@@ -113,6 +116,11 @@ func (r Reader) judge(flow *preview.Flow, f *Flow) []Alert {
 		}
 		add(FailureQueueFilling, n >= int(limits.FinalErrors),
 			"%s that no replay can mend; the alert starts at %d.", count(float64(n), "failed message"), limits.FinalErrors)
+	}
+	if sweep := f.sweep; sweep.Findings > 0 {
+		add(SweepFound, true, "The last sweep found %s.", count(float64(sweep.Findings), "dossier"))
+	} else if sweep.Since != nil {
+		add(SweepFound, sweep.Error != "", `The last sweep failed; "reprise sweep" shows why.`)
 	}
 	limit := cmp.Or(time.Duration(limits.ReconciledWithin), max(3*time.Duration(flow.ReconcileEvery), 15*time.Minute))
 	if age, known := f.Values[LastReconciliation]; known {

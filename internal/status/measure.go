@@ -45,6 +45,8 @@ type Flow struct {
 
 	// neverReconciled is true only when the journal says so.
 	neverReconciled bool
+	// sweep is how the last scheduled sweep ended, if there has been one.
+	sweep replicas.Sweep
 }
 
 // Flow reads one flow through a view, which flows may share. What can be read is kept when the rest cannot.
@@ -67,6 +69,12 @@ func (r Reader) readJournal(ctx context.Context, flow *preview.Flow, f *Flow) er
 	if found.Median != nil {
 		f.Values[ConvergenceMedian] = seconds(*found.Median)
 		f.Values[ConvergenceP95] = seconds(*found.P95)
+	}
+	if flow.SweepEvery > 0 {
+		f.sweep, err = replicas.NewReader(r.Sources.Journal).LastSweep(ctx, flow.Name)
+		if err != nil {
+			return unlessNoJournal(err)
+		}
 	}
 	if flow.ReconcileEvery == 0 {
 		return nil

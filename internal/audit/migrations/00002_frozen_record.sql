@@ -40,3 +40,7 @@ CREATE INDEX attempts_by_reference ON reprise.attempts (reference);
 
 -- Every look lists the dossiers that a person has closed lately.
 CREATE INDEX attempts_decisions ON reprise.attempts (flow, settled_at) WHERE action = 'decide';
+
+-- How each flow's latest scheduled sweep ended.
+ALTER TABLE reprise.passes ADD swept_at timestamptz, ADD sweep_findings integer NOT NULL DEFAULT 0,
+    ADD sweep_error text NOT NULL DEFAULT '';

@@ -115,7 +115,7 @@ func whyInvalid(d *dossier.Dossier, rules Rules, now time.Time) string {
 		return noDate
 	case len(d.Failed) > 0 && d.LastTry.Year() < 2000:
 		return noDate
-	case d.LastTry.IsZero() && len(d.Live) == 0:
+	case d.LastTry.IsZero() && len(d.Live) == 0 && !d.IsOrphan():
 		return "no intention or message has this key yet"
 	case !dossier.Storable(d.Reference):
 		return "its reference is binary or too long"

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
@@ -21,10 +22,18 @@ type Message struct {
 	ItemsPath string
 	// Invalid says which mapped field is missing or wrong.
 	Invalid string
+	// FarAhead means that a live message is scheduled to run in more than the flow's converge_within.
+	FarAhead bool
 }
 
 // Distrust records the first reason why the message cannot be trusted.
 func (m *Message) Distrust(why string) { m.Invalid = cmp.Or(m.Invalid, why) }
+
+// IsForALaterPeriod reports whether a live message waits to do the next renewal, say, and so works on no dossier yet.
+// That is never true of one that has a key: however late it runs, it will try that key.
+func (m *Message) IsForALaterPeriod() bool {
+	return m.Key == "" && m.FarAhead && m.Place == dossier.InLiveQueue
+}
 
 // AddMessages reads the intentions that the messages point to, and those of otherKeys.
 // It then files each message in its dossier.
@@ -101,6 +110,9 @@ func (j *Join) owners(m *Message) []*entry {
 
 // addLive puts a live message in every dossier that it may be working on.
 func (j *Join) addLive(m *Message) {
+	if m.IsForALaterPeriod() {
+		return
+	}
 	for _, e := range j.owners(m) {
 		e.Live = append(e.Live, &m.Message)
 		if other := j.similar(e); other != nil {
@@ -112,6 +124,9 @@ func (j *Join) addLive(m *Message) {
 // addFailed puts a failed message in its one dossier, or else in a dossier of its own.
 func (j *Join) addFailed(m *Message) {
 	owners := j.owners(m)
+	if m.Key == "" {
+		owners = theOpenOne(owners, m.FailedAt)
+	}
 	var e *entry
 	if len(owners) == 1 {
 		e = owners[0]
@@ -133,6 +148,23 @@ func (j *Join) addFailed(m *Message) {
 	if other := j.similar(e); other != nil {
 		e.distrust("its key differs only in letter case, dashes or blanks from intention " + other.Key)
 	}
+}
+
+// theOpenOne narrows the intentions that a failed message matches to the only unfinished one, such as this month's
+// renewal. That must be the latest that existed when the message failed, or the message may be another month's.
+func theOpenOne(owners []*entry, failedAt time.Time) []*entry {
+	open := slices.DeleteFunc(slices.Clone(owners), func(e *entry) bool { return e.State().Final() })
+	if len(open) != 1 {
+		return owners
+	}
+	existed := func(e *entry) bool { return !e.Intention.CreatedAt.After(failedAt.Add(dossier.ClockTolerance)) }
+	isRival := func(e *entry) bool {
+		return e != open[0] && existed(e) && !e.Intention.CreatedAt.Before(open[0].Intention.CreatedAt)
+	}
+	if !existed(open[0]) || slices.ContainsFunc(owners, isRival) {
+		return owners
+	}
+	return open
 }
 
 func whyNoOwner(m *Message, owners int) string {

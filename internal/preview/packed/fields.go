@@ -47,6 +47,7 @@ func (c *coder) intention(in *dossier.Intention, of *dossier.Dossier) {
 	c.moment(&in.TouchedAt, in.CreatedAt)
 	number(c, &in.TouchedSpan)
 	in.HasUpdatedAt = c.flag(in.HasUpdatedAt)
+	in.Abandoned = c.flag(in.Abandoned)
 	in.HasCommand = c.flag(in.HasCommand)
 	in.ExternalIDNull = c.flag(in.ExternalIDNull)
 	repeated(c, &in.Invalid)
@@ -84,6 +85,7 @@ func (c *coder) unjoinedMessage(m *join.Message) {
 	}
 	repeated(c, &m.ItemsPath)
 	repeated(c, &m.Invalid)
+	m.FarAhead = c.flag(m.FarAhead)
 }
 
 // A dossier comes in three parts, so that sorting and asking need not unpack all of it.

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/jsondoc"
 	"github.com/reprise/reprise/internal/queues/sqlqueue"
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
 const (
@@ -37,6 +38,9 @@ func (q *queue) decode(row *queues.Row, original queues.Original) error {
 		if len(q.options.Requeue) == 0 {
 			row.CannotRequeue = noRequeue
 		}
+	} else if runAt := original.Get("run_at"); len(runAt) > 0 {
+		// A date that cannot be read leaves the message in flight, which is the cautious reading.
+		row.RunsAt, _, _ = sqldb.ParseTime(string(runAt), q.zone)
 	}
 	row.Type = string(original.Get(columns.Type))
 	body := original.Get(columns.Payload)
