@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/reprise/reprise/internal/demo/shop"
+	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
 
 // hold is what "messenger:consume failed" leaves when it is killed in the middle of a message.
@@ -67,4 +69,24 @@ func TestShowSaysWhenErrorsAreMissing(t *testing.T) {
 	expect(i, "a note on a message with one try", strings.Contains(shown(), note), false)
 	i.hold(1, "2 hours")
 	expect(i, "a note on a try that left no error", strings.Contains(shown(), note), true)
+}
+
+func TestPurgeDeletesTheRowsThatClosingLeavesOnMySQL(t *testing.T) {
+	url := dbtest.MariaDB(t)
+	if err := shop.Install(t.Context(), url, shop.Symfony{}); err != nil {
+		t.Fatal(err)
+	}
+	i := stageWith(t, shop.Options{Database: url}, shop.Settings{Journal: dbtest.Postgres(t)})
+	i.Failed(1, 2)
+	i.Charged(order(1), simulator.Paid)
+	i.change("reconcile").Expect(0)
+	const rows = "SELECT count(*) FROM messenger_messages"
+	expect(i, "rows after reconcile", i.Value(rows), "2")
+
+	i.cli.Must("purge", "--dry-run").Says("closed rows")
+	expect(i, "rows after a dry run", i.Value(rows), "2")
+	i.change("purge").Expect(0)
+	expect(i, "rows after purge", i.Value(rows), "1")
+	i.expectCodes(map[string]string{"pay-2": "effect-absent"})
+	i.cli.Must("audit", "verify")
 }

@@ -79,6 +79,19 @@ func TestTroubleBetweenRepriseAndRedisLosesNothing(t *testing.T) {
 			expectAllFailed("after a write that never arrived")
 		}
 
+		mortal := clitest.New(t, app.Config(viaQueue), "-tags=crashpoints").With(app.Env...)
+		mortal.Must("migrate") // on MariaDB, it has a journal of its own
+		for n, point := range []string{"after-commit", "after-send"} {
+			killed := replay(mortal.With("REPRISE_CRASH_AT="+point), "--key", Key(n+1))
+			expect(t, "the run was killed "+point, len(killed.Lines("summary")), 0)
+			clitest.Eventually(t, "recovery to put the message back", func() bool {
+				mortal.Run("reconcile", "--yes")
+				return !strings.Contains(tally(mortal.Must("preview", "--json"), "dossier", "code"), "in-flight")
+			})
+			expect(t, "live messages after a crash "+point, app.Live(), 0)
+			expect(t, "a message is lost by a crash "+point, app.Failed() < orders, false)
+		}
+
 		app.Work()
 		app.Link.LoseRepliesToScripts(true)
 		scripts := app.Link.Scripts()
