@@ -74,20 +74,20 @@ func foldRelated(h *dossier.History, a *Attempt, relation Relation, own RunID) {
 		h.UnknownFlow = a.Flow
 		return
 	}
+	// It ends what earlier attempts left unfinished. Settling does that too, but only under one flow's name.
+	if a.finishes() {
+		h.Unfinished = false
+		h.FinishOwed = false
+	}
 	before := *h
 	fold(h, a, own)
 	if relation == SameRow {
 		// Only its own flow can send a message again, and has to see its try to the end.
 		h.Archived = before.Archived
 		h.ArchiveHash = before.ArchiveHash
-		h.Unfinished = before.Unfinished
+		h.Unfinished = before.Unfinished || h.FinishOwed
 	} else if a.Result.Tried && a.Intent.Sent != nil {
 		h.Archived.Params = a.Intent.Params
-	}
-	// Settling does this in the journal too, but only under one flow's name.
-	if a.finishes() {
-		h.Unfinished = false
-		h.FinishOwed = false
 	}
 	if a.Outcome == dossier.OutcomeSucceeded && a.Intent.Action == Converge {
 		h.Reconciled = true
@@ -109,4 +109,14 @@ func (r *Reader) KeysUsing(ctx context.Context, flows, references []string) ([]d
 		WHERE reference = ANY($2) AND flow = ANY($1) AND row_name = ''`, flows, references)
 	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[dossier.ID])
 	return ids, r.Explain(err)
+}
+
+// FlowNames lists the flows that have attempts.
+func (r *Reader) FlowNames(ctx context.Context) ([]string, error) {
+	if err := r.Ready(ctx); err != nil {
+		return nil, unlessNotMigrated(err)
+	}
+	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow FROM reprise.attempts ORDER BY flow`)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return names, r.Explain(err)
 }

@@ -55,7 +55,7 @@ func TestAnotherSpellingOfAUUIDIsNotAnotherKey(t *testing.T) {
 	i.Exec("UPDATE messenger_messages SET queue_name = 'default' WHERE body LIKE '%AAAAAAAA%'")
 	codes := i.cli.Must("preview", "--json").ByKey("dossier", "code")
 	expect(i, "the intention whose message is live", codes[first], "in-flight")
-	expect(i, "the failed message", codes[dashless], "invalid-record")
+	expect(i, "the intention whose message has failed", codes[second], "effect-absent")
 }
 
 func TestAnIntentionWithNoKeyStillHoldsItsReference(t *testing.T) {

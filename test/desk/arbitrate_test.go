@@ -108,7 +108,8 @@ func TestReplaceLinksBothKeysAndFreesTheReference(t *testing.T) {
 	d.Must("show", "pay-1b").Says("this key replaces pay-1")
 	d.Exec(`INSERT INTO idempotency_keys SELECT 'pay-1b', 'unknown', order_ref, amount_cents, currency, NULL, command,
 		now() - interval '1 hour', now() - interval '1 hour' FROM idempotency_keys`)
-	d.wantCode("pay-1b", "no-command", true)
+	// The reference is not shared. But the declined payment can still be paid, until someone cancels it.
+	d.wantCode("pay-1b", "provider-refused", true)
 	want(t, "deliveries", d.Shop.Deliveries("pay-1"), 0)
 }
 

@@ -106,11 +106,7 @@ func TestMitigationsCloseTheirDossier(t *testing.T) {
 		{code: "duplicate-effect", stage: twice, effects: 2},
 		{code: "amount-mismatch", choice: "compensated", stage: overpaid, effects: 1},
 		{code: "state-conflict", left: shop.Leftover{State: dossier.FailedFinal}, stage: charge, effects: 1},
-		{code: "shared-reference", choice: "produced|reconcile", left: shop.Leftover{Age: shop.DefaultAge / 2}, effects: 1, stage: func(d desk) string {
-			id := charge(d)
-			d.Exec(`UPDATE idempotency_keys SET psp_id = '` + id + `'`)
-			return id
-		}},
+		{code: "shared-reference", choice: "produced|reconcile", left: shop.Leftover{Age: shop.DefaultAge / 2}, effects: 1, stage: charge},
 		{code: "orphan-effect", choice: "reconcile", left: shop.Leftover{NoIntention: true}, stage: charge, effects: 1,
 			byHand: `INSERT INTO idempotency_keys SELECT 'pay-1', 'unknown', 'CMD-1', 1000, 'EUR', NULL, '', created_at, created_at FROM messenger_messages`},
 		{code: "partly-handled", choice: "resume|replay", left: shop.Leftover{State: dossier.Succeeded}, effects: 1, stage: func(d desk) string {

@@ -58,6 +58,10 @@ func TestTheAdvisedIndexesAreUsedAndEndTheFinding(t *testing.T) {
 		}
 		spy := &explainer{Querier: dbtest.Open(t, url).ReadOnly()}
 		reader := intentions.NewReader(spy, cfg.Flows[0], cfg.Timezone.Location)
+		if _, err := reader.Mapping(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		spy.plans = "" // that read a bounded sample, to see how the table spells its accents
 		if err := reader.Scan(t.Context(), intentions.Unfinished, nil); err != nil {
 			t.Fatal(err)
 		}

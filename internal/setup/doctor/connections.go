@@ -165,7 +165,7 @@ func (d *doctor) journal(ctx context.Context, c *check) error {
 		c.add(Warning, "sending was halted by %s: %s", halt.Author, halt.Reason).
 			fix(`when the cause is gone, run: reprise unhalt --reason "…"`)
 	}
-	return nil
+	return d.formerFlows(ctx, c)
 }
 
 func (d *doctor) kit(ctx context.Context, c *check) error {

@@ -1,0 +1,23 @@
+package unattended_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/internal/demo/simulator"
+)
+
+func TestAScheduledSweepAlertsUntilAPersonDecides(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "    sweep_every: 300ms\nalerts: {check_every: 100ms}\n")
+	orphan := w.Sim.Seed(simulator.Object{Reference: "LOST", Amount: 1000, Created: time.Now().Add(-time.Hour)})
+	r := serve(w.daemon)
+	const series = `reprise_alert_firing{alert="sweep-found",flow="payments",owner="payments-team",source=""}`
+	r.await(series, 1)
+	w.viewer.Run("status").Expect(5).Says("sweep-found")
+	t.Log(w.viewer.Run("sweep").Expect(5).Says(orphan, "orphan-effect").Stdout)
+	t.Log(w.viewer.Must("show", orphan).Says("No intention accounts for this object").Stdout)
+	w.operator.Must("arbitrate", orphan, "--decision", "not-ours", "--yes", "--reason", "the other shop's")
+	r.await(series, 0)
+	w.viewer.Must("sweep")
+}
