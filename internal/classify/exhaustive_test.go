@@ -102,6 +102,12 @@ func (c combination) breach(v dossier.Verdict) string {
 func TestNoCombinationOfFactsBreaksAPromise(t *testing.T) {
 	classes := map[dossier.Class]int{}
 	breaches := 0
+	// There are three million. The stride shares no factor with any axis, so that a sample meets every value.
+	stride := 1
+	if testing.Short() {
+		stride = 53
+	}
+	walked := 0
 	names := make(combination, len(axes))
 	edits := make([]edit, len(axes))
 	var walk func(depth int)
@@ -115,6 +121,10 @@ func TestNoCombinationOfFactsBreaksAPromise(t *testing.T) {
 					walk(depth + 1)
 				}
 			}
+			return
+		}
+		walked++
+		if walked%stride != 0 {
 			return
 		}
 		verdict := stage(edits...).verdict()
