@@ -4,40 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/sqldb"
 )
-
-// Histories adds up the attempts on these keys of a flow. Before migrate, there are none. The open
-// attempts of the run called own are left out: they are the caller's.
-func (r *Reader) Histories(ctx context.Context, flow string, keys []string, own RunID) (map[dossier.ID]*dossier.History, error) {
-	if err := r.Ready(ctx); err != nil {
-		return nil, unlessNotMigrated(err)
-	}
-	histories := map[dossier.ID]*dossier.History{}
-	for chunk := range slices.Chunk(keys, sqldb.ListSize) {
-		query := attemptQuery{
-			condition: `a.key = ANY(@keys) AND a.flow = @flow`,
-			args:      pgx.NamedArgs{"keys": chunk, "flow": flow},
-			intent:    foldedIntent,
-		}
-		err := r.attempts(ctx, query, func(a *Attempt) {
-			if histories[a.ID] == nil {
-				histories[a.ID] = &dossier.History{}
-			}
-			fold(histories[a.ID], a, own)
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return histories, r.forgetPurged(ctx, histories)
-}
 
 // unlessNotMigrated lets a looking command take a journal that does not exist yet for an empty one.
 func unlessNotMigrated(err error) error {

@@ -76,7 +76,8 @@ func (f *fixture) send(run *Run, key string, outcome dossier.Outcome, detail str
 
 func (f *fixture) history(key string) *dossier.History {
 	f.t.Helper()
-	histories, err := f.Histories(f.t.Context(), "payments", []string{key}, 0)
+	query := HistoryQuery{Flow: "payments", Keys: []string{key}, Relate: func(*Attempt) Relation { return SameFlow }}
+	histories, err := f.RelatedHistories(f.t.Context(), query)
 	f.check(err)
 	if histories[payment(key)] == nil {
 		f.t.Fatalf("%q has no history", key)

@@ -15,8 +15,8 @@ func TestAScheduledSweepAlertsUntilAPersonDecides(t *testing.T) {
 	const series = `reprise_alert_firing{alert="sweep-found",flow="payments",owner="payments-team",source=""}`
 	r.await(series, 1)
 	w.viewer.Run("status").Expect(5).Says("sweep-found")
-	t.Log(w.viewer.Run("sweep").Expect(5).Says(orphan, "orphan-effect").Stdout)
-	t.Log(w.viewer.Must("show", orphan).Says("No intention accounts for this object").Stdout)
+	w.viewer.Run("sweep").Expect(5).Says(orphan, "orphan-effect")
+	w.viewer.Must("show", orphan).Says("No intention accounts for this object")
 	w.operator.Must("arbitrate", orphan, "--decision", "not-ours", "--yes", "--reason", "the other shop's")
 	r.await(series, 0)
 	w.viewer.Must("sweep")
