@@ -76,6 +76,7 @@ func newQueue(options config.Block, env queues.Env) (*queue, error) {
 		At:    options.At("table"),
 		Fix:   `set "table" to the failed jobs' table in config/queue.php, and let this role read it`,
 	}
+	q.failed.Appended = true
 	if len(q.Connections) > 0 {
 		q.live = &sqlqueue.Source{
 			Table:  q.LiveTable,

@@ -66,19 +66,39 @@ func (r *Reader) List(ctx context.Context, visit func(queues.Ref)) error {
 
 // ListLive leaves the failed rows out.
 func (r *Reader) ListLive(ctx context.Context, visit func(queues.Ref)) error {
-	return r.list(ctx, func(s *Source) string { return "(" + s.Place + ") <> " + Failed }, visit)
+	return r.list(ctx, (*Source).liveCondition, visit)
+}
+
+func (s *Source) liveCondition() string {
+	condition := "(" + s.Place + ") <> " + Failed
+	if s.NotFailed != "" {
+		condition += " AND (" + s.NotFailed + ")"
+	}
+	return condition
 }
 
 func (r *Reader) list(ctx context.Context, condition func(*Source) string, visit func(queues.Ref)) error {
+	statement, err := r.listStatement(ctx, condition)
+	if err != nil {
+		return err
+	}
+	return r.visitRefs(ctx, statement, nil, visit)
+}
+
+func (r *Reader) listStatement(ctx context.Context, condition func(*Source) string) (string, error) {
 	var selects []string
 	for _, source := range slices.Backward(r.sources()) {
 		columns, err := source.describe(ctx, r.DB)
 		if err != nil {
-			return err
+			return "", err
 		}
 		selects = append(selects, source.listStatement(r.DB.Dialect(), columns, condition(source)))
 	}
-	return r.DB.Query(ctx, strings.Join(selects, " UNION ALL "), nil, func(row sqldb.Row) error {
+	return strings.Join(selects, " UNION ALL "), nil
+}
+
+func (r *Reader) visitRefs(ctx context.Context, statement string, args sqldb.Args, visit func(queues.Ref)) error {
+	return r.DB.Query(ctx, statement, args, func(row sqldb.Row) error {
 		visit(queues.Ref{ID: string(row.Values[0]), Place: placeOf(row.Values[1])})
 		return nil
 	})

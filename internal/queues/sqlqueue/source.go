@@ -36,6 +36,10 @@ type Source struct {
 	Prefix       string // put before each id
 	// Place is an SQL expression that gives one of the places above.
 	Place string
+	// NotFailed, if set, is true of every row whose place is not Failed. Unlike Place, it can use an index.
+	NotFailed string
+	// Appended means that each failure inserts a row, whose id comes from a counter.
+	Appended bool
 	// Lock, when set, replaces FOR UPDATE. It takes the row's id as @id.
 	Lock string
 	// Needs lists the other columns that must exist.

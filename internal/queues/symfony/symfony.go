@@ -127,10 +127,15 @@ func (q *queue) addSources() {
 		return
 	}
 	names := make([]string, len(q.failedNames))
+	otherQueue := make([]string, len(q.failedNames))
 	for i, name := range q.failedNames {
 		names[i] = q.db.Dialect().Literal(name)
+		// Two ranges can use the index on queue_name, which "<>" cannot.
+		otherQueue[i] = "(queue_name < " + names[i] + " OR queue_name > " + names[i] + ")"
 	}
 	q.failed = source(q.Table, q.block, "table", "queue_name IN ("+strings.Join(names, ", ")+")")
+	q.failed.Appended = true
+	q.failed.NotFailed = "delivered_at IS NOT NULL OR (" + strings.Join(otherQueue, " AND ") + ")"
 	q.failed.Check = sqlqueue.ZoneCheck(q.block, "created_at", q.zone)
 	q.live = q.failed
 	if q.LiveTable != q.Table {
