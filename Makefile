@@ -18,8 +18,8 @@ stacks: ## Run every test
 ci: ## Install what the tests need, then check format, types, lint and tests
 	.ci/run
 
-docs: ## Regenerate docs/cli.md
-	go run ./cmd/reprise docs --markdown docs/cli.md
+docs: ## Regenerate docs/cli.md, and the tables of docs/configuration.md
+	go run ./cmd/reprise docs --markdown docs/cli.md --keys docs/configuration.md
 
 faults: ## Run the fault suite with 1,000 seeded scenarios
 	go test -tags stacks ./test/faults -count 1 -v -timeout 2h -scenarios 1000

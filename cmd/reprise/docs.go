@@ -15,16 +15,22 @@ import (
 )
 
 func (c *cli) docsCommand() *cobra.Command {
-	var markdown, man string
+	var markdown, configuration, man string
 	cmd := &cobra.Command{
 		Use: "docs", Hidden: true, Args: cobra.NoArgs,
-		Short: "Write the CLI reference or the man pages",
-		Long:  "Both come from --help. Man pages take their date from SOURCE_DATE_EPOCH, if it is set.",
+		Short: "Write the reference pages or the man pages",
+		Long: `The CLI reference and the man pages come from --help. The tables of configuration keys
+come from the JSON Schema. Man pages take their date from SOURCE_DATE_EPOCH, if it is set.`,
 		Example: `  reprise docs --markdown docs/cli.md
   reprise docs --man dist/man`,
 		RunE: func(*cobra.Command, []string) error {
 			if markdown != "" {
 				if err := os.WriteFile(markdown, []byte(reference(pristine())), 0o666); err != nil {
+					return err
+				}
+			}
+			if configuration != "" {
+				if err := rewriteKeyTables(configuration); err != nil {
 					return err
 				}
 			}
@@ -35,8 +41,9 @@ func (c *cli) docsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&markdown, "markdown", "", "write the reference to this `file`")
+	cmd.Flags().StringVar(&configuration, "keys", "", "rewrite the tables of configuration keys in this `file`")
 	cmd.Flags().StringVar(&man, "man", "", "write a man page per command into this `folder`")
-	cmd.MarkFlagsOneRequired("markdown", "man")
+	cmd.MarkFlagsOneRequired("markdown", "keys", "man")
 	return cmd
 }
 

@@ -59,8 +59,6 @@ type excerpt struct {
 
 type block struct{ language, text string }
 
-var notInAnchors = regexp.MustCompile(`[^\pL\pN_ -]`)
-
 func parsePage(markdown string) (e excerpt) {
 	source := []byte(markdown)
 	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
@@ -74,8 +72,7 @@ func parsePage(markdown string) (e excerpt) {
 		case *ast.Image:
 			e.links = append(e.links, string(node.Destination))
 		case *ast.Heading:
-			title := strings.ToLower(string(node.Lines().Value(source)))
-			e.anchors = append(e.anchors, strings.ReplaceAll(notInAnchors.ReplaceAllString(title, ""), " ", "-"))
+			e.anchors = append(e.anchors, anchorOf(string(node.Lines().Value(source))))
 		case *ast.FencedCodeBlock:
 			e.blocks = append(e.blocks, block{string(node.Language(source)), string(node.Lines().Value(source))})
 		case *ast.CodeBlock:
