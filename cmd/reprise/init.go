@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -16,15 +17,18 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/setup/draft"
+	"github.com/reprise/reprise/internal/setup/recipes"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/term"
 	"github.com/reprise/reprise/internal/wire"
 )
 
 type initOptions struct {
-	database, table string
-	schema          bool
-	preset          string
+	database, table, recipe string
+	schema                  bool
+	preset, recipeFile      string
+	// pairs holds each --answer.
+	pairs []string
 	// answers holds the flags that answer a question, by its name.
 	answers map[string]*string
 }
@@ -50,6 +54,9 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 			if cmd.Flags().Changed("preset-source") {
 				return c.printPreset(o.preset)
 			}
+			if cmd.Flags().Changed("recipe-file") {
+				return c.printRecipeFile(o.recipeFile)
+			}
 			return c.draft(cmd.Context(), o)
 		},
 	}
@@ -61,9 +68,13 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 	o.answers["account"] = flags.String("account", "", "the `id` of the account at the provider")
 	o.answers["reference"] = flags.String("reference", "", "the `place` where a payment carries its reference, such as metadata.order")
 	o.answers["timezone"] = flags.String("timezone", "", "the `zone` of dates that carry none, such as Europe/Paris")
+	flags.StringArrayVar(&o.pairs, "answer", nil, "answer any other question, as `name=value`, such as change=yes")
+	flags.StringVar(&o.recipe, "recipe", "", "the application's `name`, or none to go by the tables alone (default: the one that fits)")
+	flags.StringVar(&o.recipeFile, "recipe-file", "", "print this `file` of a recipe, and do nothing else")
 	flags.BoolVar(&o.schema, "schema", false, "print the configuration's JSON Schema, for an editor, and do nothing else")
 	flags.StringVar(&o.preset, "preset-source", "", "print the preset of this `type`, and do nothing else")
-	cmd.MarkFlagsMutuallyExclusive("schema", "database", "preset-source")
+	cmd.MarkFlagsMutuallyExclusive("schema", "database", "preset-source", "recipe-file")
+	cmd.MarkFlagsMutuallyExclusive("table", "recipe")
 	_ = cmd.RegisterFlagCompletionFunc("preset-source",
 		cobra.FixedCompletions(presetNames(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(providerChoices(), cobra.ShellCompDirectiveNoFileComp))
@@ -95,6 +106,20 @@ func (c *cli) printPreset(name string) error {
 	return err
 }
 
+func (c *cli) printRecipeFile(name string) error {
+	files := recipes.Files()
+	text, known := files[name]
+	if !known {
+		return usageError(config.UnknownName("file", name, slices.Sorted(maps.Keys(files))))
+	}
+	if c.out.JSON {
+		report.Line(c.out.Stdout, map[string]string{"type": "summary", "file": name, "source": text})
+		return nil
+	}
+	_, err := io.WriteString(c.out.Stdout, text)
+	return err
+}
+
 func (c *cli) draft(ctx context.Context, o initOptions) error {
 	path := c.configPath()
 	url := strings.TrimSpace(cmp.Or(o.database, os.Getenv("DATABASE_URL")))
@@ -104,6 +129,15 @@ func (c *cli) draft(ctx context.Context, o initOptions) error {
 	case url == "":
 		return usageError("name the application's database with --database URL, or export DATABASE_URL")
 	}
+	unused := map[string]bool{}
+	for _, pair := range o.pairs {
+		name, value, found := strings.Cut(pair, "=")
+		if !found {
+			return usageError("write --answer as name=value, such as change=yes")
+		}
+		o.answers[name] = &value
+		unused[name] = true
+	}
 	if provider := *o.answers["provider"]; provider != "" && !slices.Contains(providerChoices(), provider) {
 		return usageError(config.UnknownName("--provider", provider, providerChoices()))
 	}
@@ -112,19 +146,25 @@ func (c *cli) draft(ctx context.Context, o initOptions) error {
 		return usageError(err.Error())
 	}
 	defer db.Close()
-	survey, err := draft.Inspect(ctx, db.ReadOnly(), wire.BuiltIn(), o.table)
+	chosen := draft.Choices{Table: o.table, Recipe: o.recipe, Provider: *o.answers["provider"]}
+	survey, err := draft.Inspect(ctx, db.ReadOnly(), wire.BuiltIn(), chosen)
 	if err != nil {
 		return err
 	}
 	for _, line := range survey.Seen() {
 		c.out.Warn(line)
 	}
-	drafted := survey.Write(url, func(q draft.Question) (answer string) {
+	drafted, writeErr := survey.Write(url, func(q draft.Question) (answer string) {
+		delete(unused, q.Name)
 		if err == nil {
 			answer, err = c.answer(ctx, q, o.answers[q.Name])
 		}
 		return answer
 	})
+	err = cmp.Or(err, writeErr)
+	for _, name := range slices.Sorted(maps.Keys(unused)) {
+		c.out.Warn("No question is called " + report.Safe(name) + " here, so its --answer was not used.")
+	}
 	if err == nil {
 		err = writeNew(path, drafted.Text)
 	}
@@ -142,6 +182,10 @@ func (c *cli) answer(ctx context.Context, q draft.Question, flag *string) (strin
 			if err := q.Check(*flag); err != nil {
 				return "", usagef("--%s: %v", q.Name, err)
 			}
+		}
+		// The provider is checked beforehand, and may be another than the one that the tables suggest.
+		if len(q.Options) > 0 && q.Name != "provider" && !slices.Contains(q.Options, *flag) {
+			return "", usageError(config.UnknownName("answer to "+q.Name, *flag, q.Options))
 		}
 		return *flag, nil
 	case len(q.Options) == 1:

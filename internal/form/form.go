@@ -81,8 +81,13 @@ func (p *Page) Comment(format string, args ...any) {
 // Under writes a line, then calls body, whose lines go one level further in.
 func (p *Page) Under(line string, body func()) {
 	p.Line("%s", line)
+	p.Indented("  ", body)
+}
+
+// Indented calls body, whose lines start with these spaces more.
+func (p *Page) Indented(spaces string, body func()) {
 	outer := p.indent
-	p.indent += "  "
+	p.indent += spaces
 	body()
 	p.indent = outer
 }

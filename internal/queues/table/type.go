@@ -31,13 +31,6 @@ func (q *queue) describe() queues.Description {
 	}
 }
 
-const solidQueueOptions = `query: |
-  SELECT j.id, j.arguments AS payload, j.class_name AS type, f.error, f.created_at AS failed_at
-  FROM solid_queue_failed_executions f JOIN solid_queue_jobs j ON j.id = f.job_id
-live: |
-  SELECT id, arguments AS payload, class_name AS type FROM solid_queue_jobs j
-  WHERE finished_at IS NULL AND NOT EXISTS (SELECT 1 FROM solid_queue_failed_executions WHERE job_id = j.id)`
-
 // usualColumns gives the usual names for each key under "columns".
 var usualColumns = []struct {
 	key      string
@@ -54,10 +47,7 @@ var usualColumns = []struct {
 func detect(_ context.Context, _ sqldb.Querier, tables []*catalog.Table) []queues.Proposal {
 	var proposals []queues.Proposal
 	for _, table := range tables {
-		if table.Name == "solid_queue_failed_executions" {
-			options := strings.Split(solidQueueOptions, "\n")
-			proposals = append(proposals, queues.Proposal{Table: table.Name, DateColumn: "created_at", Options: options})
-		} else if proposal, found := guess(table); found {
+		if proposal, found := guess(table); found {
 			proposals = append(proposals, proposal)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/setup/recipes"
 	"github.com/reprise/reprise/internal/setup/sample"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/sqldb/catalog"
@@ -18,6 +19,8 @@ import (
 type queue struct {
 	queues.Proposal
 	kind queues.Type
+	// recipe is nil when the adapter knew the tables by itself.
+	recipe *recipes.Match
 	// zoneless says that the column which dates a failure carries no zone.
 	zoneless bool
 
@@ -25,15 +28,18 @@ type queue struct {
 	classes []*class
 }
 
-// findQueues lets each adapter look for its tables, and returns the queues in the order of the tables.
-func findQueues(ctx context.Context, db sqldb.Querier, kinds []queues.Type, tables []*catalog.Table) []*queue {
+// findQueues lets each recipe, then each adapter, look for its tables. It returns the queues in the order of the tables.
+func (s *Survey) findQueues(ctx context.Context, matches []*recipes.Match, tables []*catalog.Table) []*queue {
 	tables = slices.DeleteFunc(slices.Clone(tables), isKitTable)
 	byTable := map[string]*queue{}
-	for _, kind := range kinds {
+	for _, q := range s.recipeQueues(matches) {
+		byTable[q.Table] = q
+	}
+	for _, kind := range s.adapters.Queues {
 		if kind.Detect == nil {
 			continue
 		}
-		for _, proposal := range kind.Detect(ctx, db, tables) {
+		for _, proposal := range kind.Detect(ctx, s.db, tables) {
 			if byTable[proposal.Table] == nil {
 				byTable[proposal.Table] = &queue{Proposal: proposal, kind: kind}
 			}
@@ -116,4 +122,12 @@ func origins(classes []*class) []string {
 		all = append(all, c.messages...)
 	}
 	return sample.Origins(all)
+}
+
+// title names the queue's software.
+func (q *queue) title() string {
+	if q.recipe != nil {
+		return q.recipe.Title
+	}
+	return q.kind.Name
 }

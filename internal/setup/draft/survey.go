@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/kit"
+	"github.com/reprise/reprise/internal/setup/recipes"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/sqldb/catalog"
 	"github.com/reprise/reprise/internal/wire"
@@ -18,6 +19,8 @@ import (
 type Survey struct {
 	db       sqldb.Querier
 	adapters wire.Adapters
+	// app is the application whose recipe is followed, or nil.
+	app *application
 	// store is the likeliest table of intentions, or nil, and others names the less likely ones.
 	store  *store
 	others []string
@@ -26,29 +29,57 @@ type Survey struct {
 	Unread []string
 }
 
-// Inspect looks at the tables, and samples those that matter. table names that of the intentions, or is "".
-func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, table string) (*Survey, error) {
+// Choices is what the user has settled beforehand. Each may be "".
+type Choices struct {
+	// Table is that of the intentions. With it, no application's recipe is followed.
+	Table string
+	// Recipe is one of RecipeChoices.
+	Recipe string
+	// Provider is a type of provider. A recipe that is written for another is not followed.
+	Provider string
+}
+
+// Inspect looks at the tables, and samples those that matter.
+func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, chosen Choices) (*Survey, error) {
 	tables, err := catalog.Tables(ctx, db)
 	if err != nil {
 		return nil, err
 	}
 	s := &Survey{db: db, adapters: adapters}
-	for _, q := range findQueues(ctx, db, adapters.Queues, tables) {
+	matches := recipes.Find(db.Dialect(), tables)
+	match, err := chooseApplication(matches, chosen)
+	if err != nil {
+		return nil, err
+	}
+	for _, q := range s.findQueues(ctx, matches, tables) {
 		if err := q.read(ctx, db); err != nil {
 			s.noteUnread(q.Table, err)
 			continue
 		}
 		s.queues = append(s.queues, q)
 	}
+	if match == nil || (match.NoIntentions && chosen.Recipe == "") {
+		if err := s.findStore(ctx, tables, chosen.Table); err != nil {
+			return nil, err
+		}
+	}
+	if match != nil && s.store == nil {
+		s.app = s.readApplication(ctx, match)
+	}
+	return s, ctx.Err()
+}
+
+// findStore looks for the table of intentions, or reads the one that was chosen.
+func (s *Survey) findStore(ctx context.Context, tables []*catalog.Table, table string) error {
 	candidates, err := s.candidates(tables, table)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var stores []*store
 	for _, t := range candidates {
-		st, err := readStore(ctx, db, t)
+		st, err := readStore(ctx, s.db, t)
 		if err == nil {
-			err = st.link(ctx, db, s.queues)
+			err = st.link(ctx, s.db, s.queues)
 		}
 		if err != nil {
 			s.noteUnread(t.Name, err)
@@ -64,7 +95,7 @@ func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, tabl
 			s.others = append(s.others, st.table.Name)
 		}
 	}
-	return s, ctx.Err()
+	return nil
 }
 
 func (s *Survey) noteUnread(table string, err error) {
@@ -108,6 +139,8 @@ func (s *Survey) candidates(tables []*catalog.Table, chosen string) ([]*catalog.
 func (s *Survey) Seen() []string {
 	var lines []string
 	switch st := s.store; {
+	case s.app != nil:
+		lines = append(lines, fmt.Sprintf("Application: %s, by its tables. --recipe none ignores that.", s.app.Title))
 	case st == nil:
 		lines = append(lines, "No table looks like idempotency records; name one with --table if there is.")
 	case st.isKit():
@@ -117,7 +150,7 @@ func (s *Survey) Seen() []string {
 			cmp.Or(st.columns["key"], "a key that is not clear")))
 	}
 	for _, q := range s.queues {
-		lines = append(lines, fmt.Sprintf("Queue: %s (%s), with %d failed and %d live.", q.Table, q.kind.Name,
+		lines = append(lines, fmt.Sprintf("Queue: %s (%s), with %d failed and %d live.", q.Table, q.title(),
 			q.sample.Failed, q.sample.Live))
 	}
 	if len(s.queues) == 0 {

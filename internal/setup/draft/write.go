@@ -40,7 +40,7 @@ type writer struct {
 }
 
 // Write drafts the file for the database at databaseURL, asking as it goes.
-func (s *Survey) Write(databaseURL string, ask form.Ask) Draft {
+func (s *Survey) Write(databaseURL string, ask form.Ask) (Draft, error) {
 	w := &writer{Survey: s, Page: form.Page{Ask: ask}, bindings: s.bind()}
 	w.Lines(`# Written by "reprise init" from what the database holds. Read it, then run "reprise doctor".
 # "reprise init --schema" prints a JSON Schema of every key, for your editor.
@@ -51,11 +51,15 @@ version: 1`)
 			"for operators who share one machine; otherwise give a postgres:// URL.")
 		w.Line("journal: embedded")
 	}
-	w.timezone()
-	w.providers()
-	w.Line("")
-	w.Under("flows:", w.flow)
-	return Draft{Text: w.Text(), Gaps: w.Gaps(), Unset: unsetVariables(w.Text())}
+	if s.app == nil {
+		w.askZone(w.zonelessColumns())
+		w.providers()
+		w.Line("")
+		w.Under("flows:", w.flow)
+	} else if err := w.application(); err != nil {
+		return Draft{}, err
+	}
+	return Draft{Text: w.Text(), Gaps: w.Gaps(), Unset: unsetVariables(w.Text())}, nil
 }
 
 // variableInUse matches a ${VARIABLE} that is neither in a comment nor escaped.
@@ -117,9 +121,8 @@ func checkZone(name string) error {
 	return nil
 }
 
-// timezone is asked for, never guessed: a wrong one makes a look-up miss a payment.
-func (w *writer) timezone() {
-	columns := w.zonelessColumns()
+// askZone asks for the zone of these columns. It is never guessed: a wrong one makes a look-up miss a payment.
+func (w *writer) askZone(columns []string) {
 	if len(columns) == 0 {
 		return
 	}

@@ -46,10 +46,15 @@ func (s *Survey) linkedBindings() []binding {
 	if s.store == nil {
 		return nil
 	}
+	return s.bindClasses(func(c *class) map[string]string { return s.store.links[c] })
+}
+
+// bindClasses binds each class for which fieldsOf gives fields.
+func (s *Survey) bindClasses(fieldsOf func(*class) map[string]string) []binding {
 	var bindings []binding
 	for _, q := range s.queues {
 		for _, c := range q.classes {
-			fields := s.store.links[c]
+			fields := fieldsOf(c)
 			if fields == nil {
 				continue
 			}
@@ -98,8 +103,7 @@ func (w *writer) queueList(replays bool) {
 	}
 	w.Under("queues:", func() {
 		for _, b := range w.bindings {
-			w.Under("- type: "+b.kind.Name, func() {
-				w.Lines(strings.Join(b.Options, "\n"))
+			w.queueEntry(b.queue, func() {
 				w.queueZone(b)
 				w.messages(&b)
 				w.fields(b)
@@ -108,6 +112,20 @@ func (w *writer) queueList(replays bool) {
 				}
 			})
 		}
+	})
+}
+
+// queueEntry writes a queue's type and options, then calls rest.
+func (w *writer) queueEntry(q *queue, rest func()) {
+	if q.recipe != nil {
+		w.Comment("%s. %s", q.recipe.Title, q.recipe.Queue.Note)
+	}
+	w.Under("- type: "+q.kind.Name, func() {
+		if q.recipe != nil && q.recipe.Queue.Timezone != "" {
+			w.Set("timezone", q.recipe.Queue.Timezone, "")
+		}
+		w.Lines(strings.Join(q.Options, "\n"))
+		rest()
 	})
 }
 
