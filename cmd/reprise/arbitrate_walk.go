@@ -36,7 +36,7 @@ func (c *cli) walk(ctx context.Context, o *arbitrateOptions) error {
 	decided := 0
 	for i, found := range cases {
 		c.out.Printf("\n")
-		c.out.Evidence(found)
+		c.out.Evidence(found, preview.Background{})
 		c.out.Printf("\n")
 		title := fmt.Sprintf("%s · %d of %d · database %s", found.Name(), i+1, len(cases), c.ops.Sources().Database)
 		decision, err := c.out.AskDecision(ctx, found, title, o.change.reason)

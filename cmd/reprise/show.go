@@ -17,11 +17,13 @@ func (c *cli) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show ID", GroupID: groupLook, Args: cobra.ExactArgs(1),
 		Short: "Explain one dossier, open or closed",
-		Long: `Find a dossier by key, reference, external id, correlation id or "table#id". Show its verdict and
-why, the local and provider facts side by side, its timeline, and what waits on it.
+		Long: `Find a dossier by its key, its reference or a part of that, one of its "details" such as an e-mail
+address, the id of its payment, charge or refund, its correlation id, or "table#id". Show its verdict
+and why, the local and provider facts side by side, its timeline, and what waits on it.
 
 Exits 2, with the matches, when the id is ambiguous, and 3 when the look-up failed.`,
 		Example: `  reprise show pay-1042
+  reprise show customer@example.com
   reprise show CMD-1042 --flow payments --payload`,
 		RunE: func(cmd *cobra.Command, args []string) error { return c.show(cmd.Context(), args[0], &chosen, payload) },
 	}

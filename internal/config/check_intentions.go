@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 
 	"github.com/reprise/reprise/internal/dossier"
 )
@@ -12,7 +13,8 @@ var (
 )
 
 func checkIntentions(in *Intentions, at Block) error {
-	for _, check := range []func(*Intentions, Block) error{checkForm, checkColumns, checkStates, checkWrites} {
+	checks := []func(*Intentions, Block) error{checkForm, checkColumns, checkDetails, checkStates, checkWrites}
+	for _, check := range checks {
 		if err := check(in, at); err != nil {
 			return err
 		}
@@ -47,6 +49,24 @@ func checkColumns(in *Intentions, at Block) error {
 	for _, name := range RequiredColumns {
 		if in.Table != "" && in.Columns[name] == "" {
 			return at.At("columns").Errorf(`"columns" needs %q, with the name of the column that holds it`, name)
+		}
+	}
+	return nil
+}
+
+// maxDetails keeps a dossier's details on one screen.
+const maxDetails = 10
+
+var detailName = regexp.MustCompile(`^[\pL\d_-]{1,30}$`)
+
+func checkDetails(in *Intentions, at Block) error {
+	if len(in.Details) > maxDetails {
+		return at.At("details").Errorf(`"details" takes at most %d columns; keep those that support searches by`, maxDetails)
+	}
+	for name, column := range in.Details {
+		if !detailName.MatchString(name) || column == "" {
+			return at.At("details", name).Fault("a detail is a name of one word, then its column",
+				"write it as in {email: billing_email}")
 		}
 	}
 	return nil

@@ -83,6 +83,9 @@ type Intentions struct {
 	// Abandoned is an SQL condition for the unfinished rows that are checkouts which the customer left. They are no
 	// dossiers, but unlike rows outside Where they still account for payments and share references.
 	Abandoned string `yaml:"abandoned"`
+	// Details names further columns that help a person, as in {email: billing_email}. They are shown and searched,
+	// and never logged or journalled. Default: none.
+	Details map[string]string `yaml:"details"`
 	// Writes lists the states that reprise may write, each with further statements. Default: none.
 	Writes map[dossier.State]Strings `yaml:"writes"`
 	// Retention is how long the application keeps a row.

@@ -110,6 +110,9 @@ func (i *Incident) start(ctx context.Context, program string) error {
 	if err := i.outage(ctx, application); err != nil {
 		return err
 	}
+	if err := application.AddEmails(ctx); err != nil {
+		return err
+	}
 	i.simulator.SetSearchLag(time.Minute)
 	i.before = i.simulator.Tally()
 	application.StartWorker()
@@ -122,7 +125,8 @@ func (i *Incident) start(ctx context.Context, program string) error {
 	if err := os.Symlink(program, i.program()); err != nil {
 		return err
 	}
-	return os.WriteFile(i.config(), []byte(application.Config(shop.Settings{QuietPeriod: 5 * time.Minute})), 0o600)
+	settings := shop.Settings{QuietPeriod: 5 * time.Minute, Emails: true}
+	return os.WriteFile(i.config(), []byte(application.Config(settings)), 0o600)
 }
 
 func createDatabase(ctx context.Context, server *pgembed.Server, name string) error {

@@ -18,9 +18,10 @@ const (
 	maxEvents = 200
 )
 
-// dossierPage takes from a preview.Detail only its case and its timeline, so that no payload can be drawn.
+// dossierPage takes from a preview.Detail only its case, its background and its timeline, so that no payload can be drawn.
 type dossierPage struct {
 	*preview.Case
+	preview.Background
 	Class    string
 	Provider string
 	Objects  []object
@@ -50,6 +51,7 @@ func (d *Desk) dossier(w http.ResponseWriter, r *http.Request) {
 	}
 	c := detail.Case
 	page := dossierPage{Case: c, Class: report.ShownClassOf(c), Objects: objectsOf(c), Events: report.Timeline(detail)}
+	page.Background = detail.Background
 	page.Earlier = max(0, len(page.Events)-maxEvents)
 	page.Events = page.Events[page.Earlier:]
 	if c.Flow.Provider != nil {
@@ -118,7 +120,7 @@ func (d *Desk) search(w http.ResponseWriter, r *http.Request) {
 	page := searchPage{More: max(0, len(found)-maxMatches)}
 	for _, c := range found[:len(found)-page.More] {
 		match := rowOf(c)
-		if c.Unreachable() && c.Answer.Coverage == nil {
+		if c.Unasked() {
 			match.Class = ""
 		}
 		page.Rows = append(page.Rows, match)

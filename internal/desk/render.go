@@ -45,6 +45,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"moment":     func(t time.Time) string { return report.Moment(t) },
 	"amount":     report.Amount,
 	"sums":       report.Sums,
+	"reversal":   report.Reversal,
 	"name":       report.Name,
 	"shownClass": report.ShownClass,
 	"gist":       classify.Gist,

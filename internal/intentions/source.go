@@ -30,6 +30,8 @@ type source struct {
 	// names lists the mapped names in the order in which they are selected, and place is its inverse.
 	names []string
 	place map[string]int
+	// details are in the order of their names. No ordinary read selects them.
+	details []detailColumn
 	// states gives the meaning of each value, in Unicode's NFC, and spellings each state's values as the table has them.
 	states    map[string]dossier.State
 	spellings map[dossier.State][]string
@@ -68,6 +70,9 @@ func describe(ctx context.Context, db sqldb.Querier, flow *config.Flow, zone *ti
 		return nil, err
 	}
 	if err := s.mapColumns(found, at); err != nil {
+		return nil, err
+	}
+	if err := s.mapDetails(found, at); err != nil {
 		return nil, err
 	}
 	if err := s.recogniseCitext(ctx, db); err != nil {

@@ -3,13 +3,11 @@ package ops
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/status"
 )
@@ -73,7 +71,7 @@ func (o *Ops) preview(ctx context.Context, view *preview.View, r PreviewRequest)
 
 // ShowRequest asks for one dossier, open or closed.
 type ShowRequest struct {
-	// ID is a key, a reference, an external id, a correlation id or "table#id".
+	// ID is a key, a reference or part of one, a detail, an id at the provider, a correlation id or "table#id".
 	ID        string
 	Selection preview.Selection
 	// Payload adds the payload's values, which may be personal data.
@@ -95,7 +93,7 @@ func (o *Ops) Show(ctx context.Context, r ShowRequest) (*Shown, error) {
 	}
 	view := o.lookingView(r.Warn)
 	selection, broken := view.UsableFlows(ctx, r.Selection)
-	found, err := findOne(ctx, view, selection, r.ID)
+	found, err := searchOne(ctx, view, selection, r.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -104,34 +102,6 @@ func (o *Ops) Show(ctx context.Context, r ShowRequest) (*Shown, error) {
 		return nil, err
 	}
 	return &Shown{Case: found, Detail: detail, Gaps: Gaps{BrokenFlows: broken}}, nil
-}
-
-// AmbiguousError refuses an id that names several dossiers.
-type AmbiguousError struct {
-	ID      string
-	Matches []*preview.Case
-}
-
-func (e *AmbiguousError) Error() string {
-	return fmt.Sprintf("%q matches %d dossiers; name one by its key, with --flow and --scope if need be", e.ID, len(e.Matches))
-}
-
-func findOne(ctx context.Context, view *preview.View, selection preview.Selection, id string) (*preview.Case, error) {
-	if id == "" || !dossier.Storable(id) {
-		return nil, refusef("an id is text of 1 to %d bytes", dossier.MaxNameBytes)
-	}
-	selection.ID = id
-	found, err := view.Find(ctx, selection)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(found) == 0:
-		return nil, fmt.Errorf("no dossier has the key, reference, external id or correlation id %q; "+
-			`ids are exact, and "reprise preview --all --since 1d" lists recent ones`, id)
-	case len(found) > 1:
-		return nil, &AmbiguousError{ID: id, Matches: found}
-	}
-	return found[0], nil
 }
 
 // StatusRequest asks for the indicators and alerts of the named flows, or of all.

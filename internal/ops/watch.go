@@ -25,6 +25,8 @@ type Watch struct {
 	ops *Ops
 	// asking is held during a look that may ask a provider.
 	asking chan struct{}
+	// reversals is used only while asking is held.
+	reversals map[dossier.ID]knownReversals
 
 	lock    sync.RWMutex
 	answers map[dossier.ID]knownAnswer
@@ -39,9 +41,20 @@ type knownAnswer struct {
 	stored bool
 }
 
+type knownReversals struct {
+	list    []dossier.Reversal
+	failure string
+	at      time.Time
+}
+
 // NewWatch starts with no answers.
 func (o *Ops) NewWatch() *Watch {
-	return &Watch{ops: o, asking: make(chan struct{}, 1), answers: map[dossier.ID]knownAnswer{}}
+	return &Watch{
+		ops:       o,
+		asking:    make(chan struct{}, 1),
+		reversals: map[dossier.ID]knownReversals{},
+		answers:   map[dossier.ID]knownAnswer{},
+	}
 }
 
 // Each visits every open dossier.
@@ -61,14 +74,14 @@ func (w *Watch) Each(ctx context.Context, visit func(*preview.Case), warn func(s
 	}})
 }
 
-// Find lists the dossiers that a text names. It asks no provider, so some may have no answer.
+// Find lists the dossiers that a text names. It gets no verdict from a provider, so some may have no answer.
 func (w *Watch) Find(ctx context.Context, text string) ([]*preview.Case, error) {
 	if text == "" || !dossier.Storable(text) {
 		return nil, refusef("a search is text of 1 to %d bytes", dossier.MaxNameBytes)
 	}
 	view := w.quietView()
 	selection, _ := view.UsableFlows(ctx, preview.Selection{ID: text})
-	return view.Find(ctx, selection)
+	return view.Search(ctx, selection)
 }
 
 // ErrNoDossier means that no dossier, open or closed, has an id.
@@ -90,7 +103,39 @@ func (w *Watch) Show(ctx context.Context, id dossier.ID) (*preview.Detail, error
 			return nil, err
 		}
 	}
-	return view.Detail(ctx, found, false)
+	detail, err := view.Detail(ctx, found, false)
+	if err != nil {
+		return nil, err
+	}
+	return detail, w.addReversals(ctx, detail)
+}
+
+// addReversals asks how a dossier's effects were reversed, at most once in an AnswerLifetime.
+func (w *Watch) addReversals(ctx context.Context, detail *preview.Detail) error {
+	if detail.Verdict.Evidence != dossier.Reversed {
+		return nil
+	}
+	done, err := w.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	now := w.ops.Now()
+	maps.DeleteFunc(w.reversals, func(_ dossier.ID, known knownReversals) bool {
+		return now.Sub(known.at) > AnswerLifetime
+	})
+	known, found := w.reversals[detail.ID]
+	if !found {
+		known.at = now
+		known.list, known.failure = detail.ReadReversals(ctx)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		w.reversals[detail.ID] = known
+	}
+	detail.Reversals = known.list
+	detail.Unread = known.failure
+	return nil
 }
 
 // ask waits for its turn. By then, someone who wanted the same dossier may have got its answer.

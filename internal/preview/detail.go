@@ -23,6 +23,7 @@ const (
 // Detail is one dossier in full.
 type Detail struct {
 	*Case
+	Background
 	Attempts []*audit.Attempt
 	// Archived are the messages that attempts saw, and that are no longer in the failure queue.
 	Archived []*dossier.Message
@@ -50,6 +51,10 @@ type Field struct {
 func (v *View) Detail(ctx context.Context, c *Case, reveal bool) (*Detail, error) {
 	detail := &Detail{Case: c, Payloads: []Payload{}}
 	var err error
+	detail.Background, err = v.Background(ctx, c)
+	if err != nil {
+		return nil, err
+	}
 	detail.Attempts, err = v.AttemptsOn(ctx, c)
 	if !errors.Is(err, audit.ErrNotMigrated) && v.tolerate(err) != nil {
 		return nil, err

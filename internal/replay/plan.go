@@ -163,6 +163,8 @@ func (p *Plan) Shrink(cases []*preview.Case) (kept []*preview.Case, dropped []Dr
 		switch c := now[was.ID]; {
 		case c == nil:
 			dropped = append(dropped, Dropped{was.ID, "it is no longer open, or not in the selection"})
+		case c.Past().HeldBy != "":
+			dropped = append(dropped, Dropped{was.ID, "it is held by " + c.Past().HeldBy})
 		case !c.Is(dossier.Replayable):
 			dropped = append(dropped, Dropped{was.ID, "it is now " + string(c.Verdict.Code)})
 		case planned(c) != was:

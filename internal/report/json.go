@@ -179,14 +179,37 @@ func tallyOf(groups []audit.Group) tally {
 // StoryLine is a dossier in full, in JSON.
 type StoryLine struct {
 	DossierLine
-	Timeline []Event             `json:"timeline"`
-	Payloads []preview.Payload   `json:"payloads"`
-	Webhooks []kit.StoredWebhook `json:"webhooks"`
+	Details   map[string]string   `json:"details,omitempty"`
+	Reversals []reversalLine      `json:"reversals,omitempty"`
+	Timeline  []Event             `json:"timeline"`
+	Payloads  []preview.Payload   `json:"payloads"`
+	Webhooks  []kit.StoredWebhook `json:"webhooks"`
 }
 
 // StoryOf gives a story's JSON form.
 func StoryOf(s *preview.Detail) StoryLine {
-	return StoryLine{Dossier(s.Case), Timeline(s), s.Payloads, s.Webhooks}
+	line := StoryLine{DossierLine: Dossier(s.Case), Timeline: Timeline(s), Payloads: s.Payloads, Webhooks: s.Webhooks}
+	line.Details = map[string]string{}
+	for _, detail := range s.Details {
+		line.Details[detail.Name] = detail.Value
+	}
+	for _, reversal := range s.Reversals {
+		line.Reversals = append(line.Reversals, reversalLineOf(reversal))
+	}
+	return line
+}
+
+// MatchJSON writes one of several dossiers that a search found. It has no verdict unless its provider was asked.
+func MatchJSON(w io.Writer, c *preview.Case) {
+	if !c.Unasked() {
+		Line(w, Dossier(c))
+		return
+	}
+	Line(w, struct {
+		subject
+		State   dossier.State `json:"state"`
+		LastTry time.Time     `json:"last_try,omitzero"`
+	}{subjectOf("match", c), c.State(), c.LastTry.UTC()})
 }
 
 // CountsJSON closes a list of dossiers.

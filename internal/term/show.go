@@ -19,7 +19,7 @@ const maskedFields = 12
 func (o *Out) Counts(cases []*preview.Case) { report.CountsJSON(o.Stdout, cases) }
 
 // Evidence prints a case's verdict, then its local and provider facts side by side.
-func (o *Out) Evidence(c *preview.Case) {
+func (o *Out) Evidence(c *preview.Case, background preview.Background) {
 	v := c.Verdict
 	title := []string{Bold(report.Name(c.ID)), report.Safe(c.ID.Flow), coloured(v.Class), string(v.Code)}
 	switch {
@@ -38,6 +38,13 @@ func (o *Out) Evidence(c *preview.Case) {
 			notes = append(notes, []string{label, report.Safe(text)})
 		}
 	}
+	for _, detail := range background.Details {
+		note(detail.Name, detail.Value)
+	}
+	for _, reversal := range background.Reversals {
+		note(string(reversal.Kind), report.Reversal(reversal))
+	}
+	note("refund", background.Unread)
 	if deadline := c.Answer.Deadline(); !deadline.IsZero() {
 		note("capture before", report.Moment(deadline))
 	}
@@ -137,7 +144,7 @@ func sideBySide(c *preview.Case) [][]string {
 
 // Story prints a dossier's evidence, timeline and payloads.
 func (o *Out) Story(s *preview.Detail, revealed bool) {
-	o.Evidence(s.Case)
+	o.Evidence(s.Case, s.Background)
 	o.Printf("\n  %s\n", Faint("TIMELINE"))
 	for _, event := range report.Timeline(s) {
 		lead := "  " + report.Moment(event.Time) + "  " + event.Kind + strings.Repeat(" ", 10-len(event.Kind))
@@ -186,14 +193,14 @@ func (o *Out) Matches(cases []*preview.Case) {
 	var rows [][]string
 	for _, c := range cases {
 		if o.JSON {
-			report.Line(o.Stdout, report.Dossier(c))
+			report.MatchJSON(o.Stdout, c)
 		} else if len(rows) < 100 {
 			rows = append(rows, []string{report.Safe(c.ID.Flow), orDash(c.Scope), report.Safe(c.Name()), orDash(c.Reference),
-				orDash(report.Amount(c.Amount)), string(c.Verdict.Code)})
+				orDash(report.Amount(c.Amount)), localState(c)})
 		}
 	}
 	if !o.JSON {
-		o.Table([]string{"FLOW", "SCOPE", "KEY", "REFERENCE", ">AMOUNT", "CODE"}, rows)
+		o.Table([]string{"FLOW", "SCOPE", "KEY", "REFERENCE", ">AMOUNT", "LOCAL STATE"}, rows)
 		o.Printf("\n")
 	}
 }

@@ -21,6 +21,8 @@ type Settings struct {
 	Canary string
 	// QuietPeriod may be 0 only for a caller that waits until the shop is Idle.
 	QuietPeriod time.Duration
+	// Emails maps the column that AddEmails makes.
+	Emails bool
 	// Database and Journal default to the shop's database.
 	Database, Journal string
 }

@@ -133,6 +133,15 @@ func (s *Shop) Seed(ctx context.Context, leftovers ...Leftover) error {
 	})
 }
 
+// AddEmails gives each intention so far a customer's address: order CMD-7 gets customer7@example.com.
+func (s *Shop) AddEmails(ctx context.Context) error {
+	return transact(ctx, s.db, func(tx sqldb.Tx) error {
+		return exec(ctx, tx, nil,
+			`ALTER TABLE idempotency_keys ADD billing_email varchar(200)`,
+			`UPDATE idempotency_keys SET billing_email = CONCAT(REPLACE(order_ref, 'CMD-', 'customer'), '@example.com')`)
+	})
+}
+
 // Messages lists the queue's rows, failed and live.
 func (s *Shop) Messages(ctx context.Context) ([]Message, error) {
 	return s.options.Queue.List(ctx, s.db.ReadOnly())

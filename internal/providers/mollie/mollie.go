@@ -106,6 +106,7 @@ func (p *provider) Info() providers.Info {
 	return providers.Info{
 		Title:       fmt.Sprintf("Mollie %s (%s)", p.Profile, p.Mode),
 		KeyLifetime: cmp.Or(time.Duration(p.KeyLifetime), time.Hour),
+		Dashboard:   dashboard,
 		ByParent:    p.findsByParent(),
 	}
 }

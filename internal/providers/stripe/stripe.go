@@ -113,6 +113,7 @@ func (p *provider) Info() providers.Info {
 		KeyLifetime:   cmp.Or(time.Duration(p.KeyLifetime), 24*time.Hour),
 		Indeterminate: indeterminate,
 		Quoted:        quoted.MatchString,
+		Dashboard:     p.dashboard,
 		Action:        p.action(),
 		ByParent:      p.findsByParent(),
 	}
