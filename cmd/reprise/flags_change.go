@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/ops"
-	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/term"
 )
@@ -102,19 +102,23 @@ type wording struct {
 
 // carryOut confirms, runs and reports a prepared list of changes.
 func (c *cli) carryOut(ctx context.Context, f *changeFlags, prepared *ops.Prepared, w wording) error {
-	summary := prepared.Summary()
 	command := string(f.command)
 	if f.dryRun {
+		summary := prepared.Summary()
 		c.out.DryRun(command, summary.Changes, summary.Left, summary.Selected)
 		return c.withGaps(summary.Gaps, c.conclude(change.Untouched(summary.Selected)))
 	}
 	steps := 0 // with nothing to change, there is no progress to show
-	if len(summary.Changes) > 0 {
-		question := w.verb + " " + report.Total(preview.Total(summary.Cases())) + "?"
-		if err := c.confirm(ctx, f, question, append(term.Intents(summary.Changes), w.note)...); err != nil {
-			return c.withGaps(summary.Gaps, err)
+	if changes, left := prepared.Count(); changes > 0 {
+		var total dossier.Totals
+		for ch := range prepared.Changes() {
+			total.Add(ch.Case.Amount)
 		}
-		steps = len(summary.Changes) + len(summary.Left)
+		question := w.verb + " " + report.Total(total) + "?"
+		if err := c.confirm(ctx, f, question, append(term.Intents(prepared.Changes()), w.note)...); err != nil {
+			return c.withGaps(prepared.Gaps(), err)
+		}
+		steps = changes + left
 	}
 	progress := c.out.Progress(command, steps)
 	done, err := prepared.Run(ctx, progress.Add)
@@ -122,7 +126,7 @@ func (c *cli) carryOut(ctx context.Context, f *changeFlags, prepared *ops.Prepar
 		return err
 	}
 	progress.Report(command, done, w.selection)
-	return c.withGaps(summary.Gaps, c.conclude(done))
+	return c.withGaps(prepared.Gaps(), c.conclude(done))
 }
 
 // conclude gives a printed report its exit code.

@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/ops"
 )
 
@@ -46,8 +44,11 @@ func (c *cli) reconcile(ctx context.Context, chosen *selectionFlags, flags *chan
 		return err
 	}
 	note := nothingIsSent
-	if slices.ContainsFunc(prepared.Summary().Changes, func(ch change.Change) bool { return ch.Intent.Finish != "" }) {
-		note = "No payment is sent again. A finish runs the application's own code, and cannot be rolled back."
+	for ch := range prepared.Changes() {
+		if ch.Intent.Finish != "" {
+			note = "No payment is sent again. A finish runs the application's own code, and cannot be rolled back."
+			break
+		}
 	}
 	return c.carryOut(ctx, flags, prepared, wording{verb: "Reconcile", note: note, selection: chosen.repeat()})
 }

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"fmt"
+	"iter"
 	"time"
 
 	"github.com/reprise/reprise/internal/audit"
@@ -39,9 +40,9 @@ func (e *Engine) Check(ctx context.Context) error {
 
 // CheckQueues refuses changes in a flow that has a queue on a standby. Its messages could not be closed after a send,
 // and a live one might not be visible yet.
-func (e *Engine) CheckQueues(ctx context.Context, changes []Change) error {
+func (e *Engine) CheckQueues(ctx context.Context, changes iter.Seq[Change]) error {
 	checked := map[sqldb.DB]bool{e.DB: true}
-	for _, change := range changes {
+	for change := range changes {
 		for _, binding := range change.Case.Flow.Bindings {
 			db := e.Queues[binding].DB
 			if db == nil || checked[db] {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
 )
 
 var errRunDied = errors.New("its run died")
@@ -26,7 +27,7 @@ func (e *Engine) Recover(ctx context.Context, author string, flows ...string) ([
 		return nil, err
 	}
 	actor := audit.Actor{Command: "recover", Author: author, Reason: "settle the attempts of runs that died"}
-	run, err := e.Start(ctx, actor, e.Sources.View(), nil)
+	run, err := e.Start(ctx, actor, e.Sources.View(), slices.Values([]*preview.Case{}))
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,7 @@ func (r *Run) recover(ctx context.Context, flows []string) ([]Result, error) {
 	for _, a := range attempts {
 		a.before = a.now
 	}
-	r.selected = attempts.cases()
+	r.selected = slices.Values(attempts.cases())
 	if err := r.stopFollowing(ctx, attempts, errRunDied); err != nil {
 		return nil, err
 	}

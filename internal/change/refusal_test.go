@@ -3,6 +3,7 @@ package change_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -40,7 +41,7 @@ func applyOne(t *testing.T, w *shoptest.World, engine *change.Engine, build func
 	view := engine.Sources.View()
 	judged, err := view.Judge(t.Context(), preview.Selection{})
 	w.Check(err)
-	run, err := engine.Start(t.Context(), audit.Actor{Command: "test", Author: "test"}, view, judged.Cases)
+	run, err := engine.Start(t.Context(), audit.Actor{Command: "test", Author: "test"}, view, slices.Values(judged.Cases))
 	w.Check(err)
 	defer run.Finish(t.Context(), nil)
 	results, err := run.Apply(t.Context(), []change.Change{build(judged.Cases[0])}, change.Limits{Wait: time.Minute})

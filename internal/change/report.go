@@ -42,7 +42,11 @@ func (r *Run) Finish(ctx context.Context, stop error) Report {
 	defer r.Close()
 	ctx = context.WithoutCancel(ctx)
 	report := Report{Run: r.ID, Stop: stop, Remaining: r.stillOpen(ctx)}
-	report.Before = preview.Groups(r.selected)
+	before := preview.GroupTally{}
+	for c := range r.selected {
+		before.Add(c)
+	}
+	report.Before = before.Groups()
 	report.After = preview.Groups(report.Remaining)
 	report.Outcomes = r.outcomes
 	if stop != nil {
@@ -59,10 +63,10 @@ func (r *Run) Finish(ctx context.Context, stop error) Report {
 // that waited on it, so both kinds are judged once more, with the answers that they have.
 func (r *Run) stillOpen(ctx context.Context) []*preview.Case {
 	var outdated wave
-	for _, c := range r.selected {
-		latest := r.view.latestLook(c.ID)
+	for c := range r.selected {
+		latest, looked := r.view.latestLook(c.ID)
 		touchedAndOpen := latest != nil && latest.Open
-		waited := latest == nil && len(c.WaitsOn()) > 0
+		waited := !looked && len(c.WaitsOn()) > 0
 		if touchedAndOpen || waited {
 			outdated = append(outdated, &attempt{Attempt: audit.Attempt{ID: c.ID}, before: c})
 		}
@@ -70,11 +74,11 @@ func (r *Run) stillOpen(ctx context.Context) []*preview.Case {
 	_ = r.view.refresh(ctx, outdated, rowsOnly) // on failure, the last look stands
 
 	var open []*preview.Case
-	for _, c := range r.selected {
-		if latest := r.view.latestLook(c.ID); latest != nil {
+	for c := range r.selected {
+		if latest, looked := r.view.latestLook(c.ID); looked {
 			c = latest
 		}
-		if c.Open {
+		if c != nil && c.Open {
 			open = append(open, c)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,7 +31,7 @@ type Run struct {
 	engine *Engine
 	view   *sharedView
 	// selected is what the report covers.
-	selected []*preview.Case
+	selected iter.Seq[*preview.Case]
 
 	// metLock is set once a row that the application had locked has cost a whole wait.
 	metLock atomic.Bool
@@ -65,7 +66,9 @@ type Result struct {
 }
 
 // Start begins a run on what the view showed. Its report covers the selected cases.
-func (e *Engine) Start(ctx context.Context, actor audit.Actor, view *preview.View, selected []*preview.Case) (*Run, error) {
+func (e *Engine) Start(
+	ctx context.Context, actor audit.Actor, view *preview.View, selected iter.Seq[*preview.Case],
+) (*Run, error) {
 	run, err := e.Journal.Start(ctx, actor)
 	if err != nil {
 		return nil, err
@@ -108,6 +111,7 @@ func (r *Run) Apply(ctx context.Context, changes []Change, limits Limits) ([]Res
 
 	results, err := r.settle(uninterrupted, attempts.in(ended))
 	crashPoint("after-settle")
+	r.view.dropClosed(attempts)
 	return results, cmp.Or(err, stop, r.brake(ctx))
 }
 

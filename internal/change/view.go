@@ -12,8 +12,9 @@ import (
 // sharedView lets two waves use one preview.View, a call at a time. One wave can then read while
 // the server works on the other's writes. It also remembers the latest look at each dossier.
 type sharedView struct {
-	lock   sync.Mutex
-	view   *preview.View
+	lock sync.Mutex
+	view *preview.View
+	// latest holds nil for a dossier that the run has closed.
 	latest map[dossier.ID]*preview.Case
 }
 
@@ -56,11 +57,23 @@ func (s *sharedView) refresh(ctx context.Context, attempts wave, ask askFunc) er
 	return nil
 }
 
-// latestLook is nil for a dossier that the run has not looked at again.
-func (s *sharedView) latestLook(id dossier.ID) *preview.Case {
+// dropClosed frees the last look at the settled attempts whose dossiers are closed.
+func (s *sharedView) dropClosed(attempts wave) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	return s.latest[id]
+	for _, a := range attempts {
+		if latest := s.latest[a.ID]; latest != nil && !latest.Open {
+			s.latest[a.ID] = nil
+		}
+	}
+}
+
+// latestLook reports false for a dossier that the run has not looked at again. The case is nil once it is closed.
+func (s *sharedView) latestLook(id dossier.ID) (*preview.Case, bool) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	latest, looked := s.latest[id]
+	return latest, looked
 }
 
 // originals reads the bytes of the messages that pick chooses. One that is gone is left out.
@@ -84,7 +97,7 @@ func (s *sharedView) forgetSent(attempts wave) {
 	defer s.lock.Unlock()
 	for _, a := range attempts {
 		if message := a.Intent.Sent; message != nil {
-			s.view.Forget(a.before.Flow, message.Queue, message.ID)
+			s.view.Forget(a.before, message.Queue, message.ID)
 		}
 	}
 }

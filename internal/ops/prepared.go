@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"sync/atomic"
 
@@ -37,7 +38,7 @@ func (p *permit) use() error {
 type Prepared struct {
 	permit   *permit
 	view     *preview.View
-	selected []*preview.Case
+	selected iter.Seq[*preview.Case]
 	work     reconcile.Work
 	gaps     Gaps
 	// apply makes the changes within a run, and returns why it stopped early, or nil.
@@ -59,11 +60,20 @@ type Summary struct {
 // Cases lists the dossiers that would change.
 func (s Summary) Cases() []*preview.Case { return reconcile.Work{Changes: s.Changes}.Cases() }
 
+// Changes yields what Run would do. Unlike Summary, it takes little memory however many there are.
+func (p *Prepared) Changes() iter.Seq[change.Change] { return p.work.All() }
+
+// Count says how many dossiers Run would change, and how many it would leave.
+func (p *Prepared) Count() (changes, left int) { return p.work.Len(), len(p.work.Left) }
+
+// Gaps is what the look at the selection could not cover.
+func (p *Prepared) Gaps() Gaps { return p.gaps }
+
 // Summary says what Run would do. Editing its lists changes nothing.
 func (p *Prepared) Summary() Summary {
 	return Summary{
-		Selected: slices.Clone(p.selected),
-		Changes:  slices.Clone(p.work.Changes),
+		Selected: slices.Collect(p.selected),
+		Changes:  slices.Collect(p.work.All()),
 		Left:     slices.Clone(p.work.Left),
 		Gaps:     p.gaps,
 	}
@@ -85,8 +95,8 @@ func (p *Prepared) Run(ctx context.Context, progress func(change.Result)) (chang
 }
 
 func (p *Prepared) run(ctx context.Context, progress func(change.Result)) (change.Report, error) {
-	if len(p.work.Changes) == 0 {
-		report := change.Untouched(p.selected)
+	if p.work.Len() == 0 {
+		report := change.Untouched(slices.Collect(p.selected))
 		for _, left := range p.work.Left {
 			report.Outcomes[left.Outcome]++
 			if progress != nil {
@@ -95,7 +105,7 @@ func (p *Prepared) run(ctx context.Context, progress func(change.Result)) (chang
 		}
 		return report, nil
 	}
-	if err := p.permit.engine.CheckQueues(ctx, p.work.Changes); err != nil {
+	if err := p.permit.engine.CheckQueues(ctx, p.work.All()); err != nil {
 		return change.Report{}, err
 	}
 	run, err := p.permit.engine.Start(ctx, p.permit.actor, p.view, p.selected)
@@ -109,7 +119,7 @@ func (p *Prepared) run(ctx context.Context, progress func(change.Result)) (chang
 // prepareLocal freezes changes that send nothing.
 func prepareLocal(permit *permit, view *preview.View, selected []*preview.Case, work reconcile.Work) *Prepared {
 	return &Prepared{
-		permit: permit, view: view, selected: selected, work: work,
+		permit: permit, view: view, selected: slices.Values(selected), work: work,
 		apply: func(ctx context.Context, run *change.Run) error { return reconcile.Apply(ctx, run, work) },
 	}
 }

@@ -29,13 +29,13 @@ func (o *Ops) PrepareReconcile(ctx context.Context, r ReconcileRequest) (*Prepar
 	}
 	view := o.viewFor(r.Caller)
 	selection, broken := view.UsableFlows(ctx, r.Selection)
-	result, err := view.Judge(ctx, selection)
+	cases, result, err := view.List(ctx, selection)
 	if err != nil {
 		return nil, err
 	}
-	work := reconcile.Choose(result.Cases, selection.Keys)
+	work := reconcile.ChooseAmong(cases, selection.Keys)
 	warnOfDroppedWork(r.Caller, work)
-	prepared := prepareLocal(newPermit(engine, Reconcile, r.Caller), view, result.Cases, work)
+	prepared := prepareReconcile(newPermit(engine, Reconcile, r.Caller), view, cases, work)
 	prepared.gaps = Gaps{BrokenFlows: broken, Hidden: view.Hidden}
 	if !narrowsFlows(selection) {
 		prepared.completed = func(ctx context.Context) { o.notePasses(ctx, r.Caller, result.Flows) }
@@ -43,10 +43,16 @@ func (o *Ops) PrepareReconcile(ctx context.Context, r ReconcileRequest) (*Prepar
 	return prepared, nil
 }
 
+func prepareReconcile(permit *permit, view *preview.View, cases *preview.CaseList, work reconcile.Work) *Prepared {
+	prepared := prepareLocal(permit, view.With(preview.InWaves()), nil, work)
+	prepared.selected = cases.All()
+	return prepared
+}
+
 // warnOfDroppedWork names the flows whose messages would be removed with nothing recorded.
 func warnOfDroppedWork(caller Caller, work reconcile.Work) {
 	warned := map[*preview.Flow]bool{}
-	for _, ch := range work.Changes {
+	for ch := range work.All() {
 		flow := ch.Case.Flow
 		if ch.Intent.Close && flow.DropsWork() && !warned[flow] {
 			warned[flow] = true
@@ -87,11 +93,11 @@ func (o *Ops) ReconcilePass(ctx context.Context, r ReconcileRequest, progress fu
 		return change.Report{}, err
 	}
 	view := o.viewFor(r.Caller)
-	result, err := view.Judge(ctx, r.Selection)
+	cases, _, err := view.List(ctx, r.Selection)
 	if err != nil {
 		return change.Report{}, err
 	}
-	work := reconcile.Choose(result.Cases, nil)
+	work := reconcile.ChooseAmong(cases, nil)
 	halt, err := o.Journal().Halted(ctx)
 	if err != nil {
 		return change.Report{}, err
@@ -100,10 +106,10 @@ func (o *Ops) ReconcilePass(ctx context.Context, r ReconcileRequest, progress fu
 		// The engine would refuse each call, and every pass would add that to the journal.
 		work = work.WithoutCalls()
 	}
-	if len(work.Changes) == 0 {
-		return change.Untouched(result.Cases), nil
+	if work.Len() == 0 {
+		return change.Untouched(slices.Collect(cases.All())), nil
 	}
-	report, err := prepareLocal(newPermit(engine, Reconcile, r.Caller), view, result.Cases, work).Run(ctx, progress)
+	report, err := prepareReconcile(newPermit(engine, Reconcile, r.Caller), view, cases, work).Run(ctx, progress)
 	if err != nil {
 		return report, err
 	}

@@ -118,8 +118,8 @@ func (o *Ops) PrepareReplay(ctx context.Context, r ReplayRequest) (*Prepared, er
 	permit.actor.Limits = limits
 	return &Prepared{
 		permit:   permit,
-		view:     view,
-		selected: pool.selected,
+		view:     view.With(preview.InWaves()),
+		selected: slices.Values(pool.selected),
 		work:     reconcile.Work{Changes: replay.Changes(batch)},
 		gaps:     Gaps{Hidden: view.Hidden},
 		apply: func(ctx context.Context, run *change.Run) error {

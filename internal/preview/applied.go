@@ -95,18 +95,27 @@ func (v *View) readProgress(ctx context.Context, flow *Flow, cases []*Case) (*pr
 	if flow.Records == nil {
 		return p, nil
 	}
-	among := intentions.Succeeded
-	if countScopes {
-		among = intentions.All
+	if !countScopes {
+		return p, readSuccesses(ctx, flow, names, cases, p)
 	}
-	return p, flow.Records.By(ctx, "aggregate", names.List(), among, func(in *dossier.Intention) {
-		if countScopes {
-			p.noteScope(in.Aggregate, in.Scope)
-		}
+	return p, flow.Records.By(ctx, "aggregate", names.List(), intentions.All, func(in *dossier.Intention) {
+		p.noteScope(in.Aggregate, in.Scope)
 		if in.State == dossier.Succeeded {
 			p.noteSuccess(in)
 		}
 	})
+}
+
+// readSuccesses leaves out, where it can, the successes that come before all the cases: those overtake none of them.
+func readSuccesses(ctx context.Context, flow *Flow, names join.Names, cases []*Case, p *progress) error {
+	from, err := boundAt(ctx, flow, cases)
+	if err != nil {
+		return err
+	}
+	if from == nil {
+		return flow.Records.By(ctx, "aggregate", names.List(), intentions.Succeeded, p.noteSuccess)
+	}
+	return flow.Records.SucceededFrom(ctx, names.List(), *from, p.noteSuccess)
 }
 
 func (p *progress) noteSuccess(in *dossier.Intention) {

@@ -22,6 +22,9 @@
 // says who shares a reference. A batch holds the dossiers, packed, while each provider gets all its questions at once
 // (ask.go). Those of one aggregate are then judged in order (order.go), and the others alone.
 //
+// A run looks again for each wave. Under InWaves, such a look lists only the tail of a queue (queue_tail.go), and reads
+// only the start of an aggregate (reach.go).
+//
 // # Invariants
 //
 //   - Queues are read before intentions, and both before the provider. A worker that finishes between two reads

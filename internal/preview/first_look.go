@@ -77,7 +77,7 @@ func (l firstLook) run(ctx context.Context, visit func(*Case)) (*Result, error) 
 // by flow and then oldest first.
 func (l firstLook) read(ctx context.Context, flows []*Flow) (*batch, error) {
 	b := l.newBatch()
-	if err := l.updateQueues(ctx, flows); err != nil {
+	if err := l.updateQueues(ctx, flows, (*queueCache).listAll); err != nil {
 		return nil, err
 	}
 	aggregates := join.Names{}

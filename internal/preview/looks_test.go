@@ -40,11 +40,20 @@ func (p reprise) expectSameHoweverSeen(cases []*preview.Case) {
 	first, err := view.Judge(p.Context(), preview.Selection{})
 	p.check(err)
 	together := refresh(nil, first.Cases...)
+	inWaves := p.Sources().View(preview.InWaves())
+	list, _, err := inWaves.List(p.Context(), preview.Selection{})
+	p.check(err)
 	everything := p.judge(preview.Selection{All: true})
 	for _, c := range cases {
 		compare("among closed dossiers", c, everything)
 		compare("at a second look", c, together)
 		compare("at a second look alone", c, refresh(askAgain, c))
+		compare("in a packed list", c, slices.Collect(list.All()))
+		for range 2 { // the first look at an aggregate reads it whole
+			seen, err := inWaves.Refresh(p.Context(), []*preview.Case{c}, nil)
+			p.check(err)
+			compare("in a wave", c, seen)
+		}
 		compare("when selected alone", c, p.judge(preview.Selection{Flows: []string{c.Flow.Name}, Keys: []string{c.Name()}}))
 		stub := c.Flow.Stub(c.ID)
 		stub.Params = c.Params

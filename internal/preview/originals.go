@@ -50,14 +50,16 @@ func (v *View) Originals(
 	return originals, nil
 }
 
-// Forget makes the next look read a row again. In some queues a message can run and fail
+// Forget makes the next look at a case read one of its rows again. In some queues a message can run and fail
 // again under the same id, between two listings.
-func (v *View) Forget(flow *Flow, queue, id string) {
-	binding := flow.Binding(queue)
+func (v *View) Forget(c *Case, queue, id string) {
+	binding := c.Flow.Binding(queue)
 	if binding == nil {
 		return
 	}
 	if cache := v.queues.byReader[binding.Reader]; cache != nil {
+		// One that came from the archive is not in the index yet.
+		cache.index().add(id, c.Name())
 		cache.remove(id)
 	}
 }
@@ -65,7 +67,7 @@ func (v *View) Forget(flow *Flow, queue, id string) {
 // InFlight reports, from the queues alone, which of the cases have a live message.
 func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool, error) {
 	flows := flowsOf(cases)
-	if err := v.queues.update(ctx, flows, liveRows); err != nil {
+	if err := v.queues.update(ctx, flows, (*queueCache).listLive); err != nil {
 		return nil, err
 	}
 	type name struct {
@@ -74,18 +76,16 @@ func (v *View) InFlight(ctx context.Context, cases []*Case) (map[dossier.ID]bool
 	}
 	scopes := map[name][]string{}
 	for _, flow := range flows {
-		for known := range v.queues.rowsOf(flow) {
-			if known.place != dossier.InFailureQueue {
-				m := v.queues.unpack(known)
-				if m.IsForALaterPeriod() {
-					continue
-				}
-				n := name{flow: flow, key: join.Fold(m.Key)}
-				if m.Key == "" {
-					n.match = m.Match
-				}
-				scopes[n] = append(scopes[n], m.Scope)
+		for known := range v.queues.liveRowsOf(flow) {
+			m := v.queues.unpack(known)
+			if m.IsForALaterPeriod() {
+				continue
 			}
+			n := name{flow: flow, key: join.Fold(m.Key)}
+			if m.Key == "" {
+				n.match = m.Match
+			}
+			scopes[n] = append(scopes[n], m.Scope)
 		}
 	}
 	busy := map[dossier.ID]bool{}

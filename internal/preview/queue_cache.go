@@ -2,7 +2,6 @@ package preview
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -23,14 +22,19 @@ type queueCache struct {
 	codec    *packed.Codec
 	clock    clock.Clock
 	rows     map[string]*cachedRow
-	// byName finds rows by each of their names, folded. It is built at the first need, and keeps rows that are gone.
-	byName map[string][]*cachedRow
+	// live holds those of rows that are not failed.
+	live map[string]*cachedRow
+	// names is built at the first need.
+	names *nameIndex
+	// judgedUpTo says, for an aggregate, how much of names has been judged with it.
+	judgedUpTo map[flowAggregate]indexMark
 	// listings counts the times that the queue's ids were listed.
 	listings uint32
+	tail     queueTail
 }
 
 type cachedRow struct {
-	// message is "" once the row is gone. For a row of no flow, it holds only the id and the type.
+	// message holds only the id and the type, for a row of no flow.
 	message packed.Message
 	binding *Binding // nil for a row of no flow
 	// nextItem is the same row as the message of its next key, when it carries several.
@@ -85,113 +89,61 @@ func (q *queueCache) put(row *queues.Row) error {
 		}
 	}
 	known := q.rows[row.ID]
-	if known != nil && known.message == fresh.message && fresh.nextItem == nil {
-		*known = *fresh
-		return nil
-	}
-	q.remove(row.ID)
-	q.rows[row.ID] = fresh
-	if q.byName != nil {
-		for i, item := range slices.Collect(fresh.items) {
-			q.index(item, messages[i])
+	q.store(row.ID, fresh)
+	isUnchanged := known != nil && known.message == fresh.message && fresh.nextItem == nil
+	if q.names != nil && binding != nil && !isUnchanged {
+		for _, m := range messages {
+			q.names.add(row.ID, namesOf(m)...)
 		}
 	}
 	return nil
+}
+
+// store files a row, new or moved, under its id.
+func (q *queueCache) store(id string, row *cachedRow) {
+	q.rows[id] = row
+	if row.failed() {
+		delete(q.live, id)
+		q.tail.note(id)
+	} else {
+		q.live[id] = row
+	}
 }
 
 func (q *queueCache) remove(id string) {
-	for item := range q.rows[id].items {
-		item.message = ""
-	}
 	delete(q.rows, id)
+	delete(q.live, id)
 }
 
-// named lists the rows that have this key, match, reference, aggregate or row name, however it is spelt.
-// Some may be gone.
-func (q *queueCache) named(name string) []*cachedRow {
-	if q.byName == nil {
-		q.byName = make(map[string][]*cachedRow, 3*len(q.rows))
-		for _, known := range q.rows {
-			for item := range known.items {
-				q.index(item, item.unpack(q.codec))
-			}
-		}
-	}
-	return q.byName[join.Fold(name)]
+// namesOf lists what a message can be found by.
+func namesOf(m *join.Message) []string {
+	return []string{m.Key, m.Match, m.Reference, m.Aggregate, m.Row()}
 }
 
-func (q *queueCache) index(row *cachedRow, m *join.Message) {
-	if row.binding == nil {
-		return
+func (q *queueCache) index() *nameIndex {
+	if q.names != nil {
+		return q.names
 	}
-	for _, name := range [...]string{m.Key, m.Match, m.Reference, m.Aggregate, m.Row()} {
-		name = join.Fold(name)
-		if name != "" {
-			q.byName[name] = append(q.byName[name], row)
-		}
-	}
-}
-
-// extent is how much of a queue is brought up to date.
-type extent uint8
-
-const (
-	allRows extent = iota
-	liveRows
-)
-
-// update lists the queue and reads only the rows that are new, or have moved in or out of failure.
-// A row under a dead hold is listed as held, so it is read every time, and a new hold on it is seen.
-func (q *queueCache) update(ctx context.Context, which extent) error {
-	// A row that vanishes between the listing and the reading may have come back under another id.
-	for range 3 {
-		unread, err := q.list(ctx, which)
-		if err != nil {
-			return err
-		}
-		missing := len(unread)
-		for chunk := range slices.Chunk(unread, loadSize) {
-			err := q.reader.Load(ctx, chunk, func(row *queues.Row, _ queues.Original) error {
-				missing--
-				return q.put(row)
-			})
-			if err != nil {
-				return err
-			}
-		}
-		if missing <= 0 {
-			break
-		}
-	}
-	return nil
-}
-
-// list drops the rows that have left the queue, and returns the ids of those that have to be read.
-func (q *queueCache) list(ctx context.Context, which extent) (unread []string, err error) {
-	q.listings++
-	list := q.reader.List
-	if which == liveRows {
-		list = q.reader.ListLive
-	}
-	err = list(ctx, func(ref queues.Ref) {
-		known := q.rows[ref.ID]
-		if known == nil || known.failed() != (ref.Place == dossier.InFailureQueue) {
-			unread = append(unread, ref.ID)
-			return
-		}
-		for item := range known.items {
-			item.place = ref.Place
-		}
-		known.listing = q.listings
-	})
-	if err != nil {
-		return nil, err
-	}
+	q.names = newNameIndex(len(q.rows))
 	for id, known := range q.rows {
-		wasLookedFor := which == allRows || !known.failed()
-		if wasLookedFor && known.listing != q.listings {
-			q.remove(id)
+		for item := range known.items {
+			if item.binding != nil {
+				q.names.add(id, namesOf(item.unpack(q.codec))...)
+			}
 		}
 	}
-	return unread, nil
+	return q.names
+}
+
+// messages unpacks the items of some rows that are a binding's. A row that is gone has none.
+func (q *queueCache) messages(binding *Binding, ids []string) []*join.Message {
+	var messages []*join.Message
+	for _, id := range ids {
+		for item := range q.rows[id].items {
+			if item.binding == binding {
+				messages = append(messages, item.unpack(q.codec))
+			}
+		}
+	}
+	return messages
 }

@@ -26,7 +26,7 @@ func newQueueCaches(sources *Sources, codec *packed.Codec) *queueCaches {
 }
 
 // update brings the flows' queues up to date: by one scan the first time, by what is new afterwards.
-func (q *queueCaches) update(ctx context.Context, flows []*Flow, which extent) error {
+func (q *queueCaches) update(ctx context.Context, flows []*Flow, list listFunc) error {
 	if err := q.checkKit(ctx); err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (q *queueCaches) update(ctx context.Context, flows []*Flow, which extent) e
 				continue
 			}
 			done[binding.Reader] = true
-			if err := q.updateOne(ctx, binding.Reader, which); err != nil {
+			if err := q.updateOne(ctx, binding.Reader, list); err != nil {
 				return fmt.Errorf("reading queue %s: %w", binding.Name, err)
 			}
 		}
@@ -58,11 +58,19 @@ func (q *queueCaches) checkKit(ctx context.Context) error {
 	return nil
 }
 
-func (q *queueCaches) updateOne(ctx context.Context, reader queues.Reader, which extent) error {
+func (q *queueCaches) updateOne(ctx context.Context, reader queues.Reader, list listFunc) error {
 	if cache := q.byReader[reader]; cache != nil {
-		return cache.update(ctx, which)
+		return cache.update(ctx, list)
 	}
-	cache := &queueCache{reader: reader, codec: q.codec, clock: q.sources.Clock, rows: map[string]*cachedRow{}}
+	cache := &queueCache{
+		reader:     reader,
+		codec:      q.codec,
+		clock:      q.sources.Clock,
+		rows:       map[string]*cachedRow{},
+		live:       map[string]*cachedRow{},
+		judgedUpTo: map[flowAggregate]indexMark{},
+		tail:       queueTail{wholeAt: q.sources.Clock.Now()},
+	}
 	for _, binding := range q.sources.bindings() {
 		if binding.Reader == reader {
 			cache.bindings = append(cache.bindings, binding)
@@ -84,9 +92,18 @@ func (q *queueCaches) has(flow *Flow) bool {
 
 // rowsOf yields the flow's failed and live messages, in no order.
 func (q *queueCaches) rowsOf(flow *Flow) iter.Seq[*cachedRow] {
+	return q.itemsOf(flow, func(cache *queueCache) map[string]*cachedRow { return cache.rows })
+}
+
+// liveRowsOf is rowsOf less the failed messages.
+func (q *queueCaches) liveRowsOf(flow *Flow) iter.Seq[*cachedRow] {
+	return q.itemsOf(flow, func(cache *queueCache) map[string]*cachedRow { return cache.live })
+}
+
+func (q *queueCaches) itemsOf(flow *Flow, rowsIn func(*queueCache) map[string]*cachedRow) iter.Seq[*cachedRow] {
 	return func(yield func(*cachedRow) bool) {
 		for _, binding := range flow.Bindings {
-			for _, row := range q.byReader[binding.Reader].rows {
+			for _, row := range rowsIn(q.byReader[binding.Reader]) {
 				for item := range row.items {
 					if item.binding == binding && !yield(item) {
 						return
@@ -99,22 +116,24 @@ func (q *queueCaches) rowsOf(flow *Flow) iter.Seq[*cachedRow] {
 
 // named returns the flow's failed and live messages that have any of these names, as key or otherwise.
 func (q *queueCaches) named(flow *Flow, sets ...join.Names) []*join.Message {
-	var messages []*join.Message
-	seen := map[*cachedRow]bool{}
-	for _, binding := range flow.Bindings {
-		cache := q.byReader[binding.Reader]
-		if cache == nil {
-			continue // the queue of another, misconfigured flow
+	wanted := join.Names{}
+	for _, names := range sets {
+		for name := range names {
+			wanted.Add(join.Fold(name))
 		}
-		for _, names := range sets {
-			for name := range names {
-				for _, row := range cache.named(name) {
-					if row.message != "" && row.binding == binding && !seen[row] {
-						seen[row] = true
-						messages = append(messages, q.unpack(row))
-					}
-				}
-			}
+	}
+	isWanted := func(name string) bool { return wanted[join.Fold(name)] }
+	candidates := q.found(flow, func(cache *queueCache) []string { return cache.index().find(sets...) })
+	return slices.DeleteFunc(candidates, func(m *join.Message) bool { return !slices.ContainsFunc(namesOf(m), isWanted) })
+}
+
+// found returns the flow's messages among the rows that find picks from each of its queues.
+func (q *queueCaches) found(flow *Flow, find func(*queueCache) []string) []*join.Message {
+	var messages []*join.Message
+	for _, binding := range flow.Bindings {
+		// The queue of another, misconfigured flow has no cache.
+		if cache := q.byReader[binding.Reader]; cache != nil {
+			messages = append(messages, cache.messages(binding, find(cache))...)
 		}
 	}
 	return messages
@@ -128,6 +147,8 @@ func (q *queueCaches) drop(flow *Flow) {
 		for id, row := range cache.rows {
 			if row.binding != binding {
 				others[id] = row
+			} else {
+				delete(cache.live, id)
 			}
 		}
 		cache.rows = others

@@ -19,7 +19,11 @@ func (f *Flow) Stub(id dossier.ID) *Case {
 // Those for which ask is true are put to the provider again; the others keep their answer. ask may be nil.
 func (v *View) Refresh(ctx context.Context, cases []*Case, ask func(*Case) bool) ([]*Case, error) {
 	b := v.newBatch()
-	fresh, err := v.reread(ctx, cases)
+	reach, err := v.reachOf(ctx, cases)
+	if err != nil {
+		return nil, err
+	}
+	fresh, err := v.reread(ctx, cases, reach)
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +40,11 @@ func (v *View) Refresh(ctx context.Context, cases []*Case, ask func(*Case) bool)
 	}
 	b.ask(ctx)
 	judged := make([]*Case, 0, len(cases))
-	err = b.judge(ctx, func(c *Case) { judged = append(judged, c) })
-	return judged, err
+	if err := b.judge(ctx, func(c *Case) { judged = append(judged, c) }); err != nil {
+		return nil, err
+	}
+	v.noteJudged(reach)
+	return judged, nil
 }
 
 // addIfNeighbour adds a case that may hold up others. It keeps its last answer while its rows stay the same.
@@ -55,22 +62,20 @@ func (b *batch) addIfNeighbour(c *Case) {
 }
 
 // reread assembles the cases anew, with their neighbours.
-func (v *View) reread(ctx context.Context, cases []*Case) (map[dossier.ID]*Case, error) {
-	aggregates := join.Names{}
-	for _, c := range cases {
-		aggregates.Add(c.Aggregate)
+func (v *View) reread(ctx context.Context, cases []*Case, reach reach) (map[dossier.ID]*Case, error) {
+	list := (*queueCache).listAll
+	if v.inWaves {
+		list = func(q *queueCache, ctx context.Context) ([]string, error) {
+			return q.listTail(ctx, reach.rowsIn(q, cases))
+		}
 	}
-	flows := flowsOf(cases)
-	if len(aggregates) > 0 {
-		flows = v.related(flows)
-	}
-	if err := v.updateQueues(ctx, flows); err != nil {
+	if err := v.updateQueues(ctx, reach.flows, list); err != nil {
 		return nil, err
 	}
 	fresh := make(map[dossier.ID]*Case, len(cases))
-	for _, flow := range flows {
+	for _, flow := range reach.flows {
 		own := Filter(cases, func(c *Case) bool { return c.Flow == flow })
-		assembled, err := v.rereadFlow(ctx, flow, own, aggregates)
+		assembled, err := v.rereadFlow(ctx, flow, own, reach)
 		if err != nil {
 			return nil, err
 		}
@@ -82,21 +87,27 @@ func (v *View) reread(ctx context.Context, cases []*Case) (map[dossier.ID]*Case,
 }
 
 // rereadFlow assembles some cases of a flow, the dossiers that share their references, and those of the aggregates.
-func (v *View) rereadFlow(ctx context.Context, flow *Flow, cases []*Case, aggregates join.Names) ([]*Case, error) {
+func (v *View) rereadFlow(ctx context.Context, flow *Flow, cases []*Case, reach reach) ([]*Case, error) {
 	joined := flow.newJoin(len(cases))
-	search := messageSearch{rows: join.Names{}, references: join.Names{}, aggregates: aggregates}
+	search := messageSearch{rows: join.Names{}, references: join.Names{}}
 	for _, c := range cases {
 		joined.Include(c.ID)
 		search.rows.Add(c.Row)
 		search.references.Add(c.Reference)
 	}
-	if err := joined.Read(ctx, "aggregate", aggregates, intentions.Unfinished); err != nil {
-		return nil, err
-	}
-	for id, known := range v.ordered {
-		if known.Flow == flow && known.Open && aggregates[known.Aggregate] {
-			joined.Include(id)
+	for _, known := range reach.neighbours {
+		if known.Flow == flow {
+			joined.Include(known.ID)
+			search.rows.Add(known.Row)
 		}
+	}
+	for _, m := range v.queues.found(flow, reach.newRowsIn) {
+		if reach.aggregates[m.Aggregate] {
+			search.rows.Add(m.Row())
+		}
+	}
+	if err := reach.readIntentions(ctx, flow, joined); err != nil {
+		return nil, err
 	}
 	search.keys = joined.Keys()
 	v.queues.addBundledKeys(flow, search.keys)

@@ -164,7 +164,7 @@ func (s *Sources) sameProvider(flow *Flow) []*Flow {
 
 // updateQueues reads the flows' queues. It also reads those of other flows that may read the same rows, or that
 // ask the same provider and have only messages to show their references.
-func (v *View) updateQueues(ctx context.Context, flows []*Flow) error {
+func (v *View) updateQueues(ctx context.Context, flows []*Flow, list listFunc) error {
 	isRead := func(flow *Flow) bool { return slices.Contains(flows, flow) }
 	for _, other := range v.Flows {
 		showsReferences := other.Records == nil && slices.ContainsFunc(v.sameProvider(other), isRead)
@@ -172,9 +172,9 @@ func (v *View) updateQueues(ctx context.Context, flows []*Flow) error {
 		if isRead(other) || (!showsReferences && !sharesRows) {
 			continue
 		}
-		if err := v.queues.update(ctx, []*Flow{other}, allRows); err != nil && !misconfigured(err) {
+		if err := v.queues.update(ctx, []*Flow{other}, list); err != nil && !misconfigured(err) {
 			return err
 		}
 	}
-	return v.queues.update(ctx, flows, allRows)
+	return v.queues.update(ctx, flows, list)
 }

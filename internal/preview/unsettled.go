@@ -6,7 +6,7 @@ import "context"
 // that may be open or may yet be worked on.
 func (v *View) Unsettled(ctx context.Context, flow *Flow) ([]*Case, error) {
 	flows := v.related([]*Flow{flow})
-	if err := v.queues.update(ctx, flows, allRows); err != nil {
+	if err := v.queues.update(ctx, flows, (*queueCache).listAll); err != nil {
 		return nil, err
 	}
 	var unsettled []*Case

@@ -21,13 +21,16 @@ type View struct {
 	warn       func(string)
 	recall     func(*Case)
 	asksAnyway func(*Case) bool
+	inWaves    bool
 
 	codec    *packed.Codec
 	queues   *queueCaches
 	sessions map[providers.Provider]providers.Session
 	database *databaseClock
 	// ordered keeps the last judgement of dossiers that have an aggregate, for their neighbours' sake.
-	ordered         map[dossier.ID]*Case
+	ordered map[dossier.ID]*Case
+	// judgedWhole holds the aggregates of which a second look has judged every open dossier.
+	judgedWhole     map[flowAggregate]bool
 	warnedOfJournal bool
 }
 
@@ -37,6 +40,12 @@ type Option func(*View)
 // OwnedBy makes the view that of a run, whose open attempts then do not count as another's.
 func OwnedBy(run audit.RunID) Option {
 	return func(v *View) { v.own = run }
+}
+
+// InWaves is for a run that looks again many times, each time at a few dossiers. Such a look then reads only what can
+// bear on them, however long their queue or their aggregate is. Its cases do not know all who wait on them.
+func InWaves() Option {
+	return func(v *View) { v.inWaves = true }
 }
 
 // JournalOptional lets the view go on, after one call of warn, when its role may not read the journal.
@@ -71,6 +80,8 @@ func (s *Sources) View(options ...Option) *View {
 		sessions: map[providers.Provider]providers.Session{},
 		database: &databaseClock{},
 		ordered:  map[dossier.ID]*Case{},
+
+		judgedWhole: map[flowAggregate]bool{},
 	}
 	return empty.With(options...)
 }

@@ -3,6 +3,7 @@ package reconcile
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -17,17 +18,34 @@ import (
 type Work struct {
 	Changes []change.Change
 	Left    []change.Result
+	// bulk holds further changes, which come before these.
+	bulk bulk
 }
 
 func (w *Work) leave(c *preview.Case, action audit.Action, outcome dossier.Outcome, why string) {
 	w.Left = append(w.Left, change.Result{Before: c, After: c, Action: action, Outcome: outcome, Detail: why})
 }
 
+// Len counts the changes.
+func (w Work) Len() int { return len(w.bulk.places) + len(w.Changes) }
+
+// All yields the changes.
+func (w Work) All() iter.Seq[change.Change] {
+	return func(yield func(change.Change) bool) {
+		for _, place := range w.bulk.places {
+			if !yield(w.bulk.change(place)) {
+				return
+			}
+		}
+		slices.Values(w.Changes)(yield)
+	}
+}
+
 // Cases lists the dossiers that would change.
 func (w Work) Cases() []*preview.Case {
-	cases := make([]*preview.Case, len(w.Changes))
-	for i, ch := range w.Changes {
-		cases[i] = ch.Case
+	cases := make([]*preview.Case, 0, w.Len())
+	for ch := range w.All() {
+		cases = append(cases, ch.Case)
 	}
 	return cases
 }
@@ -52,9 +70,13 @@ func Choose(cases []*preview.Case, named []string) Work {
 			work.Changes = append(work.Changes, ch)
 		}
 	}
-	// Statements run in the order of their aggregate.
-	slices.SortStableFunc(work.Changes, func(a, b change.Change) int { return cmp.Compare(a.Case.Sequence, b.Case.Sequence) })
+	sortBySequence(work.Changes)
 	return work
+}
+
+// sortBySequence makes statements run in the order of their aggregate.
+func sortBySequence(changes []change.Change) {
+	slices.SortStableFunc(changes, func(a, b change.Change) int { return cmp.Compare(a.Case.Sequence, b.Case.Sequence) })
 }
 
 func finishWait(c *preview.Case) time.Duration {

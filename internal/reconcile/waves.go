@@ -10,33 +10,38 @@ import (
 	"github.com/reprise/reprise/internal/change"
 )
 
-// maxWave is large because each wave lists the queues twice.
-const maxWave = 5000
+// Two waves run at once, and each holds its dossiers and their messages several times over.
+const (
+	maxWave      = 1000
+	maxWaveBytes = 6 << 20
+)
 
 // Apply makes the changes, and returns why it stopped early, or nil.
 func Apply(ctx context.Context, run *change.Run, work Work) error {
 	for _, left := range work.Left {
 		run.Record(left)
 	}
-	rest, finishing := splitFinishing(work.Changes)
-	if stop := applyLocal(ctx, run, rest); stop != nil {
+	var finishing []change.Change
+	work.Changes, finishing = splitFinishing(work.Changes)
+	if stop := applyLocal(ctx, run, work); stop != nil {
 		return stop
 	}
 	return applyFinishing(ctx, run, finishing)
 }
 
 // applyLocal makes changes that only write to the application's database.
-func applyLocal(ctx context.Context, run *change.Run, changes []change.Change) error {
+func applyLocal(ctx context.Context, run *change.Run, work Work) error {
 	// The server writes one wave while the next is read, unless an aggregate needs them in order.
 	var group errgroup.Group
 	group.SetLimit(2)
-	if slices.ContainsFunc(changes, func(ch change.Change) bool { return ch.Case.Aggregate != "" }) {
+	if slices.ContainsFunc(work.Changes, func(ch change.Change) bool { return ch.Case.Aggregate != "" }) {
 		group.SetLimit(1)
 	}
 	var stopped atomic.Bool
-	for len(changes) > 0 {
-		wave := change.Fit(changes[:min(len(changes), maxWave)])
-		changes = changes[len(wave):]
+	for wave := range change.Waves(work.All(), maxWave, maxWaveBytes) {
+		if stopped.Load() {
+			break
+		}
 		group.Go(func() error {
 			if stopped.Load() {
 				return nil

@@ -3,6 +3,7 @@ package term
 import (
 	"context"
 	"errors"
+	"iter"
 	"maps"
 	"os"
 	"slices"
@@ -43,9 +44,9 @@ func (o *Out) Confirm(ctx context.Context, question string, details ...string) (
 }
 
 // Intents counts a list of changes by what they do.
-func Intents(changes []change.Change) []string {
+func Intents(changes iter.Seq[change.Change]) []string {
 	counts := map[string]int{}
-	for _, ch := range changes {
+	for ch := range changes {
 		if ch.Intent.ExternalID != "" {
 			ch.Intent.ExternalID = "the provider's id"
 		}

@@ -23,12 +23,15 @@ func (r rate) String() string {
 
 func rateLine(work string, ours rate, requests int, command string, peer rate, target float64) line {
 	times := ours.perSecond() / peer.perSecond()
-	n := line{work: work, ours: fmt.Sprintf("%s (CPU %s, %s MiB, %s requests)", ours, seconds(ours.cpu), count(ours.peakMiB), count(requests)),
-		beside: fmt.Sprintf("`%s`: %s", command, peer), result: fmt.Sprintf("%.1f times its rate", times), met: times >= target}
-	if target > 0 {
-		n.target = fmt.Sprint("At least ", target)
+	return line{
+		work: work,
+		ours: fmt.Sprintf("%s (CPU %s, %s MiB, %s requests)",
+			ours, seconds(ours.cpu), count(ours.peakMiB), count(requests)),
+		beside: fmt.Sprintf("`%s`: %s", command, peer),
+		result: fmt.Sprintf("%.1f times its rate", times),
+		target: fmt.Sprint("At least ", target),
+		met:    times >= target,
 	}
-	return n
 }
 
 func replayOutage(l *lab) error {
@@ -50,20 +53,25 @@ func replayOutage(l *lab) error {
 	if err != nil {
 		return err
 	}
-	l.print(rateLine("`replay` with the default waves of 50", ours, requests, "messenger:failed:retry --force", peer, 0))
+	l.print(rateLine("`replay` with the default waves of 50", ours, requests, "messenger:failed:retry --force", peer, 1.5))
 	return nil
 }
 
 // replay sends so many dossiers of a copy of the outage to a worker that answers at once.
 func (o *outage) replay(limit int, flags ...string) (ours rate, requests int, err error) {
 	return o.change(none, limit, func(o *outage, provider *simulator.Simulator) (measurement, error) {
-		stop, err := o.startWorker(provider)
-		if err != nil {
-			return measurement{}, err
-		}
-		m, err := o.reprise(provider, append([]string{"replay", "--limit", strconv.Itoa(limit), "--reason", "benchmark", "--yes"}, flags...)...)
-		return m, errors.Join(err, stop())
+		return o.replayWithWorker(provider, limit, flags...)
 	})
+}
+
+func (o *outage) replayWithWorker(provider *simulator.Simulator, limit int, flags ...string) (measurement, error) {
+	stop, err := o.startWorker(provider)
+	if err != nil {
+		return measurement{}, err
+	}
+	args := []string{"replay", "--limit", strconv.Itoa(limit), "--reason", "benchmark", "--yes"}
+	m, err := o.reprise(provider, append(args, flags...)...)
+	return m, errors.Join(err, stop())
 }
 
 func reconcileOutage(l *lab) error {
@@ -90,7 +98,8 @@ func reconcileOutage(l *lab) error {
 	if err != nil {
 		return err
 	}
-	l.print(rateLine("`reconcile` of converged dossiers", ours, requests, "messenger:failed:remove --force", peer, 3))
+	l.print(rateLine("`reconcile` of converged dossiers", ours, requests, "messenger:failed:remove --force", peer, 3),
+		memoryLine(ours.measurement, 256))
 	return nil
 }
 

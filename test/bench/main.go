@@ -29,6 +29,8 @@ var rows = []row{
 	{"sparse", requestsSparse},
 	{"slow", slowProvider},
 	{"replay", replayOutage},
+	{"backlog", replayInBacklog},
+	{"aggregate", replayInAggregate},
 	{"reconcile", reconcileOutage},
 	{"history", previewHistory},
 	{"show", showClosed},

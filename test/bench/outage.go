@@ -22,6 +22,8 @@ type outage struct {
 	lasted time.Duration
 	// rate is the provider's setting. Most rows lift it.
 	rate int
+	// moreColumns extends the mapping of the intentions.
+	moreColumns string
 }
 
 const (

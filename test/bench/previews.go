@@ -16,7 +16,7 @@ func previewSymfony(l *lab) error {
 	if err != nil {
 		return err
 	}
-	return o.previewBeside("Symfony", "messenger_messages", "length(body)", []string{"messenger:failed:show", "--max=" + strconv.Itoa(o.failed)})
+	return o.previewBeside("Symfony", "messenger_messages", "length(body)", []string{"messenger:failed:show", "--max=" + strconv.Itoa(o.failed)}, 5)
 }
 
 func previewLaravel(l *lab) error {
@@ -25,11 +25,11 @@ func previewLaravel(l *lab) error {
 		return err
 	}
 	defer o.discard()
-	return o.previewBeside("Laravel", "failed_jobs", "length(payload) + length(exception)", []string{"queue:failed"})
+	return o.previewBeside("Laravel", "failed_jobs", "length(payload) + length(exception)", []string{"queue:failed"}, 3)
 }
 
 // previewBeside compares preview with the framework's listing, and with a client that does nothing with the rows.
-func (o *outage) previewBeside(framework, table, rowSize string, listing []string) error {
+func (o *outage) previewBeside(framework, table, rowSize string, listing []string, target float64) error {
 	provider, err := o.provider(threeInTen)
 	if err != nil {
 		return err
@@ -57,18 +57,11 @@ func (o *outage) previewBeside(framework, table, rowSize string, listing []strin
 	faster := ratio(peer.wall, ours.wall)
 	slower := ratio(ours.wall, stream.wall)
 	streamed := line{work: "The same", beside: "pgx, discarding the rows: " + seconds(stream.wall), result: fmt.Sprintf("%.2f times its time", slower)}
-	memory := memoryLine(ours, 128)
-	memory.target = ""
-	if framework == "Symfony" {
-		streamed.target = "At most 1.5"
-		streamed.met = slower <= 1.5
-		memory = memoryLine(ours, 128)
-	}
 	o.print(line{
 		work: fmt.Sprintf("`preview` of %s %s rows of %s KB", count(o.failed), framework, size), ours: fmt.Sprintf("%s, %s requests", ours, count(requests)),
 		beside: fmt.Sprintf("`%s`: %s, %s MiB", listing[0], seconds(peer.wall), count(peer.peakMiB)),
-		result: fmt.Sprintf("%.1f times faster", faster), target: "At least 3", met: faster >= 3,
-	}, streamed, memory, line{work: "The same with `--json`, a line per dossier", ours: each.String(), result: count(each.peakMiB) + " MiB"})
+		result: fmt.Sprintf("%.1f times faster", faster), target: fmt.Sprint("At least ", target), met: faster >= target,
+	}, streamed, memoryLine(ours, 128), line{work: "The same with `--json`, a line per dossier", ours: each.String(), result: count(each.peakMiB) + " MiB"})
 	return nil
 }
 

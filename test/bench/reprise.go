@@ -31,7 +31,7 @@ flows:
       table: idempotency_keys
       columns:
         {key: idempotency_key, state: status, reference: order_ref, amount_minor: amount_cents, currency: currency,
-         external_id: psp_id, created_at: created_at, updated_at: updated_at}
+         external_id: psp_id, created_at: created_at, updated_at: updated_at%s}
       writes:
         succeeded: ["UPDATE orders SET paid = true WHERE ref = @reference"]
         failed_retryable: []
@@ -56,7 +56,7 @@ func (o *outage) repriseCommand(provider *simulator.Simulator, args ...string) (
 	}
 	path := filepath.Join(o.dir, "reprise.yaml")
 	text := fmt.Sprintf(configuration, o.server.URL(o.name), provider.URL, simulator.APIKey, simulator.Account,
-		o.rate, o.app.queue, replay)
+		o.rate, o.moreColumns, o.app.queue, replay)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return nil, err
 	}
