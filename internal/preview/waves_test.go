@@ -118,8 +118,10 @@ func TestAWaveSeesEveryChangeToItsMessagesWithoutListingTheBacklog(t *testing.T)
 		w.expectMessages("k5", 1, 0)
 		w.expectMessages("k4", 1, 0)
 
+		r.exec("DELETE FROM messenger_messages WHERE id = 9")
+		w.expectMessages("k9", 0, 0)
 		r.exec("DELETE FROM messenger_messages")
-		r.addSymfonyRows(r.symfonyRow(-1, "failed", "k6", r.tried)) // as after a counter is set back
+		r.addSymfonyRows(r.symfonyRow(9, "failed", "k6", r.tried)) // as after a counter is set back
 		w.expectMessages("k6", 1, 0)
 	})
 }
