@@ -32,7 +32,7 @@ const FlowUnreadable = "flow-unreadable"
 
 // AlertNames lists the alerts that one reading can judge.
 var AlertNames = []string{DossierOverdue, DoubleEffect, OutboxAgeing, DuplicatesRising, FailureQueueFilling,
-	WebhookContractBreach, ProviderDown, ReconciliationStopped, AuthorisationExpiring}
+	WebhookContractBreach, ProviderDown, ReconciliationStopped, AuthorisationExpiring, SweepFound}
 
 // expiryNotice is how long before an authorisation lapses its alert fires.
 const expiryNotice = 24 * time.Hour

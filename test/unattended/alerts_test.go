@@ -146,6 +146,8 @@ func fireEachAlert(t *testing.T) map[string]string {
 			t.Errorf("%s was posted as %q", c.name, posts)
 		}
 	}
+	scrapes[status.SweepFound] = fireSweepAlert(t)
+	scrapes[status.AuthorisationExpiring] = fireAuthorisationAlert(t)
 	if len(scrapes) != len(status.AlertNames) || len(slack.saying("")) != 2*len(cases) {
 		t.Errorf("%d of %d alerts were tested, with the posts %q", len(scrapes), len(status.AlertNames), slack.saying(""))
 	}
