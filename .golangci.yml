@@ -117,6 +117,7 @@ linters:
             - {pkg: github.com/reprise/reprise/internal/queues/bullmq, desc: only wire imports adapters}
             - {pkg: github.com/reprise/reprise/internal/queues/sidekiq, desc: only wire imports adapters}
             - {pkg: github.com/reprise/reprise/internal/queues/laravel, desc: only wire imports adapters}
+            - {pkg: github.com/reprise/reprise/internal/queues/rabbitmq, desc: only wire imports adapters}
             - {pkg: github.com/reprise/reprise/internal/queues/river, desc: only wire imports adapters}
             - {pkg: github.com/reprise/reprise/internal/queues/symfony, desc: only wire imports adapters}
             - {pkg: github.com/reprise/reprise/internal/queues/table, desc: only wire imports adapters}

@@ -52,6 +52,8 @@ BEGIN
         GRANT INSERT, UPDATE (finished_at, report) ON reprise.runs TO reprise_operator, reprise_serve;
         GRANT INSERT, UPDATE (holder, intent, sent_at, outcome, result, external_id, settled_at, unfinished)
             ON reprise.attempts TO reprise_operator, reprise_serve;
+        GRANT INSERT, DELETE, UPDATE (owed_by) ON reprise.collected TO reprise_operator, reprise_serve;
+        GRANT INSERT, DELETE ON reprise.collections TO reprise_operator, reprise_serve;
         GRANT INSERT ON reprise.halts, reprise.approvals TO reprise_operator;
         GRANT DELETE ON reprise.archive TO reprise_operator; -- purge
         GRANT INSERT, UPDATE ON reprise.look_ups, reprise.rates, reprise.alerts TO reprise_serve;

@@ -96,6 +96,7 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 	page.Result = seen.Result
 	page.View = seen.View
 	page.Halt = seen.Halt
+	page.Uncollected = seen.Uncollected
 	page.Cases = kept
 	written, err := c.writePreview(ctx, o, page)
 	if err != nil {

@@ -51,6 +51,9 @@ type Intent struct {
 	// Via and Sent say how a Send goes, and which message it uses, if any.
 	Via  string `json:"via,omitempty"`
 	Sent *Kept  `json:"sent,omitempty"`
+	// ExpiresAfter is set when the Send is a copy that cannot be seen or taken back. No worker is given it later
+	// than this after the send was marked.
+	ExpiresAfter time.Duration `json:"expires_after,omitempty"`
 	// Finish is the "via" of the flow's finish, when the attempt calls it.
 	Finish string `json:"finish,omitempty"`
 	// Deleted means that the sent message was then seen in no queue, and is being brought back.

@@ -53,7 +53,10 @@ const (
 	Halted      Event = "halted"
 	Unhalted    Event = "unhalted"
 	Approved    Event = "approved"
-	Purged      Event = "purged" // its Archive lists what was erased
+	Purged      Event = "purged"     // its Archive lists what was erased
+	Collecting  Event = "collecting" // announces that messages will be taken from a broker
+	Collected   Event = "collected"  // its Archive lists one batch of them
+	Returning   Event = "returning"  // its Archive lists those that will go back
 )
 
 // Snapshot is a dossier's local and provider state at one moment.

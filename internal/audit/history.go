@@ -93,6 +93,12 @@ func foldTry(h *dossier.History, a *Attempt) {
 	if a.SentAt != nil {
 		h.Sends = append(h.Sends, dossier.Period{From: a.SentAt.UTC(), To: h.LastSend})
 	}
+	if a.Intent.ExpiresAfter > 0 && a.SentAt != nil && a.Outcome != dossier.OutcomeSucceeded {
+		// Even a new failure does not show that this copy has run: it may be that of another.
+		if expires := a.SentAt.Add(a.Intent.ExpiresAfter).UTC(); expires.After(h.CopyExpires) {
+			h.CopyExpires = expires
+		}
+	}
 	h.Replays++
 	h.FinalPattern = a.Result.FinalPattern
 	h.Unfinished = a.Unfinished || h.FinishOwed

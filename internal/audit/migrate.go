@@ -15,7 +15,7 @@ import (
 )
 
 // SchemaVersion is the number of the last migration.
-const SchemaVersion = 2
+const SchemaVersion = 3
 
 // oldestReadable is the oldest schema that can be read, and halted, without an upgrade.
 const oldestReadable = 1

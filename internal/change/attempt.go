@@ -50,6 +50,8 @@ type attempt struct {
 	finished bool
 	// goneSince is when the sent message was first seen in no queue.
 	goneSince time.Time
+	// effectSince is when the effect of a copy was first seen, while the application had not recorded it.
+	effectSince time.Time
 
 	// postponed means that it was skipped only because its turn came too late.
 	postponed bool

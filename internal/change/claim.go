@@ -2,6 +2,7 @@ package change
 
 import (
 	"context"
+	"time"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
@@ -12,7 +13,7 @@ import (
 
 // claim is step 1. It opens one attempt per dossier in the journal, with the before-state and the
 // original bytes of the messages that the change touches.
-func (r *Run) claim(ctx context.Context, attempts wave) error {
+func (r *Run) claim(ctx context.Context, attempts wave, wait time.Duration) error {
 	touchMessages := attempts.where(func(a *attempt) bool { return a.Intent.Close || a.isSend() })
 	archive, gone, err := r.loadFailed(ctx, touchMessages)
 	if err != nil {
@@ -28,6 +29,7 @@ func (r *Run) claim(ctx context.Context, attempts wave) error {
 			a.end(dossier.OutcomeFailed, err.Error())
 		}
 		r.rerouteToBroker(a)
+		r.rerouteToCopy(a, wait)
 	}
 
 	attempts = attempts.in(planned)

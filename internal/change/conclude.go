@@ -21,13 +21,15 @@ const (
 
 // conclude looks at sent attempts, and ends those whose result is known. The last look ends them all.
 func (r *Run) conclude(ctx context.Context, attempts wave, when lookKind) error {
+	// If collecting fails, a new failure stays in the broker, and the next send collects it first.
+	_ = r.collectFor(ctx, attempts)
 	if err := r.view.refresh(ctx, attempts, askProvider); err != nil {
 		return err
 	}
 	var confirmed wave
 	for _, a := range attempts {
 		seen := a.observe(when)
-		if seen.message == vanished && r.mayRunUnseen(a) {
+		if (seen.message == vanished && r.mayRunUnseen(a)) || r.mayBeRecording(a, seen) {
 			seen = seen.asRunning()
 		}
 		a.finished = seen.handlerEndedWell()

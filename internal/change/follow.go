@@ -28,7 +28,7 @@ func (r *Run) follow(ctx context.Context, attempts wave, wait time.Duration) err
 	}
 	uninterrupted := context.WithoutCancel(ctx)
 	r.view.forgetSent(attempts)
-	deadline := r.engine.now().Add(wait)
+	deadline := r.engine.now().Add(followFor(attempts, wait))
 	pace := newFollowPace(r.engine.now())
 	var stop error
 	for len(attempts.in(sent)) > 0 && r.engine.now().Before(deadline) {

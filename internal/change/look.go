@@ -14,7 +14,10 @@ import (
 // lookAgain is step 2. With the claims held, it reads the rows and asks the provider once more, and
 // skips whatever is not as it was.
 func (r *Run) lookAgain(ctx context.Context, attempts wave) error {
-	err := r.view.refresh(ctx, attempts, needsNewAnswer)
+	err := r.collectFor(ctx, attempts.where((*attempt).isSend))
+	if err == nil {
+		err = r.view.refresh(ctx, attempts, needsNewAnswer)
+	}
 	stop := cmp.Or(r.brake(ctx), err)
 	lookEnded := r.engine.now()
 	for _, a := range attempts {

@@ -18,6 +18,8 @@ type observation struct {
 	lastLook bool
 	// resumed means that the effect was done before the send, which was for the rest of the work.
 	resumed bool
+	// sentCopy means that the send was a copy that expires.
+	sentCopy bool
 	// hasIntention is false where the application keeps no record of the dossier.
 	hasIntention bool
 	// becameUnknown means that the application has written the state unknown since the send.
@@ -54,6 +56,7 @@ func (a *attempt) observe(when lookKind) observation {
 		message:       a.locateMessage(),
 		lastLook:      when == lastLook,
 		resumed:       resumes(a.Intent.Before.Code),
+		sentCopy:      a.route.expires,
 		hasIntention:  a.now.Intention != nil,
 		becameUnknown: a.now.State() == dossier.Unknown && !wasUnknown && !a.recovered,
 	}

@@ -135,13 +135,20 @@ var outcomes = []outcomeRow{
 	},
 	{
 		name: "nothing shows yet, and there is time",
-		when: func(o observation) bool { return !o.lastLook && !o.becameUnknown },
+		// A worker that has written unknown may yet retry a copy, or dead-letter it.
+		when: func(o observation) bool { return !o.lastLook && (!o.becameUnknown || o.sentCopy) },
 		then: goes(keepFollowing),
 	},
 	{
 		name: "the provider cannot be asked",
 		when: func(o observation) bool { return o.verdict.Evidence == dossier.Unreachable },
 		then: endsWithVerdict(dossier.OutcomeUnknown),
+	},
+	{
+		name: "nothing shows what became of a copy",
+		when: func(o observation) bool { return o.sentCopy },
+		then: ends(dossier.OutcomeUnknown, "no effect has been seen yet; a hand-back that no worker takes "+
+			"expires when --wait ends, so check that the workers are running"),
 	},
 }
 

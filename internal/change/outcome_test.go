@@ -62,7 +62,9 @@ func TestEachRowOfTheOutcomeTable(t *testing.T) {
 		{"nothing shows yet, and there is time", observation{verdict: unseen, message: vanished, reply: accepted}, keepFollowing, ""},
 		{"nothing shows yet, and there is time", observation{verdict: unseen, message: vanished, reply: Reply{CommandFailed: true}}, keepFollowing, ""},
 		{"nothing shows yet, and there is time", observation{verdict: abandoned}, keepFollowing, ""},
+		{"nothing shows yet, and there is time", observation{verdict: unseen, becameUnknown: true, sentCopy: true}, keepFollowing, ""},
 		{"the provider cannot be asked", observation{verdict: unreachable, lastLook: true}, endAttempt, unknown},
+		{"nothing shows what became of a copy", observation{verdict: unseen, sentCopy: true, lastLook: true}, endAttempt, unknown},
 		{"nothing shows a result", observation{verdict: unseen, reply: accepted, lastLook: true}, endAttempt, unknown},
 		{"nothing shows a result", observation{verdict: unseen, becameUnknown: true}, endAttempt, unknown},
 	}

@@ -70,6 +70,9 @@ func (r *Run) revive(ctx context.Context, orphan *audit.Attempt) *attempt {
 		route:     routes[orphan.Intent.Via],
 		recovered: true,
 	}
+	if a.Intent.ExpiresAfter > 0 {
+		a.route = copyRoute
+	}
 	if a.Intent.Finish != "" && a.SentAt != nil {
 		a.finishCall = maybeSent
 	}

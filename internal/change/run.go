@@ -95,7 +95,7 @@ func (r *Run) Apply(ctx context.Context, changes []Change, limits Limits) ([]Res
 	attempts := r.plan(changes)
 
 	crashPoint("before-claim")
-	if err := r.claim(uninterrupted, attempts.in(planned)); err != nil {
+	if err := r.claim(uninterrupted, attempts.in(planned), limits.Wait); err != nil {
 		return nil, err
 	}
 	crashPoint("after-claim")

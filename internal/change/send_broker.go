@@ -13,8 +13,12 @@ var brokerRoute = &route{newSender: newBrokerSender, handsBack: true, usesMessag
 
 // broker is the writer of the queue that holds the message to send, or nil when that queue is all in SQL.
 func (r *Run) broker(a *attempt) queues.Broker {
-	broker, _ := r.engine.Queues[a.before.Flow.Binding(a.Intent.Sent.Queue)].Writer.(queues.Broker)
+	broker, _ := r.writerOfSent(a).(queues.Broker)
 	return broker
+}
+
+func (r *Run) writerOfSent(a *attempt) queues.Writer {
+	return r.engine.Queues[a.before.Flow.Binding(a.Intent.Sent.Queue)].Writer
 }
 
 // rerouteToBroker picks the route of a hand-back once its message is known. In one queue, some messages
@@ -44,7 +48,11 @@ func (s brokerSender) Prepare(ctx context.Context, t *Tx) error {
 }
 
 func (s brokerSender) Send(ctx context.Context) (Reply, error) {
-	err := s.broker.Publish(ctx, s.attempt.message)
+	return replyOfBroker(s.broker.Publish(ctx, s.attempt.message))
+}
+
+// replyOfBroker reads how a publish ended. Only some errors prove that the workers did not get the message.
+func replyOfBroker(err error) (Reply, error) {
 	if err == nil || isAny(err, queues.ErrChanged, queues.ErrNotSent) {
 		return Reply{}, err
 	}
@@ -86,13 +94,13 @@ func (r *Run) stillQueued(ctx context.Context, a *attempt) (bool, error) {
 // removeAfterCommit has a broker drop a failed message once the transaction has committed. As between two
 // databases, stopping in between leaves a message too many, never one too few.
 func (t *Tx) removeAfterCommit(writer queues.Writer, failed queues.Original) {
-	if broker, isBroker := writer.(queues.Broker); isBroker {
+	if broker, isBroker := writer.(queues.Remover); isBroker {
 		*t.removals = append(*t.removals, removal{broker: broker, failed: failed})
 	}
 }
 
 type removal struct {
-	broker queues.Broker
+	broker queues.Remover
 	failed queues.Original
 }
 

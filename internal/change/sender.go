@@ -47,6 +47,8 @@ type route struct {
 	// usesMessageRow means that the message leaves the failure queue when it is sent. If it is then in
 	// no queue, a worker has finished with it.
 	usesMessageRow bool
+	// expires means that the workers are given a copy, which is dropped or dead-lettered if they do not take it in time.
+	expires bool
 }
 
 // routes gives the route of each "via".

@@ -14,6 +14,9 @@ type Policy struct {
 	QuietPeriod, StaleAfter, ConvergeWithin time.Duration
 	KeyLifetime                             time.Duration // the provider's
 	Retention                               time.Duration // the intentions'
+	// LiveOutOfSight says that a live queue cannot be looked into. A message may then be there for RetryWindow after a try.
+	LiveOutOfSight bool
+	RetryWindow    time.Duration
 	// WritesSucceeded says that the flow may move an intention to succeeded.
 	WritesSucceeded      bool
 	Final, Indeterminate []*regexp.Regexp
@@ -82,6 +85,8 @@ func (f *facts) retryAt(code dossier.Code) time.Time {
 		return f.Clocks.Everywhere(f.quietUntil())
 	case code != dossier.InFlight || len(f.Live) > 0 || f.past.HeldBy != "" || inOtherFlow(f) != "":
 		break
+	case mayBeOutOfSight(f) != "":
+		return f.unseenUntil()
 	case aboutToBeRecorded(f) != "":
 		return f.recordingUntil()
 	default:

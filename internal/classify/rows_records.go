@@ -36,6 +36,7 @@ func inFlight(f *facts) string {
 	}
 	return cmp.Or(
 		inOtherFlow(f),
+		mayBeOutOfSight(f),
 		because(fresh(f.Dossier, f.policy, f.at), "The intention is in progress and not yet stale."),
 		aboutToBeRecorded(f))
 }

@@ -24,6 +24,8 @@ type History struct {
 	Replays int
 	// LastSend is the latest moment of reprise's own tries.
 	LastSend time.Time
+	// CopyExpires is when no copy that reprise has handed back can be waiting any more, in a broker that does not show it.
+	CopyExpires time.Time
 	// Unfinished means that the last send did not end succeeded, and nothing has converged since.
 	Unfinished bool
 	// EndedUnknown means that some send ended unknown.

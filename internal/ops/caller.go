@@ -16,6 +16,7 @@ type Command string
 const (
 	Approve   Command = "approve"
 	Arbitrate Command = "arbitrate"
+	Collect   Command = "collect"
 	Halt      Command = "halt"
 	Purge     Command = "purge"
 	Reconcile Command = "reconcile"
@@ -25,7 +26,7 @@ const (
 )
 
 // NeedsReason is false of the commands that only apply standing rules, and so may run from cron.
-func (c Command) NeedsReason() bool { return c != Reconcile && c != Purge }
+func (c Command) NeedsReason() bool { return c != Reconcile && c != Purge && c != Collect }
 
 // placeholderReason is what the commands that reprise suggests have in place of a reason.
 const placeholderReason = "…"

@@ -36,6 +36,8 @@ type Preview struct {
 	View *preview.View
 	// Halt is nil while sending is allowed.
 	Halt *audit.Halt
+	// Uncollected counts the failed messages that are still in a broker.
+	Uncollected []preview.Uncollected
 	Gaps
 }
 
@@ -66,7 +68,12 @@ func (o *Ops) preview(ctx context.Context, view *preview.View, r PreviewRequest)
 	if err := view.AddKitStrays(ctx, o.app.Config, result); err != nil {
 		return nil, err
 	}
-	return &Preview{Result: result, View: view, Halt: halt, Gaps: Gaps{BrokenFlows: broken, Hidden: view.Hidden}}, nil
+	uncollected, err := preview.Backlog(ctx, result.Flows)
+	if err != nil {
+		return nil, err
+	}
+	gaps := Gaps{BrokenFlows: broken, Hidden: view.Hidden}
+	return &Preview{Result: result, View: view, Halt: halt, Uncollected: uncollected, Gaps: gaps}, nil
 }
 
 // ShowRequest asks for one dossier, open or closed.

@@ -27,6 +27,9 @@ func (o *Ops) PrepareReconcile(ctx context.Context, r ReconcileRequest) (*Prepar
 	if err != nil {
 		return nil, err
 	}
+	if err := o.warnOfBacklog(ctx, r.Caller, r.Selection.Flows); err != nil {
+		return nil, err
+	}
 	view := o.viewFor(r.Caller)
 	selection, broken := view.UsableFlows(ctx, r.Selection)
 	cases, result, err := view.List(ctx, selection)
@@ -90,6 +93,9 @@ func (o *Ops) ReconcilePass(ctx context.Context, r ReconcileRequest, progress fu
 	}
 	engine, err := o.begin(ctx, Reconcile, r.Caller, r.Selection.Flows...)
 	if err != nil {
+		return change.Report{}, err
+	}
+	if err := o.collectFirst(ctx, r.Caller, r.Selection.Flows); err != nil {
 		return change.Report{}, err
 	}
 	view := o.viewFor(r.Caller)

@@ -87,6 +87,9 @@ func (o *Ops) PrepareReplay(ctx context.Context, r ReplayRequest) (*Prepared, er
 			return nil, err
 		}
 	}
+	if err := o.collectFirst(ctx, r.Caller, r.Selection.Flows); err != nil {
+		return nil, err
+	}
 	view := o.viewFor(r.Caller)
 	pool, err := o.candidates(ctx, view, r)
 	if err != nil {

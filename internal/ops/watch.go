@@ -67,6 +67,9 @@ func (w *Watch) Each(ctx context.Context, visit func(*preview.Case), warn func(s
 	if err := w.loadStored(ctx); err != nil {
 		return nil, err
 	}
+	if err := w.ops.warnOfBacklog(ctx, Caller{Warn: warn}, nil); err != nil {
+		return nil, err
+	}
 	view := w.ops.lookingView(warn).With(preview.AnswersFrom(w.recall), preview.AskingIf(w.lacksAnswer))
 	return w.ops.preview(ctx, view, PreviewRequest{Visit: func(c *preview.Case) {
 		w.remember(c)

@@ -21,12 +21,17 @@ var ErrBrokerUnreadable = errors.New("the broker cannot be read")
 // TakeBack and Restore write to the broker at once. That is safe without a commit: the message is in the
 // archive, and a spare failed copy does no harm.
 type Broker interface {
-	Writer
+	Remover
 	// Publishes reports whether this message reaches the workers by Publish, rather than by Requeue's commit.
 	Publishes(failed Original) bool
 	// Publish gives the message to the workers, and removes it from a failure queue that is in a broker.
 	Publish(ctx context.Context, failed Original) error
-	// Remove takes the message out of a failure queue that is in a broker, and does nothing to one in SQL.
-	// It follows Close, and a Requeue that has no Publish.
+}
+
+// Remover is a Writer whose failure queue may be outside its database, so that Close only checks the message.
+type Remover interface {
+	Writer
+	// Remove takes the message out of such a failure queue, and does nothing to one in the database.
+	// It follows Close, and a Requeue whose commit is the hand-back.
 	Remove(ctx context.Context, failed Original) error
 }

@@ -19,6 +19,8 @@ type Type struct {
 	Open func(options config.Block, env Env) (Queue, error)
 	// Detect finds this kind of queue in the application's database, for init.
 	Detect Detector
+	// Example is a block on one line, for a queue that is in no table. init shows it when it finds no queue.
+	Example string
 	// Internal says that reprise itself configures this queue, so users are not offered it.
 	Internal bool
 }
@@ -32,6 +34,8 @@ type Env struct {
 	// Dir is the configuration's folder, against which relative paths are read.
 	Dir   string
 	Clock clock.Clock
+	// Letters is where collected messages are. Only a Writer may change it.
+	Letters LetterTable
 }
 
 // Queue is a configured queue.
@@ -51,6 +55,10 @@ type Capabilities struct {
 	HiddenFor time.Duration
 	// CanTakeBack says that Writer.TakeBack can undo a hand-back that no worker has had.
 	CanTakeBack bool
+	// ExpiresHandBacks says that the Writer is a Copier, and that some live messages are out of sight. RetryWindow
+	// is then how long after a try the application may still try again by itself.
+	ExpiresHandBacks bool
+	RetryWindow      time.Duration
 	// CountsTries says that Row.Tries counts every try of a failed message.
 	CountsTries bool
 }
@@ -71,6 +79,8 @@ type Description struct {
 	WrongZone string
 	// CheckWrites returns nil when reprise may change the part of the queue that is in a broker. It writes nothing.
 	CheckWrites func(ctx context.Context) error
+	// Backlogs are the queues whose messages the Reader sees only once they are collected.
+	Backlogs []Backlog
 	// Doubt says what a reading that has just been made could not confirm about the settings, or returns nil.
 	Doubt func() *Doubt
 	// LostErrors is the fix when failed messages store fewer errors than they had tries.

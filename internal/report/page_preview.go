@@ -44,6 +44,9 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	for _, e := range errors.Commonest(5) {
 		out.Errors = append(out.Errors, counted{e.Count, e.Error})
 	}
+	for _, waiting := range p.Uncollected {
+		out.Strays = append(out.Strays, counted{waiting.Count, "not collected, still in " + waiting.Queue})
+	}
 	for _, stray := range p.Strays[:min(len(p.Strays), PageRows)] {
 		out.Strays = append(out.Strays, counted{stray.Count, stray.Type + " in " + stray.Queue})
 	}

@@ -18,8 +18,9 @@ type Preview struct {
 	// Limit bounds the dossiers listed, per flow in a table. Totals count everything.
 	Limit int
 	// Selection repeats the selection flags other than --flow, each after a space.
-	Selection string
-	Halt      *audit.Halt
+	Selection   string
+	Halt        *audit.Halt
+	Uncollected []preview.Uncollected
 
 	// digests has one for each flow, or in JSON one under nil for all.
 	digests map[*preview.Flow]*Digest
@@ -71,13 +72,17 @@ func PreviewJSON(w io.Writer, p Preview) {
 	Line(w, struct {
 		Type string `json:"type"`
 		tally
-		Dossiers int                  `json:"dossiers"`
-		Groups   []audit.Group        `json:"groups"`
-		Errors   []preview.ErrorCount `json:"errors"`
-		NoFlow   []preview.Stray      `json:"no_flow"`
-		Requests map[string]int       `json:"requests"`
-		Halt     *audit.Halt          `json:"halt,omitempty"`
-	}{"summary", tallyOf(groups), all.Count, groups, all.errors.Commonest(commonErrors), p.Strays, requests, p.Halt})
+		Dossiers int                   `json:"dossiers"`
+		Groups   []audit.Group         `json:"groups"`
+		Errors   []preview.ErrorCount  `json:"errors"`
+		NoFlow   []preview.Stray       `json:"no_flow"`
+		Requests map[string]int        `json:"requests"`
+		Halt     *audit.Halt           `json:"halt,omitempty"`
+		Backlog  []preview.Uncollected `json:"not_collected,omitempty"`
+	}{
+		"summary", tallyOf(groups), all.Count, groups, all.errors.Commonest(commonErrors), p.Strays, requests, p.Halt,
+		p.Uncollected,
+	})
 }
 
 // Add takes in one case, for a table.

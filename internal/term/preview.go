@@ -48,6 +48,7 @@ func (o *Out) Preview(p report.Preview) {
 		o.Printf("\n%s\n", Bold(title))
 		o.Table([]string{">COUNT", "TYPE", "QUEUE"}, rows)
 	}
+	o.backlog(p.Uncollected)
 	if p.Halt != nil {
 		o.Paragraph(report.HaltNotice(p.Halt) + ".")
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/queues"
 	"github.com/reprise/reprise/internal/queues/bullmq"
 	"github.com/reprise/reprise/internal/queues/laravel"
+	"github.com/reprise/reprise/internal/queues/rabbitmq"
 	"github.com/reprise/reprise/internal/queues/river"
 	"github.com/reprise/reprise/internal/queues/sidekiq"
 	"github.com/reprise/reprise/internal/queues/symfony"
@@ -43,6 +44,7 @@ func BuiltIn() Adapters {
 			river.Type,
 			sidekiq.Type,
 			bullmq.Type,
+			rabbitmq.Type,
 			kit.Outbox,
 			table.Type, // last: it takes any table with a likely name
 		},

@@ -34,7 +34,7 @@ func (a *App) queue(configured config.Queue) (openQueue, error) {
 	if err != nil {
 		return openQueue{}, err
 	}
-	env := queues.Env{DB: db.ReadOnly(), Zone: zone, Dir: a.Config.Dir, Clock: a.Sources.Clock}
+	env := queues.Env{DB: db.ReadOnly(), Zone: zone, Dir: a.Config.Dir, Clock: a.Sources.Clock, Letters: a.engine.Journal}
 	queue, err := kind.Open(configured.Options, env)
 	if err != nil {
 		return openQueue{}, err
@@ -66,8 +66,38 @@ func (a *App) bind(flow *preview.Flow, queue config.Queue) error {
 				`list under "messages" the types that each queue is for`, other.Flow.Name, other.Name)
 		}
 	}
+	if err := a.checkOutOfSight(binding); err != nil {
+		return err
+	}
+	if opened.ExpiresHandBacks {
+		flow.Policy.LiveOutOfSight = true
+		flow.Policy.RetryWindow = max(flow.Policy.RetryWindow, opened.RetryWindow)
+	}
 	flow.Bindings = append(flow.Bindings, binding)
 	a.engine.Queues[binding] = change.Queue{DB: opened.db, Writer: opened.Writer}
+	return nil
+}
+
+// checkOutOfSight refuses what cannot work with a broker that cannot be looked into.
+func (a *App) checkOutOfSight(binding *preview.Binding) error {
+	flow := binding.Flow
+	if binding.Description.ExpiresHandBacks && flow.Policy.ViaQueue && flow.Finish.Via == config.ViaReplay {
+		return flow.Source.At("finish").Fault("RabbitMQ does not show when a handler has ended, so a replay cannot finish",
+			`finish with "via: http" or "via: command"`)
+	}
+	for other := range a.engine.Queues {
+		for _, theirs := range other.Description.Backlogs {
+			clashes := func(ours queues.Backlog) bool {
+				return ours.Source() == theirs.Source() && ours.Broker() != theirs.Broker()
+			}
+			if slices.ContainsFunc(binding.Description.Backlogs, clashes) {
+				return binding.Source.Fault(
+					fmt.Sprintf("flow %s collects a queue %s from another broker, and the journal could not tell them apart",
+						other.Flow.Name, theirs.Name()),
+					"give one broker the same host everywhere, or rename one of the two queues")
+			}
+		}
+	}
 	return nil
 }
 

@@ -21,9 +21,11 @@ var (
 	// convergePoints need a shop that charges and does not record it.
 	convergePoints = []string{"after-amend", "before-commit:2", "after-commit:2", "after-converge"}
 	recoveryPoints = []string{"recovery-adopted", "recovery-before-settle", "before-finish"}
-	takeBackPoint  = "after-take-back"
-	restorePoint   = "after-restore"
-	allPoints      = slices.Concat(replayPoints, reconcilePoints, convergePoints, recoveryPoints, finishPoints, []string{takeBackPoint, restorePoint})
+	// collectPoints need dead letters in RabbitMQ.
+	collectPoints = []string{"collect-received", "collect-stored", "collect-acknowledged", "collect-returned"}
+	takeBackPoint = "after-take-back"
+	restorePoint  = "after-restore"
+	allPoints     = slices.Concat(replayPoints, reconcilePoints, convergePoints, recoveryPoints, finishPoints, []string{takeBackPoint, restorePoint})
 )
 
 func TestEveryCrashPointIsTried(t *testing.T) {
@@ -47,7 +49,7 @@ func TestEveryCrashPointIsTried(t *testing.T) {
 			found++
 			name := string(match[1])
 			isThisPoint := func(point string) bool { return strings.HasPrefix(point+":", name+":") }
-			if !slices.ContainsFunc(allPoints, isThisPoint) {
+			if !slices.ContainsFunc(slices.Concat(allPoints, collectPoints), isThisPoint) {
 				t.Errorf("%s has the crash point %s, which no scenario tries", file, name)
 			}
 		}

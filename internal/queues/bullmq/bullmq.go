@@ -17,7 +17,12 @@ import (
 )
 
 // Type describes "type: bullmq".
-var Type = queues.Type{Name: "bullmq", Options: Options{}, Open: openQueue}
+var Type = queues.Type{
+	Name:    "bullmq",
+	Options: Options{},
+	Open:    openQueue,
+	Example: `{type: bullmq, url: "${REDIS_URL}", queue: payments, fields: {key: key}}`,
+}
 
 // Options are the keys of a "type: bullmq" queue.
 type Options struct {

@@ -14,7 +14,12 @@ import (
 )
 
 // Type describes "type: sidekiq".
-var Type = queues.Type{Name: "sidekiq", Options: Options{}, Open: openQueue}
+var Type = queues.Type{
+	Name:    "sidekiq",
+	Options: Options{},
+	Open:    openQueue,
+	Example: `{type: sidekiq, url: "${REDIS_URL}", messages: [ChargeJob], fields: {key: args.0}}`,
+}
 
 // Options are the keys of a "type: sidekiq" queue.
 type Options struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -13,16 +14,29 @@ import (
 	"github.com/reprise/reprise/internal/sqldb"
 )
 
-// mixed is the Writer of a queue that has transports on Redis. A message that goes from a table to a table is
-// left to the queue itself.
+// mixed is the Writer of a queue that has transports on Redis or RabbitMQ. A message that goes from a table to a
+// table is left to the queue itself.
 type mixed struct{ *queue }
 
 var errUnknownTransport = errors.New(`the archived message is from a transport that is no longer under "failed"`)
 
-// failureStream gives the stream that holds a failed message, or nil when that is in a table.
-func (q mixed) failureStream(failed queues.Original) (*stream, error) {
+// failureStore is a failure transport that is outside the queue's database: a stream, or collected letters.
+// Its methods return ErrChanged as those of a queues.Writer do.
+type failureStore interface {
+	Check(ctx context.Context, failed queues.Original) error
+	Remove(ctx context.Context, failed queues.Original) error
+	Restore(ctx context.Context, failed queues.Original) (queues.Original, error)
+}
+
+// storeOf gives the store that holds a failed message, or nil when that is in a table.
+func (q mixed) storeOf(failed queues.Original) (failureStore, error) {
+	for _, dead := range q.deadLetters {
+		if dead.Holds(failed) {
+			return dead, nil
+		}
+	}
 	if !redisqueue.InRedis(failed) {
-		if q.failed == nil {
+		if _, collected := queues.LetterOf(failed); collected || q.failed == nil {
 			return nil, errUnknownTransport
 		}
 		return nil, nil
@@ -35,19 +49,19 @@ func (q mixed) failureStream(failed queues.Original) (*stream, error) {
 	return nil, errUnknownTransport
 }
 
-// route is a message's way back to its workers. from and to.stream are nil where that end is a table.
+// route is a message's way back to its workers. from is nil for a message that is in a table.
 type route struct {
-	from *stream
+	from failureStore
 	to   transport
 	// encoded holds the body and the headers that the workers must find, and content is their form in to.stream.
 	encoded queues.Original
 	content []byte
 }
 
-func (r route) allInSQL() bool { return r.from == nil && r.to.stream == nil }
+func (r route) allInSQL() bool { return r.from == nil && r.to.inSQL() }
 
 func (q mixed) routeOf(failed queues.Original) (r route, err error) {
-	r.from, err = q.failureStream(failed)
+	r.from, err = q.storeOf(failed)
 	if err != nil {
 		return r, err
 	}
@@ -61,23 +75,23 @@ func (q mixed) routeOf(failed queues.Original) (r route, err error) {
 
 // Close removes a failed row, or checks an entry that Remove will remove.
 func (q mixed) Close(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
-	from, err := q.failureStream(failed)
+	from, err := q.storeOf(failed)
 	switch {
 	case err != nil:
 		return err
 	case from == nil:
 		return q.queue.Close(ctx, tx, failed)
 	}
-	return from.check(ctx, failed)
+	return from.Check(ctx, failed)
 }
 
 // Remove implements queues.Broker.
 func (q mixed) Remove(ctx context.Context, failed queues.Original) error {
-	from, err := q.failureStream(failed)
+	from, err := q.storeOf(failed)
 	if err != nil || from == nil {
 		return err
 	}
-	return from.remove(ctx, failed)
+	return from.Remove(ctx, failed)
 }
 
 // Requeue does the part of a hand-back that is in SQL.
@@ -88,6 +102,12 @@ func (q mixed) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original)
 	}
 	if r.allInSQL() {
 		return q.queue.Requeue(ctx, tx, failed)
+	}
+	switch {
+	case r.to.amqp != nil && r.from == nil:
+		return q.failed.Guard(ctx, tx, failed, sqlqueue.Failed)
+	case r.to.amqp != nil:
+		return r.from.Check(ctx, failed)
 	}
 	if err := q.Close(ctx, tx, failed); err != nil || r.to.stream != nil {
 		return err
@@ -121,14 +141,42 @@ func (q mixed) Publish(ctx context.Context, failed queues.Original) error {
 	case r.from == nil:
 		return r.to.stream.add(ctx, r.content)
 	}
-	return r.from.moveTo(ctx, r.to.stream, failed, r.content)
+	return moveToStream(ctx, r.from, r.to.stream, failed, r.content)
+}
+
+// Copies implements queues.Copier.
+func (q mixed) Copies(failed queues.Original) bool {
+	r, _ := q.routeOf(failed)
+	return r.to.amqp != nil
+}
+
+// PublishCopy implements queues.Copier.
+func (q mixed) PublishCopy(ctx context.Context, failed queues.Original, expires time.Time) error {
+	r, err := q.routeOf(failed)
+	if err != nil {
+		return fmt.Errorf("%w: %w", queues.ErrNotSent, err)
+	}
+	m, err := amqpMessage(failed, r.encoded)
+	if err != nil {
+		return fmt.Errorf("%w: %w", queues.ErrNotSent, err)
+	}
+	return r.to.amqp.HandBack(ctx, m, expires)
+}
+
+// DeadLetterQueues implements queues.Collector.
+func (q mixed) DeadLetterQueues() []queues.DeadLetterQueue {
+	var all []queues.DeadLetterQueue
+	for _, dead := range q.deadLetters {
+		all = append(all, dead)
+	}
+	return all
 }
 
 // TakeBack undoes a hand-back that no worker has been given.
 func (q mixed) TakeBack(ctx context.Context, tx sqldb.Tx, failed, live queues.Original) (bool, error) {
 	r, err := q.routeOf(failed)
-	if err != nil {
-		return false, nil //nolint:nilerr // such a message was never handed back
+	if err != nil || r.to.amqp != nil {
+		return false, nil //nolint:nilerr // such a message was never handed back, or its copy expires instead
 	}
 	if r.allInSQL() {
 		return q.queue.TakeBack(ctx, tx, failed, live)
@@ -151,7 +199,7 @@ func (q mixed) removeHandBack(ctx context.Context, tx sqldb.Tx, r route, live qu
 		if !waitsThere || !bytes.Equal(live.Get("message"), r.content) {
 			return false, nil
 		}
-		return redisqueue.Taken(to.remove(ctx, live))
+		return redisqueue.Taken(to.Remove(ctx, live))
 	}
 	if !sqlqueue.Same(r.liveRow(), live, "body", "headers", "queue_name") {
 		return false, nil
@@ -165,12 +213,12 @@ func (q mixed) removeHandBack(ctx context.Context, tx sqldb.Tx, r route, live qu
 
 // Restore puts an archived message back in its failure transport.
 func (q mixed) Restore(ctx context.Context, tx sqldb.Tx, failed queues.Original) (queues.Original, error) {
-	from, err := q.failureStream(failed)
+	from, err := q.storeOf(failed)
 	switch {
 	case err != nil:
 		return nil, err
 	case from == nil:
 		return q.queue.Restore(ctx, tx, failed)
 	}
-	return from.restore(ctx, failed)
+	return from.Restore(ctx, failed)
 }

@@ -52,8 +52,7 @@ type envelope interface {
 func openEnvelope(document *phpser.Document, row queues.Original) (opened envelope, class string, err error) {
 	headers, err := jsondoc.Parse(row.Get("headers"))
 	body := row.Get("body")
-	// The second prefix is the first in base64.
-	if bytes.HasPrefix(body, []byte("O:")) || bytes.HasPrefix(body, []byte("Tzo")) {
+	if isSerializedByPHP(body) {
 		return openPHP(document, body, headers)
 	}
 	if err != nil {
@@ -62,11 +61,17 @@ func openEnvelope(document *phpser.Document, row queues.Original) (opened envelo
 	return openJSON(body, headers)
 }
 
+func isSerializedByPHP(body []byte) bool {
+	// The second prefix is the first in base64.
+	return bytes.HasPrefix(body, []byte("O:")) || bytes.HasPrefix(body, []byte("Tzo"))
+}
+
 func (q *queue) newDecoder() queues.Decoder {
 	document := new(phpser.Document)
 	return func(row *queues.Row, original queues.Original) error {
 		inRedis := redisqueue.InRedis(original)
-		if !inRedis {
+		letter, collected := queues.LetterOf(original)
+		if !inRedis && !collected {
 			row.HeldSince = q.heldSince(original)
 			if err := sqlqueue.ReadFailedAt(row, original, "created_at", q.zone, q.block); err != nil {
 				return err
@@ -77,6 +82,9 @@ func (q *queue) newDecoder() queues.Decoder {
 		}
 		if inRedis && row.Failed() {
 			row.FailedAt = failedInStream(row.FailedAt, original)
+		}
+		if collected {
+			row.FailedAt = failedBefore(letter.CollectedAt.UTC(), row.FailedAt)
 		}
 		return nil
 	}
@@ -119,7 +127,7 @@ func (q *queue) destination(opened envelope) (transport, error) {
 	}
 	to, mapped := q.transports[name]
 	if !mapped {
-		return to, fmt.Errorf(`transport %.100q is not under "transports"; add it with its queue_name or its Redis DSN, `+
+		return to, fmt.Errorf(`transport %.100q is not under "transports"; add it with its queue_name or its DSN, `+
 			`or use "via: command" if it is on another broker`, name)
 	}
 	return to, nil

@@ -51,7 +51,7 @@ func propose(ctx context.Context, db sqldb.Querier, table, liveTable string) que
 		},
 		WriteLive: func(page *form.Page, seen queues.SeenOrigins, replays bool) {
 			page.Comment(`Each Doctrine transport, with its queue_name: "default", unless its DSN sets one. ` +
-				"For one on Redis, give its DSN; leave out those on another broker.")
+				"For one on Redis or RabbitMQ, give its DSN; leave out those on another broker.")
 			line := "transports: " + likelyTransports(seen.InQueue, live)
 			if !replays {
 				line = "# " + line

@@ -8,14 +8,19 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/queues/amqpqueue"
 	"github.com/reprise/reprise/internal/queues/redisqueue"
 )
 
-// transport is where one of Messenger's transports keeps its messages: under a queue_name, or in a stream.
+// transport is where one of Messenger's transports keeps its messages: under a queue_name, in a stream, or in
+// a queue of RabbitMQ.
 type transport struct {
 	queueName string
 	stream    *stream
+	amqp      *amqpqueue.Queue
 }
+
+func (t transport) inSQL() bool { return t.stream == nil && t.amqp == nil }
 
 // parseTransport reads a value of "failed" or of "transports": a queue_name, or a DSN. table is where a
 // Doctrine transport is expected. Errors never quote the DSN.
@@ -33,8 +38,11 @@ func parseTransport(text, table, dir string, at config.Block) (transport, error)
 	case scheme == "redis", scheme == "rediss":
 		stream, err := openStream(text, dir, at)
 		return transport{stream: stream}, err
+	case scheme == "amqp", scheme == "amqps":
+		queue, err := openAMQP(text, dir, at)
+		return transport{amqp: queue}, err
 	}
-	return transport{}, at.Errorf(`only doctrine://, redis:// and rediss:// transports can be read; ` +
+	return transport{}, at.Errorf(`only Doctrine, Redis and AMQP transports can be read; ` +
 		`leave this one out, and replay its messages with "via: command"`)
 }
 

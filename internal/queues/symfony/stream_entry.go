@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/queues/amqpqueue"
 	"github.com/reprise/reprise/internal/queues/jsondoc"
 	"github.com/reprise/reprise/internal/queues/phpser"
 	"github.com/reprise/reprise/internal/queues/redisqueue"
@@ -17,6 +18,10 @@ import (
 // encodedOf gives a message's body and headers as a Doctrine row has them, wherever it is stored. In
 // Redis they are one JSON object, which phpredis may have wrapped in a PHP string.
 func encodedOf(stored queues.Original) (queues.Original, error) {
+	if letter, collected := queues.LetterOf(stored); collected {
+		m, err := amqpqueue.Open(letter)
+		return encodedOfMessage(m), err
+	}
 	if !redisqueue.InRedis(stored) {
 		return stored, nil
 	}
@@ -67,7 +72,11 @@ func failedInStream(stamped time.Time, stored queues.Original) time.Time {
 		text = string(due) + "-0"
 	}
 	id, _ := parseEntryID(text)
-	added := time.UnixMilli(int64(id[0])).UTC()
+	return failedBefore(time.UnixMilli(int64(id[0])).UTC(), stamped)
+}
+
+// failedBefore is the latest moment of a failure, given when its message was added to a store and its stamp's date.
+func failedBefore(added, stamped time.Time) time.Time {
 	latest := stamped
 	if stamped.Nanosecond() == 0 {
 		latest = stamped.Add(time.Second)

@@ -69,8 +69,8 @@ func (s *stream) arguments(stored queues.Original) []any {
 	return []any{s.group, stored.Get("id"), stored.Get("deliveries"), stored.Get("message"), stored.Get("due")}
 }
 
-// check returns ErrChanged unless the message is as it was read. It writes nothing.
-func (s *stream) check(ctx context.Context, stored queues.Original) error {
+// Check returns ErrChanged unless the message is as it was read. It writes nothing.
+func (s *stream) Check(ctx context.Context, stored queues.Original) error {
 	same := false
 	err := s.Load(ctx, []string{string(stored.Get(redisqueue.RowCell))}, func(m redisqueue.Message) error {
 		same = m.Original.Equal(stored)
@@ -82,7 +82,8 @@ func (s *stream) check(ctx context.Context, stored queues.Original) error {
 	return err
 }
 
-func (s *stream) remove(ctx context.Context, stored queues.Original) error {
+// Remove implements failureStore.
+func (s *stream) Remove(ctx context.Context, stored queues.Original) error {
 	_, err := s.server.Change(ctx, removeScript, s.keys(), s.arguments(stored)...)
 	return err
 }
@@ -92,14 +93,14 @@ func (s *stream) add(ctx context.Context, content []byte) error {
 	return err
 }
 
-// moveTo removes a failed message and adds its hand-back to a live stream: in one script, if one can reach both.
-func (s *stream) moveTo(ctx context.Context, live *stream, failed queues.Original, content []byte) error {
-	if s.server.Same(live.server) {
+// moveToStream removes a failed message and adds its hand-back to a live stream: in one script, if one can reach both.
+func moveToStream(ctx context.Context, from failureStore, live *stream, failed queues.Original, content []byte) error {
+	if s, inRedis := from.(*stream); inRedis && s.server.Same(live.server) {
 		_, err := s.server.Change(ctx, moveScript, append(s.keys(), live.key()), append(s.arguments(failed), content)...)
 		return err
 	}
 	// Removing first is what keeps two hand-backs apart. Until the second write, the message is only in the archive.
-	err := s.remove(ctx, failed)
+	err := from.Remove(ctx, failed)
 	switch {
 	case errors.Is(err, queues.ErrChanged), errors.Is(err, queues.ErrNotSent):
 		return err
@@ -109,8 +110,8 @@ func (s *stream) moveTo(ctx context.Context, live *stream, failed queues.Origina
 	return live.add(ctx, content)
 }
 
-// restore returns the message as it then stands.
-func (s *stream) restore(ctx context.Context, failed queues.Original) (queues.Original, error) {
+// Restore returns the message as it then stands.
+func (s *stream) Restore(ctx context.Context, failed queues.Original) (queues.Original, error) {
 	id, err := s.server.Change(ctx, restoreScript, s.keys(), s.arguments(failed)...)
 	if err != nil || id == "" {
 		return failed, err

@@ -1,4 +1,4 @@
-// Package symfony reads and changes Symfony Messenger's Doctrine and Redis transports, in any mix.
+// Package symfony reads and changes Symfony Messenger's Doctrine, Redis and AMQP transports, in any mix.
 package symfony
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/queues/amqpqueue"
 	"github.com/reprise/reprise/internal/queues/redisqueue"
 	"github.com/reprise/reprise/internal/queues/sqlqueue"
 	"github.com/reprise/reprise/internal/sqldb"
@@ -26,6 +27,8 @@ type Options struct {
 	// Transports gives each transport's queue_name or DSN.
 	// A message from another transport cannot be handed back.
 	Transports map[string]string `yaml:"transports"`
+	// RetryWindow is how long after a try an AMQP transport's workers may still try again. Default 5m.
+	RetryWindow config.Duration `yaml:"retry_window"`
 }
 
 // handledAt is the delivered_at with which MySQL keeps a row that a worker has finished.
@@ -37,12 +40,14 @@ type queue struct {
 	zone  *time.Location
 	block config.Block
 
-	// failedNames and failureStreams are the failure transports in the table and on Redis.
+	// failedNames, failureStreams and deadLetters are the failure transports in the table, on Redis and on RabbitMQ.
 	failedNames    []string
 	failureStreams []*stream
-	// transports are the others, by name, and liveStreams those of them that are on Redis.
+	deadLetters    []*amqpqueue.DeadLetters
+	// transports are the others, by name, and liveStreams and liveAMQP those of them that are in a broker.
 	transports  map[string]transport
 	liveStreams []*stream
+	liveAMQP    []amqpqueue.Queue
 	// failed and live are the same source unless LiveTable is another table. Each is nil when no transport needs it.
 	failed, live *sqlqueue.Source
 }
@@ -50,6 +55,7 @@ type queue struct {
 // newQueue checks the options. It does not connect.
 func newQueue(options config.Block, env queues.Env) (*queue, error) {
 	q := &queue{db: env.DB, zone: env.Zone, block: options, transports: map[string]transport{}}
+	q.RetryWindow = config.Duration(defaultRetryWindow)
 	if err := options.Decode(&q.Options); err != nil {
 		return nil, err
 	}
@@ -59,7 +65,7 @@ func newQueue(options config.Block, env queues.Env) (*queue, error) {
 		q.Failed = config.Strings{"failed"}
 	}
 	for _, text := range q.Failed {
-		if err := q.addFailureTransport(text, env.Dir); err != nil {
+		if err := q.addFailureTransport(text, env); err != nil {
 			return nil, err
 		}
 	}
@@ -72,11 +78,20 @@ func newQueue(options config.Block, env queues.Env) (*queue, error) {
 	return q, nil
 }
 
-func (q *queue) addFailureTransport(text, dir string) error {
+func (q *queue) addFailureTransport(text string, env queues.Env) error {
 	at := q.block.At("failed")
-	parsed, err := parseTransport(text, q.Table, dir, at)
+	parsed, err := parseTransport(text, q.Table, env.Dir, at)
 	if err != nil {
 		return err
+	}
+	if parsed.amqp != nil {
+		dead := parsed.amqp.CollectedInto(env.Letters)
+		sameSource := func(other *amqpqueue.DeadLetters) bool { return other.Source() == dead.Source() }
+		if slices.ContainsFunc(q.deadLetters, sameSource) {
+			return at.Errorf("two failure transports have the queue %q; list it once", dead.Name())
+		}
+		q.deadLetters = append(q.deadLetters, dead)
+		return nil
 	}
 	s := parsed.stream
 	if s == nil {
@@ -99,7 +114,12 @@ func (q *queue) addTransport(name, dir string) error {
 		return err
 	}
 	s := parsed.stream
+	isFailureQueue := func(dead *amqpqueue.DeadLetters) bool { return dead.Same(*parsed.amqp) }
 	switch {
+	case parsed.amqp != nil && slices.ContainsFunc(q.deadLetters, isFailureQueue):
+		return at.Errorf("transport %s has the queue of a failure transport; give the DSN that its workers read", name)
+	case parsed.amqp != nil:
+		q.liveAMQP = append(q.liveAMQP, *parsed.amqp)
 	case s == nil && (parsed.queueName == "" || slices.Contains(q.failedNames, parsed.queueName)):
 		return at.Errorf(`transport %s needs the queue_name that its workers read, `+
 			`which is "default" unless its DSN says otherwise`, name)
@@ -120,7 +140,7 @@ func (q *queue) addTransport(name, dir string) error {
 func (q *queue) addSources() {
 	if len(q.failedNames) == 0 {
 		for _, t := range q.transports {
-			if t.stream == nil {
+			if t.inSQL() {
 				q.live = source(q.LiveTable, q.block, "live_table", "FALSE")
 			}
 		}
@@ -146,7 +166,32 @@ func (q *queue) addSources() {
 
 func (q *queue) usesRedis() bool { return len(q.failureStreams)+len(q.liveStreams) > 0 }
 
+func (q *queue) usesAMQP() bool { return len(q.deadLetters)+len(q.liveAMQP) > 0 }
+
 func (q *queue) reader() queues.Reader {
+	if !q.usesAMQP() {
+		return q.inPlaceReader()
+	}
+	reader := &amqpqueue.Reader{Failed: q.deadLetters, Live: q.liveAMQP, NewDecoder: q.newDecoder, Label: q.label()}
+	if q.live != nil || q.usesRedis() {
+		reader.Others = q.inPlaceReader()
+	}
+	return reader
+}
+
+// label names the queue after one of its failure transports.
+func (q *queue) label() string {
+	switch {
+	case q.failed != nil:
+		return q.Table
+	case len(q.failureStreams) > 0:
+		return q.failureStreams[0].name
+	}
+	return q.deadLetters[0].Name()
+}
+
+// inPlaceReader reads the transports that are in tables or in Redis.
+func (q *queue) inPlaceReader() queues.Reader {
 	// With no failure transport in SQL, the one source has only live rows.
 	tables := &sqlqueue.Reader{DB: q.db, Label: q.Table, Failed: cmp.Or(q.failed, q.live), NewDecoder: q.newDecoder}
 	if q.live != tables.Failed {
@@ -155,10 +200,7 @@ func (q *queue) reader() queues.Reader {
 	if !q.usesRedis() {
 		return tables
 	}
-	reader := &redisqueue.Reader{Label: q.Table, NewDecoder: q.newDecoder}
-	if q.failed == nil {
-		reader.Label = q.failureStreams[0].name
-	}
+	reader := &redisqueue.Reader{Label: q.label(), NewDecoder: q.newDecoder}
 	if q.live != nil {
 		reader.SQL = tables
 	}

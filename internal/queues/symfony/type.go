@@ -12,7 +12,13 @@ import (
 )
 
 // Type describes "type: symfony".
-var Type = queues.Type{Name: "symfony", Options: Options{}, Open: openQueue, Detect: detect}
+var Type = queues.Type{
+	Name:    "symfony",
+	Options: Options{},
+	Open:    openQueue,
+	Detect:  detect,
+	Example: `{type: symfony, failed: "${FAILED_DSN}", transports: {async: "${ASYNC_DSN}"}, fields: {key: key}}`,
+}
 
 func openQueue(options config.Block, env queues.Env) (queues.Queue, error) {
 	q, err := newQueue(options, env)
@@ -20,9 +26,9 @@ func openQueue(options config.Block, env queues.Env) (queues.Queue, error) {
 		return queues.Queue{}, err
 	}
 	opened := queues.Queue{Reader: q.reader(), Writer: q, Description: q.describe()}
-	if q.usesRedis() {
+	if q.usesRedis() || q.usesAMQP() {
 		opened.Writer = mixed{q}
-		opened.CheckWrites = q.checkStreamWrites
+		opened.CheckWrites = q.checkBrokerWrites
 	}
 	return opened, nil
 }
@@ -34,12 +40,22 @@ func (q *queue) describe() queues.Description {
 			Noun:     "transport",
 			Key:      "transports",
 			Known:    slices.Sorted(maps.Keys(q.Transports)),
-			OnBroker: "if it is on Redis, add it there with its DSN",
+			OnBroker: "if it is on Redis or RabbitMQ, add it there with its DSN",
 		},
 		Clues:     clues,
 		WrongZone: `give the queue its own "timezone"; Symfony writes UTC from 6.3, and PHP's default zone before`,
 		LostErrors: `pass the HTTP status as the exception's code, since Symfony 6.4 and later keep ` +
 			`only the first of the errors that one line throws with one code`,
+	}
+	if len(q.liveAMQP) > 0 {
+		description.Capabilities = queues.Capabilities{
+			ExpiresHandBacks: true,
+			RetryWindow:      time.Duration(q.RetryWindow),
+			CountsTries:      true,
+		}
+	}
+	for _, dead := range q.deadLetters {
+		description.Backlogs = append(description.Backlogs, dead)
 	}
 	if q.failed != nil {
 		description.FailedTable = q.Table
@@ -50,9 +66,14 @@ func (q *queue) describe() queues.Description {
 	return description
 }
 
-func (q *queue) checkStreamWrites(ctx context.Context) error {
+func (q *queue) checkBrokerWrites(ctx context.Context) error {
 	for _, s := range slices.Concat(q.failureStreams, q.liveStreams) {
 		if err := s.server.CheckWrites(ctx, s.key()); err != nil {
+			return err
+		}
+	}
+	for _, live := range q.liveAMQP {
+		if err := live.CheckWrites(ctx); err != nil {
 			return err
 		}
 	}

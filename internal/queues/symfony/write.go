@@ -79,7 +79,7 @@ func (q *queue) Requeue(ctx context.Context, tx sqldb.Tx, failed queues.Original
 // Wake implements queues.Waker.
 func (q *queue) Wake(ctx context.Context, tx sqldb.Tx, failed queues.Original) error {
 	_, to, err := q.withoutStamp(failed)
-	if err != nil || to.stream != nil {
+	if err != nil || !to.inSQL() {
 		return err
 	}
 	return q.notify(ctx, tx, to.queueName)

@@ -48,6 +48,9 @@ func (f *flowDoctor) run(ctx context.Context) {
 				checkLiveQueue(c, b, f.messages[b])
 				return nil
 			})
+			if len(b.Description.Backlogs) > 0 {
+				run("dead-letters", func(ctx context.Context, c *check) error { return f.deadLetters(ctx, c, b) })
+			}
 			if b.Description.CheckWrites != nil {
 				run("privileges", func(ctx context.Context, c *check) error { return brokerRights(ctx, c, b) })
 			}

@@ -18,6 +18,12 @@ const (
 func checkLiveQueue(c *check, b *preview.Binding, messages []*sample.Message) {
 	described := b.Description
 	switch {
+	case described.ExpiresHandBacks:
+		c.add(OK, "the live messages of %s are out of sight, so a dossier is in-flight for %s after each try; "+
+			"a hand-back cannot be taken back, and expires when --wait ends", b.Name, duration(described.RetryWindow))
+		if described.Origins != nil {
+			checkOrigins(c, b, messages)
+		}
 	case !described.SeesLive:
 		fix := brokerFix
 		if described.Blind.Fix != "" {

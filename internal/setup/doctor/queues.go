@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/queues"
 )
@@ -19,6 +20,29 @@ func brokerRights(ctx context.Context, c *check, b *preview.Binding) error {
 			fix("if it is meant to change things, let it").at(b.Source)
 	}
 	c.otherwise("this user may change the broker of %s", b.Name)
+	return nil
+}
+
+// deadLetters says what waits in a broker, and whether it can be collected.
+func (f *flowDoctor) deadLetters(ctx context.Context, c *check, b *preview.Binding) error {
+	for _, queue := range b.Description.Backlogs {
+		waiting, err := queue.Waiting(ctx)
+		if err != nil {
+			return err
+		}
+		cutShort, err := f.app.Sources.Journal.CollectionsCutShort(ctx, queue.Source(), 0)
+		switch {
+		case err != nil:
+			return err
+		case waiting > 0 && len(cutShort) >= change.MaxCutShort:
+			c.add(Failure, "collecting %s has stopped, since %d collections in a row were cut short", queue.Name(), len(cutShort)).
+				fix(`find the cause, then run: reprise collect --resume --reason "…"`).at(b.Source)
+		case waiting > 0:
+			c.add(Warning, "%s of %s not collected, and so not checked", count(waiting, "message"), queue.Name()).
+				fix("run: reprise collect").at(b.Source)
+		}
+	}
+	c.otherwise("nothing waits to be collected for %s", b.Name)
 	return nil
 }
 

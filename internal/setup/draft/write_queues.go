@@ -99,6 +99,7 @@ func (w *writer) queueList(replays bool) {
 		w.Comment("Left out, since nothing ties them to this flow: %s.", form.Listed(left))
 	}
 	if len(w.bindings) == 0 {
+		w.brokerExamples()
 		return
 	}
 	w.Under("queues:", func() {
@@ -127,6 +128,21 @@ func (w *writer) queueEntry(q *queue, rest func()) {
 		w.Lines(strings.Join(q.Options, "\n"))
 		rest()
 	})
+}
+
+// brokerExamples shows the queues that are in no table, since the database cannot tell of them.
+func (w *writer) brokerExamples() {
+	var examples []string
+	for _, kind := range w.adapters.Queues {
+		if kind.Example != "" {
+			examples = append(examples, "#   - "+kind.Example)
+		}
+	}
+	if len(examples) > 0 {
+		w.Comment("No failure queue is in this database. If yours is in a broker, start from one of these:")
+		w.Line("# queues:")
+		w.Lines(strings.Join(examples, "\n"))
+	}
 }
 
 // queueZone notices a queue that is written in UTC beside an application that is not.

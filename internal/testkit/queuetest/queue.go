@@ -146,7 +146,7 @@ func (q *Queue) Change(change func(context.Context, sqldb.Tx, queues.Original) e
 // Discard closes a failed message, as the engine does.
 func (q *Queue) Discard(failed queues.Original) error {
 	err := q.Change(q.Close, failed)
-	if broker, isBroker := q.Writer.(queues.Broker); isBroker && err == nil {
+	if broker, isBroker := q.Writer.(queues.Remover); isBroker && err == nil {
 		return broker.Remove(context.Background(), failed)
 	}
 	return err
