@@ -14,9 +14,10 @@ func (c *cli) approveCommand() *cobra.Command {
 	var flags changeFlags
 	cmd := &cobra.Command{
 		Use: "approve PLAN", GroupID: groupChange, Args: cobra.ExactArgs(1),
-		Short: "Countersign a replay plan",
-		Long: `Check a plan against the facts as they are now, and record your database role's approval of
-that exact plan. It counts only for a replay by another role.`,
+		Short: "Approve a replay plan that someone else will run",
+		Long: `Check that a plan from "preview --out" still matches the facts, and record that
+your database role approves it. The approval is valid only for that exact plan,
+and only for a replay by another role.`,
 		Example:           `  reprise approve plan.json --reason "checked against the provider's dashboard"`,
 		ValidArgsFunction: cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.approve(cmd.Context(), args[0], &flags) },

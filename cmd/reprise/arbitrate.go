@@ -25,21 +25,23 @@ func (c *cli) arbitrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "arbitrate [ID]", GroupID: groupChange, Args: cobra.MaximumNArgs(1),
 		Short: "Record a person's decision",
-		Long: `Decide on one dossier, or on a selection of at most --limit. With no --decision, walk through the
-dossiers that need a person. A decision sends nothing. Decisions add up, and each lapses when the
-facts that it saw change.
+		Long: `Record what you have decided about one dossier, or about a selection of at most
+--limit dossiers. Without --decision, go through the dossiers that need a
+person, one by one. A decision sends nothing. It stops applying when the facts
+change.
 
-  produced      you checked that the effect exists (--external-id); reconcile then records it
-  absent        you checked that it did not happen; replay may then send it
-  not-ours      the look-alikes shown, or the object in --external-id, belong to someone else
+  produced      the effect exists (--external-id); reconcile will record it
+  absent        the effect did not happen; replay may send it
+  not-ours      the look-alikes, or --external-id, belong to someone else
   abandon       close the dossier and archive its messages
-  replace       close it, and link it to a new intention (--by)
-  compensated   close it, recording the refund that you made (--external-id)
-  resume        for partly-handled only: the next replay lets the handler finish
+  replace       close it, and link it to a new key (--by)
+  compensated   close it, and record the refund that you made (--external-id)
+  resume        let the handler finish, or try a failed finish again
   note          write --reason into its timeline
-  reopen        withdraw the decision that closed it and restore its messages, or else the last decision
+  reopen        withdraw the decision that closed it, or else the last one
 
-Exits 3 when a decision is refused, as it is against the evidence or would change nothing.`,
+Exits 3 when a decision is refused, because it contradicts the evidence or
+would change nothing.`,
 		Example: `  reprise arbitrate
   reprise arbitrate pay-1042 --decision compensated --external-id re_123 --reason "refunded the second charge"
   reprise arbitrate --code provider-refused --limit 50 --decision abandon --reason "customers were told"`,
@@ -64,7 +66,7 @@ Exits 3 when a decision is refused, as it is against the evidence or would chang
 	flags.StringVar(&o.request.Decision.ExternalID, "external-id", "",
 		"the provider's `id` of the effect (produced), the refund (compensated) or the object (not-ours)")
 	flags.StringVar(&o.request.Decision.By, "by", "", "the `key` of the new intention (replace)")
-	flags.IntVar(&limit, "limit", ops.DefaultLimit, "most dossiers to decide on")
+	flags.IntVar(&limit, "limit", ops.DefaultLimit, "decide on at most this many dossiers")
 	_ = cmd.RegisterFlagCompletionFunc("decision", cobra.FixedCompletions(words(reconcile.Rulings), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

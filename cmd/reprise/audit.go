@@ -131,7 +131,7 @@ func (c *cli) auditExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export", Args: cobra.NoArgs,
 		Short: "Write every matching entry as JSON Lines or CSV",
-		Long:  "Write whole entries, oldest first, with their before and after. They hold no payload.",
+		Long:  "Write complete entries, oldest first, with the state before and after each change.\nThey hold no payload.",
 		Example: `  reprise audit export --since 30d --json
   reprise audit export --run 12 --csv run-12.csv`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -153,10 +153,14 @@ func (c *cli) auditVerifyCommand() *cobra.Command {
 	var head string
 	cmd := &cobra.Command{
 		Use: "verify", Args: cobra.NoArgs,
-		Short: "Check the hash chain, and all that it records",
-		Long: `Find an edited, removed or reordered entry, a run, attempt, halt or approval that is not as the
-chain records it, or a damaged archive, and name the first.
-Keep the head that it prints somewhere else: given back with --head, it also reveals a cut tail.
+		Short: "Check that nobody has changed the journal",
+		Long: `Check that nobody has edited, removed or reordered an entry of the journal.
+Also check that the runs, attempts, halts, approvals and archive match the
+entries. It names the first fault that it finds.
+
+It prints the head, which is the hash of the last entry. Keep that somewhere
+else, and pass it back later with --head. That shows whether entries were
+removed from the end.
 
 Exits 5 when something is wrong.`,
 		Example: `  reprise audit verify
@@ -181,6 +185,6 @@ Exits 5 when something is wrong.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&head, "head", "", "an earlier head's `hash`, which must still be in the chain")
+	cmd.Flags().StringVar(&head, "head", "", "the `hash` of an earlier head, which must still be in the journal")
 	return cmd
 }

@@ -25,7 +25,7 @@ Exits 1 if the simulator counts a second charge.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.demo(cmd.Context(), shell, yes) },
 	}
 	cmd.Flags().BoolVar(&shell, "shell", false, "open a shell on the incident, to recover from it yourself")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "skip the commands' prompts, as off a terminal")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask for confirmation before each command")
 	return cmd
 }
 

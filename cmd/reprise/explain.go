@@ -13,8 +13,9 @@ func (c *cli) explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "explain [NAME]", GroupID: groupLook, Args: cobra.MaximumNArgs(1),
 		Short: "Print the runbook of a code, an alert or an incident",
-		Long: `Say what it means, who owns it, what to type and what not to do. With no name, list the pages.
-They are part of the program: no configuration and no network is needed.`,
+		Long: `Print what a problem means, who is responsible, what to type and what not to
+do. Without a name, list the runbooks. They are inside the program, so you need
+no configuration and no network.`,
 		Example: `  reprise explain
   reprise explain duplicate-effect
   reprise explain provider-outage`,

@@ -28,13 +28,14 @@ type changeFlags struct {
 
 func (f *changeFlags) add(cmd *cobra.Command) {
 	f.command = ops.Command(cmd.Name())
-	usage := "why, for the journal"
+	usage := "why you are doing this, for the journal"
 	if f.command.NeedsReason() {
 		usage += " (required)"
 	}
 	cmd.Flags().StringVar(&f.reason, "reason", "", usage)
-	cmd.Flags().StringVar(&f.author, "author", "", "who, for the journal (default $REPRISE_AUTHOR, else the OS user)")
-	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "skip the prompt, and nothing else; required off a terminal")
+	cmd.Flags().StringVar(&f.author, "author", "",
+		"your name, for the journal (default $REPRISE_AUTHOR, else the OS user)")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask for confirmation; required without a terminal")
 }
 
 func (f *changeFlags) addDryRun(cmd *cobra.Command) {

@@ -15,8 +15,9 @@ func (c *cli) haltCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "halt", GroupID: groupChange, Args: cobra.NoArgs,
 		Short: "Stop all sending, for every operator",
-		Long: `Every replay, and the relay, reads the halt before each send. Running replays take back what no
-worker holds, and exit 4. The application's own workers go on. A brake asks no question.`,
+		Long: `Stop every replay and the outbox relay. Both check for a halt before each send.
+A running replay takes back the messages that no worker holds, and exits 4.
+Your own workers keep running. This command does not ask for confirmation.`,
 		Example: `  reprise halt --reason "customers report double charges"`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags.yes = true

@@ -32,8 +32,13 @@ func (c *cli) previewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "preview", GroupID: groupLook, Args: cobra.NoArgs,
 		Short: "Classify the open dossiers",
-		Long: `Join the idempotency store and the failure queue, ask the provider, and say of each dossier
-whether it is converged, replayable, to-fix or to-arbitrate. A read-only role is enough.
+		Long: `Read your idempotency table and failure queue, ask the provider, and give each
+dossier a class. It changes nothing, so a read-only role is enough.
+
+  converged      the result is known; reconcile records it
+  replayable     it is safe to send again; replay sends it
+  to-fix         a person must correct something, or close it
+  to-arbitrate   there is a doubt; a person must decide
 
 Exits 3 when a look-up failed.`,
 		Example: `  reprise preview
@@ -50,9 +55,9 @@ Exits 3 when a look-up failed.`,
 		},
 	}
 	c.addSelection(cmd, &o.selection)
-	cmd.Flags().BoolVar(&o.all, "all", false, "take in closed dossiers too")
+	cmd.Flags().BoolVar(&o.all, "all", false, "include closed dossiers")
 	cmd.Flags().IntVar(&o.limit, "limit", 10,
-		"dossiers to list; totals count everything, and so do --json, --csv and --out unless this is given")
+		"list at most this many dossiers; --json, --csv and --out have all of them unless you set this")
 	cmd.Flags().StringVar(&o.plan, "out", "", "write the replayable dossiers to this `file`, as a plan")
 	cmd.Flags().StringVar(&o.html, "html", "", "write a report to this `file`, as one self-contained page")
 	cmd.Flags().StringVar(&o.csv, "csv", "", "write the dossiers to this `file`, for a spreadsheet")

@@ -20,12 +20,15 @@ func (c *cli) purgeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "purge", GroupID: groupChange, Args: cobra.NoArgs,
 		Short: "Erase what is past its retention, or one closed dossier's payloads",
-		Long: `Apply the retentions that the configuration states: "intentions.retention" to the kit's finished rows,
-and a flow's "retention" to raw webhooks and archived messages. It spares what an open dossier needs,
-and touches none of the application's own tables. The journal says what was erased, and still verifies.
+		Long: `Erase the data that is older than the configuration allows.
+"intentions.retention" applies to the kit's finished rows. A flow's "retention"
+applies to raw webhooks and archived messages. It keeps what an open dossier
+needs, and never changes your own tables. The journal records what was erased.
 
-Erasing cannot be undone, and a run whose messages are erased can no longer be rolled back.
-Exits 2 for a retention that ends while a replay can still arrive, or for a --key that is open.`,
+You cannot undo a purge, or roll back a run whose messages were erased.
+
+Exits 2 when a retention is so short that a repeat can still arrive, or when
+the dossier in --key is open.`,
 		Example: `  reprise purge --dry-run
   reprise purge --yes
   reprise purge --key pay-1042 --reason "erasure request 77"`,

@@ -14,9 +14,14 @@ func (c *cli) reconcileCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "reconcile", GroupID: groupChange, Args: cobra.NoArgs,
 		Short: "Bring local records in line with the provider; sends nothing",
-		Long: `A converged dossier becomes succeeded, and its messages are archived and removed. One whose effect
-is proven absent becomes failed_retryable, and one refused for good becomes failed_final.
-Only the states under the flow's "writes" are written.
+		Long: `Write what the provider shows into your own records. Nobody is charged.
+
+  The effect exists     write succeeded, and archive and remove the messages
+  It did not happen     write failed_retryable
+  It was refused        write failed_final, if the refusal is final
+
+It writes only the states that the flow lists under "writes". If the flow has
+"finish", it also makes your application finish the paid orders.
 
 Exits 3 when a change or a look-up failed.`,
 		Example: `  reprise reconcile --dry-run

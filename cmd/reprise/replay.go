@@ -28,11 +28,13 @@ func (c *cli) replayCommand() *cobra.Command {
 	var o replayOptions
 	cmd := &cobra.Command{
 		Use: "replay", GroupID: groupChange, Args: cobra.NoArgs,
-		Short: "Send a bounded batch of replayable dossiers, with their original keys",
-		Long: `Hand commands back to the application, oldest first, in waves that start at one dossier and double
-while all goes well. Each dossier is looked at again just before it is sent, and followed to its result.
+		Short: "Send a limited batch of replayable dossiers, with their original keys",
+		Long: `Hand replayable messages back to your application, oldest first. The first wave
+has one dossier, and the size doubles while nothing fails. reprise checks each
+dossier again just before it sends it, and then waits for the result.
 
-Exits 3 when something failed or is unknown, and 4 when the threshold or a halt stopped the run.`,
+Exits 3 when something failed or has no known result. Exits 4 when
+--max-failures, a duplicate effect or a halt stopped the run.`,
 		Example: `  reprise replay --dry-run
   reprise replay --limit 10 --reason "provider outage is over"
   reprise replay --limit 500 --max-failures 3 --max-amount "20000.00 EUR" --reason "first ten went well"
@@ -47,12 +49,14 @@ Exits 3 when something failed or is unknown, and 4 when the threshold or a halt 
 	o.change.addDryRun(cmd)
 	flags := cmd.Flags()
 	usual := ops.DefaultPace()
-	flags.IntVar(&o.limit, "limit", ops.DefaultLimit, "most dossiers to send; with --plan, the default is the whole plan")
-	flags.IntVar(&o.pace.MaxWave, "max-wave", usual.MaxWave, "most dossiers in one wave")
+	flags.IntVar(&o.limit, "limit", ops.DefaultLimit,
+		"send at most this many dossiers; with --plan, the default is the whole plan")
+	flags.IntVar(&o.pace.MaxWave, "max-wave", usual.MaxWave, "put at most this many dossiers in one wave")
 	flags.IntVar(&o.pace.MaxFailures, "max-failures", usual.MaxFailures, "stop when this many have failed or are unknown")
-	flags.StringArrayVar(&o.amounts, "max-amount", nil, "most money to send, as the `amount` \"500.00 EUR\"; one per currency")
-	flags.Float64Var(&o.pace.Rate, "rate", 0, "most sends a second (default no limit)")
-	flags.DurationVar(&o.pace.Wait, "wait", usual.Wait, "how long to follow each wave")
+	flags.StringArrayVar(&o.amounts, "max-amount", nil,
+		"send at most this `amount`, such as \"500.00 EUR\"; give one for each currency")
+	flags.Float64Var(&o.pace.Rate, "rate", 0, "send at most this many dossiers a second (default no limit)")
+	flags.DurationVar(&o.pace.Wait, "wait", usual.Wait, "how long to wait for the results of each wave")
 	flags.StringVar(&o.plan, "plan", "", "send only what this `file`, from preview --out, still allows")
 	return cmd
 }

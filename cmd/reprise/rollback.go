@@ -15,10 +15,13 @@ func (c *cli) rollbackCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "rollback RUN", GroupID: groupChange, Args: cobra.ExactArgs(1),
 		Short: "Undo a run's local changes",
-		Long: `Restore the states, external ids and messages that a run changed, as a journalled run of its own.
-A dossier is refused when something was sent, when its rows have changed since, or when statements
-ran and the flow has no "on_rollback". An effect at the provider is never undone: that needs a
-compensation. Afterwards, reconcile leaves these dossiers alone unless --key names them.
+		Long: `Restore the states, external ids and messages that a run changed. The rollback
+is itself a run in the journal. Afterwards, reconcile skips these dossiers
+unless you name them with --key.
+
+A dossier is refused if something was sent, if its rows have changed since, or
+if statements ran and the flow has no "on_rollback". A rollback never undoes an
+effect at the provider. For that, you need a refund.
 
 Exits 3 when a dossier is refused.`,
 		Example: `  reprise rollback 12 --dry-run

@@ -40,12 +40,23 @@ func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "reprise",
 		Short: "Recover from a payment outage with no second charge",
-		Long: `reprise reads your idempotency store and failure queue, asks the provider what really happened,
-and replays only what is proven safe: in small batches, with the original key, into a journal.
+		Long: `After a payment outage, reprise asks the provider what really happened. It
+records the payments that went through, and sends again only what is proven
+safe. It keeps a journal of every change.
 
-Exit codes: 0 done; 1 error; 2 usage or configuration; 3 finished, but something failed, is
-unknown or could not be looked up; 4 stopped by threshold or halt; 5 an alert fires or a check
-fails; 130 interrupted.`,
+  effect      what must happen only once, such as a charge
+  intention   your application's row for that effect
+  dossier     the intention, its failed messages and the provider's answer
+
+Exit codes:
+
+  0     done
+  1     an error
+  2     the command line or the configuration is wrong
+  3     finished, but something failed, is unknown or could not be looked up
+  4     stopped by --max-failures, a duplicate effect or a halt
+  5     an alert fires, a check fails, or a sweep finds something
+  130   interrupted`,
 		Example: `  reprise demo
   reprise preview
   reprise reconcile

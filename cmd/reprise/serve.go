@@ -15,12 +15,14 @@ func (c *cli) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "serve", GroupID: groupSetUp, Args: cobra.NoArgs,
 		Short: "Reconcile on a schedule, serve metrics, receive webhooks and relay the outbox",
-		Long: `Run until stopped: reconcile each flow that has "reconcile_every", post alerts, receive webhooks at
-POST /webhooks/{source}, relay the outbox, and answer /metrics, /healthz and /readyz. It never replays
-a dossier. Several replicas may run at once, and each stays up while a database or a provider is away.
-Logs go to stderr, as JSON with --json.
+		Long: `Run until stopped. Reconcile each flow that has "reconcile_every", post alerts,
+receive webhooks at POST /webhooks/{source}, deliver the events of the outbox,
+and answer /metrics, /healthz and /readyz. It never replays a dossier.
 
-Exits 0 after SIGTERM or Ctrl-C, once what was under way has finished.`,
+You can run several replicas at once. Each one stays up while a database or a
+provider is down. Logs go to stderr, as JSON with --json.
+
+Exits 0 after SIGTERM or Ctrl-C, when its running work has finished.`,
 		Example: `  reprise serve
   reprise serve --listen 0.0.0.0:8377 --json`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.serve(cmd.Context(), listen) },

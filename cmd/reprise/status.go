@@ -15,11 +15,13 @@ func (c *cli) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "status", GroupID: groupLook, Args: cobra.NoArgs,
 		Short: "Show the indicators and the alerts",
-		Long: `Measure each flow, and say which alerts fire, with their owner and their runbook. It asks the provider
-about the open dossiers, as preview does. What a source cannot tell is "n/a", or null in JSON.
-A read-only role is enough, also before migrate.
+		Long: `Show the indicators of each flow, and the alerts that fire, with their owner
+and runbook. It asks the provider about the open dossiers, as preview does. An
+indicator that cannot be measured is "n/a", or null in JSON. A read-only role
+is enough, even before migrate.
 
-Exits 5 while an alert fires, else 3 when something could not be read.`,
+Exits 5 while an alert fires. Otherwise, exits 3 when something could not be
+read.`,
 		Example: `  reprise status
   reprise status --flow payments --json
   reprise status --cached`,

@@ -16,11 +16,12 @@ func (c *cli) sweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "sweep", GroupID: groupLook, Args: cobra.NoArgs,
 		Short: "Find money at the provider that no row explains",
-		Long: `Start from the provider's list, and compare it with the intentions, closed ones too. Report the
-payments that no intention accounts for, those made twice or for another amount, those that were
-cancelled locally, and successes with no payment. A read-only role is enough.
+		Long: `List the provider's payments and compare them with your rows, including the
+closed ones. Report payments that have no row, were made twice, have another
+amount, or belong to a cancelled order. Also report rows that say succeeded but
+have no payment. A read-only role is enough.
 
-Exits 5 when it finds any, and 3 when a look-up failed.`,
+Exits 5 when it finds something, and 3 when a look-up failed.`,
 		Example: `  reprise sweep --since 7d
   reprise sweep --flow payments --since 30d --html sweep.html --csv sweep.csv`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -35,7 +36,8 @@ Exits 5 when it finds any, and 3 when a look-up failed.`,
 	flags.StringSliceVar(&o.selection.flows, "flow", nil, "only this `flow` (repeatable)")
 	flags.StringVar(&o.selection.since, "since", "7d", "objects made at or after this `time`: 2h, 7d or a date")
 	flags.StringVar(&o.selection.until, "until", "", "objects made at or before this `time`")
-	flags.IntVar(&o.limit, "limit", 10, "dossiers to list; totals count everything, and so do --json and --csv unless this is given")
+	flags.IntVar(&o.limit, "limit", 10,
+		"list at most this many dossiers; --json and --csv have all of them unless you set this")
 	flags.StringVar(&o.html, "html", "", "write a report to this `file`, as one self-contained page")
 	flags.StringVar(&o.csv, "csv", "", "write the dossiers to this `file`, for a spreadsheet")
 	return cmd
