@@ -36,7 +36,9 @@ func (s *Simulator) act(c call, what action) reply {
 		}
 		if !slices.Contains(what.from, o.Status) {
 			problem := "This PaymentIntent has a status of " + intentStatuses[o.Status] + "."
-			return invalid("payment_intent_unexpected_state", "", problem).reply(http.StatusBadRequest), false
+			refusal := invalid("payment_intent_unexpected_state", "", problem)
+			refusal.PaymentIntent = s.render(o, PaymentIntent, false)
+			return refusal.reply(http.StatusBadRequest), false
 		}
 		switch behaviour {
 		case Crash:

@@ -32,6 +32,8 @@ type apiError struct {
 	DeclineCode string `json:"decline_code,omitempty"`
 	Param       string `json:"param,omitempty"`
 	Message     string `json:"message"`
+	// PaymentIntent is the object that an action was refused on. Clients read it to see that the action is done already.
+	PaymentIntent json.RawMessage `json:"payment_intent,omitempty"`
 }
 
 func invalid(code, param, message string) apiError {

@@ -84,6 +84,15 @@ func TestErrorsAreStoredUnderTheKey(t *testing.T) {
 	equal(t, "ledger", s.Tally(), Tally{})
 }
 
+func TestASecondCaptureIsRefusedWithThePaymentIntent(t *testing.T) {
+	s := start(t)
+	path := "/v1/payment_intents/" + s.Seed(Object{Reference: "A", Amount: 100, Status: Authorized}) + "/capture"
+	send(s, "POST", path, "")
+	status, body := send(s, "POST", path, "")
+	equal(t, "status", status, http.StatusBadRequest)
+	equal(t, "the PaymentIntent's status", body.Get("error.payment_intent.status").String(), "succeeded")
+}
+
 func TestStripesOwnClientPagesNewestFirst(t *testing.T) {
 	s := start(t)
 	base := time.Now().Add(-time.Hour)
