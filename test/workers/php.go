@@ -2,6 +2,7 @@ package workers
 
 import (
 	"bytes"
+	"cmp"
 	"net/url"
 	"os"
 	"os/exec"
@@ -25,6 +26,9 @@ const (
 		"php-symfony-console php-symfony-serializer php-symfony-property-access php-symfony-property-info"
 	// workerLifetime, in seconds, ends a worker whose test was killed.
 	workerLifetime = "900"
+	// These two settings name another PHP than the machine's, and another folder of libraries.
+	phpSetting       = "APP_PHP"
+	librariesSetting = "APP_LIBRARIES"
 )
 
 // Symfony sets up the Symfony application on an empty database from dbtest. Its settings are
@@ -61,12 +65,28 @@ func Laravel(t testing.TB, url string, settings ...string) *App {
 
 func newPHPApp(t testing.TB, database, console, library, packages string, settings []string) *App {
 	t.Helper()
-	if exec.Command("php", "-r", "require '"+library+"/autoload.php';").Run() != nil {
+	php := cmp.Or(setting(settings, phpSetting), "php")
+	var options []string
+	if libraries := setting(settings, librariesSetting); libraries != "" {
+		options = []string{"-d", "include_path=" + libraries}
+	}
+	if exec.Command(php, append(options, "-r", "require '"+library+"/autoload.php';")...).Run() != nil {
 		t.Skip("the framework is not installed; install the packages " + phpPackages + " " + packages)
 	}
-	a := newConsoleApp(t, database, "php", console, settings)
+	a := newConsoleApp(t, database, php, console, settings)
+	a.Console = slices.Insert(a.Console, 1, options...)
 	a.dispatch = func() { a.Run("app:dispatch") }
 	return a
+}
+
+// setting finds a value among "NAME=value" pairs.
+func setting(settings []string, name string) string {
+	for _, pair := range settings {
+		if value, found := strings.CutPrefix(pair, name+"="); found {
+			return value
+		}
+	}
+	return ""
 }
 
 // newConsoleApp gives an application in testdata/apps its command line and its environment.

@@ -65,7 +65,7 @@ final class Payments
         ]]));
         $reply = json_decode((string) $body, true);
         if ('succeeded' !== ($reply['status'] ?? null)) {
-            throw new \RuntimeException($body ? 'The provider answered '.$http_response_header[0] : 'No reply from the provider');
+            throw new \RuntimeException($body ? 'The provider answered '.($reply['error']['type'] ?? $reply['status'] ?? 'nonsense') : 'No reply from the provider');
         }
 
         return $reply['id'];

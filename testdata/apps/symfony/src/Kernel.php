@@ -28,7 +28,6 @@ final class Kernel extends BaseKernel
                 'property_access' => ['enabled' => $json],
                 'property_info' => ['enabled' => $json],
                 'messenger' => [
-                    'reset_on_message' => true,
                     'serializer' => ['default_serializer' => $json ? 'messenger.transport.symfony_serializer' : 'messenger.transport.native_php_serializer'],
                     'failure_transport' => 'failed',
                     'transports' => [
@@ -38,6 +37,10 @@ final class Kernel extends BaseKernel
                     'routing' => [Message\ChargeOrder::class => 'async'],
                 ],
             ]);
+            // Later versions always do this, and refuse the option.
+            if (self::MAJOR_VERSION < 6) {
+                $container->loadFromExtension('framework', ['messenger' => ['reset_on_message' => true]]);
+            }
             $container->register(Connections::class);
             $container->register(DoctrineTransportFactory::class)->addArgument(new Reference(Connections::class))->addTag('messenger.transport_factory');
             $container->register(Message\ChargeOrderHandler::class)->addTag('messenger.message_handler');
@@ -67,24 +70,24 @@ final class Connections implements ConnectionRegistry
 {
     private ?object $connection = null;
 
-    public function getConnection($name = null)
+    public function getConnection($name = null): object
     {
         return $this->connection ??= DriverManager::getConnection([
             'driver' => 'pdo_'.getenv('DB_DRIVER'), 'dbname' => getenv('DB_NAME'), 'user' => getenv('DB_USER'),
         ] + ('mysql' === getenv('DB_DRIVER') ? ['unix_socket' => getenv('DB_SOCKET'), 'charset' => 'utf8mb4'] : ['host' => getenv('DB_SOCKET')]));
     }
 
-    public function getDefaultConnectionName()
+    public function getDefaultConnectionName(): string
     {
         return 'default';
     }
 
-    public function getConnections()
+    public function getConnections(): array
     {
         return ['default' => $this->getConnection()];
     }
 
-    public function getConnectionNames()
+    public function getConnectionNames(): array
     {
         return ['default' => 'default'];
     }
