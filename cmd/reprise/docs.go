@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -68,6 +69,7 @@ func reference(root *cobra.Command) string {
 	commands := slices.DeleteFunc(commandsOf(root), func(cmd *cobra.Command) bool {
 		return !cmd.IsAvailableCommand() || (cmd.HasParent() && cmd.Parent().Name() == "completion")
 	})
+	shared := sharedFlags(commands)
 	var page strings.Builder
 	page.WriteString("<!-- Generated from --help: go run ./cmd/reprise docs --markdown docs/cli.md -->\n\n")
 	page.WriteString("# CLI reference\n\n| Command | Job |\n|---|---|\n")
@@ -86,31 +88,79 @@ func reference(root *cobra.Command) string {
 			page.WriteString(paragraph + "\n\n")
 		}
 		fmt.Fprintf(&page, "```sh%s\n```\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n"))
-		page.WriteString(flagTable(cmd))
+		page.WriteString(flagsOf(cmd, shared))
 	}
 	return page.String()
 }
 
-func flagTable(cmd *cobra.Command) string {
-	var rows strings.Builder
+// flagRow is one flag in a table of the reference.
+type flagRow struct{ name, withValue, usage string }
+
+func flagRows(cmd *cobra.Command) []flagRow {
+	var rows []flagRow
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		kind, usage := pflag.UnquoteUsage(flag)
-		name := strings.TrimSpace("--" + flag.Name + " " + strings.ToUpper(kind))
+		withValue := strings.TrimSpace("--" + flag.Name + " " + strings.ToUpper(kind))
 		if flag.Shorthand != "" {
-			name = "-" + flag.Shorthand + ", " + name
+			withValue = "-" + flag.Shorthand + ", " + withValue
 		}
 		if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, flag.DefValue) {
 			usage += " (default " + flag.DefValue + ")"
 		}
 		if !flag.Hidden {
-			fmt.Fprintf(&rows, "| `%s` | %s |\n", name, strings.ReplaceAll(usage, "|", `\|`))
+			rows = append(rows, flagRow{name: "--" + flag.Name, withValue: withValue, usage: usage})
 		}
 	})
-	switch {
-	case rows.Len() == 0:
-		return ""
-	case !cmd.HasParent():
-		return "\n| Flag of every command | Meaning |\n|---|---|\n" + rows.String()
+	return rows
+}
+
+// sharedFlags lists the flags that mean the same in several commands, so that the reference describes them once.
+// Where one name has several meanings, the commonest is the shared one.
+func sharedFlags(commands []*cobra.Command) []flagRow {
+	const fewestCommands = 3
+	uses := map[flagRow]int{}
+	commonest := map[string]flagRow{}
+	for _, cmd := range commands {
+		for _, row := range flagRows(cmd) {
+			uses[row]++
+			if uses[row] >= fewestCommands && uses[row] > uses[commonest[row.name]] {
+				commonest[row.name] = row
+			}
+		}
 	}
-	return "\n| Flag | Meaning |\n|---|---|\n" + rows.String()
+	return slices.SortedFunc(maps.Values(commonest), func(a, b flagRow) int { return cmp.Compare(a.name, b.name) })
+}
+
+// flagsOf describes a command's own flags, and only names the shared ones.
+func flagsOf(cmd *cobra.Command, shared []flagRow) string {
+	var own []flagRow
+	var names []string
+	for _, row := range flagRows(cmd) {
+		if slices.Contains(shared, row) {
+			names = append(names, "`"+row.name+"`")
+		} else {
+			own = append(own, row)
+		}
+	}
+	if !cmd.HasParent() {
+		return flagTable("Flag of every command", own) +
+			"\n### Shared flags\n\nSeveral commands take these flags. Each command below says which.\n" +
+			flagTable("Flag", shared)
+	}
+	if len(names) == 0 {
+		return flagTable("Flag", own)
+	}
+	return flagTable("Flag", own) + "\n[Shared flags](#shared-flags): " + strings.Join(names, ", ") + ".\n"
+}
+
+func flagTable(title string, rows []flagRow) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	var table strings.Builder
+	fmt.Fprintf(&table, "\n| %s | Meaning |\n|---|---|\n", title)
+	for _, row := range rows {
+		fmt.Fprintf(&table, "| `%s` | %s |\n", row.withValue, strings.ReplaceAll(row.usage, "|", `\|`))
+	}
+	return table.String()
 }

@@ -21,6 +21,9 @@ import (
 // unbreakableSpace stands for a space at which a line must not be folded, so that a command can be copied whole.
 const unbreakableSpace = "\x00"
 
+// runbookWidth is narrower than the tables' width, because a runbook is prose, often read in a small SSH window.
+const runbookWidth = 80
+
 // Runbooks lists the pages: incidents, codes, then alerts.
 func (o *Out) Runbooks(pages []runbooks.Page) {
 	rows := map[string][][]string{}
@@ -89,7 +92,8 @@ func (r *runbook) blocks(parent ast.Node, first, rest string) {
 		case *ast.Blockquote:
 			r.blocks(node, first, rest)
 		default:
-			r.out.Printf("%s\n", strings.ReplaceAll(fold(r.inline(node), first, rest), unbreakableSpace, " "))
+			folded := foldTo(runbookWidth, r.inline(node), first, rest)
+			r.out.Printf("%s\n", strings.ReplaceAll(folded, unbreakableSpace, " "))
 		}
 		first = rest
 	}

@@ -20,7 +20,7 @@ func TestExplainNeedsNoConfiguration(t *testing.T) {
 		list.Says("  " + page.Name + "  ")
 		for line := range strings.Lines(cli.Must("explain", page.Name).Says(page.Title).Stdout) {
 			// A command is never folded.
-			if markup.MatchString(line) || (len([]rune(line)) > 101 && !strings.Contains(line, "reprise ")) {
+			if markup.MatchString(line) || (len([]rune(line)) > 81 && !strings.Contains(line, "reprise ")) {
 				t.Errorf("%s is hard to read in a terminal: %q", page.Name, line)
 			}
 		}
