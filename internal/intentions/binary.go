@@ -14,8 +14,8 @@ import (
 
 const uuidBytes = 16
 
-// asText gives the value of a column that names something, such as the key, as text.
-func asText(column sqldb.Column, value []byte) string {
+// AsText gives the value of a column that names something, such as the key, as text.
+func AsText(column sqldb.Column, value []byte) string {
 	switch {
 	case column.Kind != sqldb.KindBytes || printable(value):
 		return string(value)
@@ -50,8 +50,13 @@ func asBytes(texts []string) []string {
 
 // among gives the condition that a column, by our name for it, holds one of values, and the argument for it.
 func (s *source) among(name, argument string, values []string) (string, sqldb.Arg) {
-	if s.columns[name].Kind == sqldb.KindBytes {
-		return s.dialect.In(s.column(name), argument), sqldb.BinaryList(asBytes(values))
+	return Holds(s.dialect, s.columns[name], argument, values)
+}
+
+// Holds is Dialect.Among for a column that may be binary.
+func Holds(d sqldb.Dialect, column sqldb.Column, argument string, values []string) (string, sqldb.Arg) {
+	if column.Kind == sqldb.KindBytes {
+		return d.In(d.Quote(column.Name), argument), sqldb.BinaryList(asBytes(values))
 	}
-	return s.dialect.Among(s.columns[name], argument, values)
+	return d.Among(column, argument, values)
 }

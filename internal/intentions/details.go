@@ -55,7 +55,7 @@ func (r *Reader) Details(ctx context.Context, keys []string, visit func(*dossier
 		err := r.db.Query(ctx, s.selection(extra, among), sqldb.Args{"wanted": list}, func(row sqldb.Row) error {
 			var details []dossier.Detail
 			for i, detail := range s.details {
-				if value := asText(detail.column, row.Values[len(s.names)+i]); value != "" {
+				if value := AsText(detail.column, row.Values[len(s.names)+i]); value != "" {
 					details = append(details, dossier.Detail{Name: detail.name, Value: dossier.CleanError(value)})
 				}
 			}

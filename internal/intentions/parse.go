@@ -30,7 +30,7 @@ func (r rowText) text(name string) string { return string(r.raw(name)) }
 // name reads a column that names something, and that may be binary.
 func (r rowText) name(name string) string {
 	if r.binary {
-		return asText(r.columns[name], r.raw(name))
+		return AsText(r.columns[name], r.raw(name))
 	}
 	return r.text(name)
 }

@@ -41,7 +41,7 @@ func (r *Reader) Values(ctx context.Context, d *dossier.Dossier) (map[string]str
 	err = r.db.Query(ctx, "SELECT * FROM "+s.from+" WHERE "+s.where+" AND "+condition, args, func(row sqldb.Row) error {
 		rows++
 		for i, column := range row.Columns {
-			values[column.Name] = asText(column, row.Values[i])
+			values[column.Name] = AsText(column, row.Values[i])
 		}
 		return nil
 	})

@@ -34,8 +34,8 @@ func (r *Reader) Locate(ctx context.Context, keys []string) ([]Location, error) 
 		condition, list := s.among("key", "wanted", chunk)
 		err := r.db.Query(ctx, selection+" WHERE "+condition, sqldb.Args{"wanted": list}, func(row sqldb.Row) error {
 			found = append(found, Location{
-				Scope:   asText(s.columns["scope"], row.Values[0]),
-				Key:     asText(s.columns["key"], row.Values[1]),
+				Scope:   AsText(s.columns["scope"], row.Values[0]),
+				Key:     AsText(s.columns["key"], row.Values[1]),
 				LeftOut: row.Values[2] == nil,
 			})
 			return nil

@@ -83,6 +83,8 @@ type Description struct {
 	Backlogs []Backlog
 	// Doubt says what a reading that has just been made could not confirm about the settings, or returns nil.
 	Doubt func() *Doubt
+	// FindUnread lists the live queues that show signs of having no worker. It writes nothing.
+	FindUnread func(ctx context.Context, now time.Time) ([]Unread, error)
 	// LostErrors is the fix when failed messages store fewer errors than they had tries.
 	LostErrors string
 }
@@ -91,6 +93,14 @@ type Description struct {
 type Doubt struct {
 	Text string
 	config.Advice
+}
+
+// Unread is a live queue in which a hand-back would find no worker.
+type Unread struct {
+	Text string
+	config.Advice
+	// Certain is false when the signs have a harmless explanation too.
+	Certain bool
 }
 
 // Origins names the live queues that the Reader sees, among those from which a failed message may come.

@@ -90,7 +90,7 @@ func TestDoctorNamesEachMistakeOfTheConfiguration(t *testing.T) {
 		{"{via: queue}", `{via: command, command: [bin/console, "{id}"]}`, "replay", "failure", "cannot be started"},
 		{"{via: queue}", `{via: command, command: [sh, "{uuid}"]}`, "replay", "failure", `placeholder "uuid"`},
 		{"{via: queue}", `{via: command, command: [sh, all]}`, "replay", "failure", "names no message"},
-		{"{via: queue}", `{via: command, command: [sh, "{id}"]}`, "replay", "ok", "was not run"},
+		{"{via: queue}", `{via: command, command: [sh, "{id}"], env: [PATH]}`, "replay", "ok", "was not run"},
 		{"{via: queue}", `{via: http, url: "` + w.Shop.URL + `"}`, "replay", "warning", "no JSON body"},
 	} {
 		t.Run(c.check, func(t *testing.T) {

@@ -42,8 +42,9 @@ func (q *queue) describe() queues.Description {
 			Known:    slices.Sorted(maps.Keys(q.Transports)),
 			OnBroker: "if it is on Redis or RabbitMQ, add it there with its DSN",
 		},
-		Clues:     clues,
-		WrongZone: `give the queue its own "timezone"; Symfony writes UTC from 6.3, and PHP's default zone before`,
+		Clues:      clues,
+		FindUnread: q.unreadTransports,
+		WrongZone:  `give the queue its own "timezone"; Symfony writes UTC from 6.3, and PHP's default zone before`,
 		LostErrors: `pass the HTTP status as the exception's code, since Symfony 6.4 and later keep ` +
 			`only the first of the errors that one line throws with one code`,
 	}

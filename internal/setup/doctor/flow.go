@@ -48,6 +48,9 @@ func (f *flowDoctor) run(ctx context.Context) {
 				checkLiveQueue(c, b, f.messages[b])
 				return nil
 			})
+			if b.Description.FindUnread != nil {
+				run("workers", func(ctx context.Context, c *check) error { return checkWorkers(ctx, c, b) })
+			}
 			if len(b.Description.Backlogs) > 0 {
 				run("dead-letters", func(ctx context.Context, c *check) error { return f.deadLetters(ctx, c, b) })
 			}

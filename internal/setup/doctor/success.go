@@ -79,6 +79,9 @@ func (f *flowDoctor) successes(ctx context.Context, p *probe) ([]*dossier.Intent
 	if err != nil {
 		return nil, err
 	}
+	for i, key := range keys {
+		keys[i] = intentions.AsText(r.Columns["key"], []byte(key))
+	}
 	var found []*dossier.Intention
 	err = f.Records.By(ctx, "key", keys, intentions.Succeeded, func(in *dossier.Intention) {
 		if in.Invalid == "" && (!bounded || !in.TouchedAt.After(p.Period.To)) &&
