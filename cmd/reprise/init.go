@@ -27,6 +27,7 @@ type initOptions struct {
 	database, table, recipe string
 	schema                  bool
 	preset, recipeFile      string
+	baseURL                 string
 	// pairs holds each --answer.
 	pairs []string
 	// answers holds the flags that answer a question, by its name.
@@ -39,12 +40,14 @@ func (c *cli) initCommand() *cobra.Command {
 		Use: "init", GroupID: groupSetUp, Args: cobra.NoArgs,
 		Short: "Write a configuration from what the database holds",
 		Long: `Find the failure queue, its messages and the idempotency table, and write a commented configuration
-where --config says. It only reads the database, and contacts no provider.
+where --config says. It knows some applications by their tables. It only reads the database, and contacts
+no provider unless you say --reference compare.
 
 On a terminal it asks for what it cannot see. Otherwise, or with --json, it marks those values
 ` + config.Gap + `. It overwrites no file, writes no secret, and guesses no setting that permits a send.`,
 		Example: `  reprise init --database postgres://reprise@db.internal/shop
   reprise init --provider stripe --account acct_123 --reference metadata.order --timezone UTC
+  reprise init --table refunds --config refunds.yaml
   reprise init --preset-source paypal
   reprise init --schema`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -62,12 +65,14 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.database, "database", "", "the application's database, as a postgres:// or mysql:// `URL` (default $DATABASE_URL)")
-	flags.StringVar(&o.table, "table", "", "the `table` of idempotency records (default: the likeliest)")
+	flags.StringVar(&o.table, "table", "", "the `table` of idempotency records, or none (default: the likeliest)")
 	o.answers["provider"] = flags.String("provider", "",
 		"the provider's `type`: "+strings.Join(adapterChoices(), ", ")+", or a preset such as paypal")
 	o.answers["account"] = flags.String("account", "", "the `id` of the account at the provider")
-	o.answers["reference"] = flags.String("reference", "", "the `place` where a payment carries its reference, such as metadata.order")
+	o.answers["reference"] = flags.String("reference", "",
+		"the `place` where a payment carries its reference, such as metadata.order, or compare to find it at Stripe")
 	o.answers["timezone"] = flags.String("timezone", "", "the `zone` of dates that carry none, such as Europe/Paris")
+	flags.StringVar(&o.baseURL, "base-url", "", "the `address` of a simulator that stands in for Stripe or Mollie")
 	flags.StringArrayVar(&o.pairs, "answer", nil, "answer any other question, as `name=value`, such as change=yes")
 	flags.StringVar(&o.recipe, "recipe", "", "the application's `name`, or none to go by the tables alone (default: the one that fits)")
 	flags.StringVar(&o.recipeFile, "recipe-file", "", "print this `file` of a recipe, and do nothing else")
@@ -146,7 +151,7 @@ func (c *cli) draft(ctx context.Context, o initOptions) error {
 		return usageError(err.Error())
 	}
 	defer db.Close()
-	chosen := draft.Choices{Table: o.table, Recipe: o.recipe, Provider: *o.answers["provider"]}
+	chosen := draft.Choices{Table: o.table, Recipe: o.recipe, Provider: *o.answers["provider"], BaseURL: o.baseURL}
 	survey, err := draft.Inspect(ctx, db.ReadOnly(), wire.BuiltIn(), chosen)
 	if err != nil {
 		return err
@@ -154,7 +159,7 @@ func (c *cli) draft(ctx context.Context, o initOptions) error {
 	for _, line := range survey.Seen() {
 		c.out.Warn(line)
 	}
-	drafted, writeErr := survey.Write(url, func(q draft.Question) (answer string) {
+	drafted, writeErr := survey.Write(ctx, url, func(q draft.Question) (answer string) {
 		delete(unused, q.Name)
 		if err == nil {
 			answer, err = c.answer(ctx, q, o.answers[q.Name])

@@ -69,7 +69,7 @@ func checkPerReference(f *Flow) error {
 		return at.Unknown(`"per_reference"`, f.PerReference, []string{PerReferenceOne, PerReferenceMany})
 	case f.Local():
 		return at.Fault(`"per_reference" counts effects at a provider, and this flow has none`, "remove it")
-	case f.Intentions == nil || (!f.Intentions.Kit && f.Intentions.Columns["external_id"] == ""):
+	case f.Intentions == nil || (!f.Intentions.Kit && f.Intentions.Query == "" && f.Intentions.Columns["external_id"] == ""):
 		return at.Fault(`"per_reference: many" tells effects apart by the id that each intention stores`,
 			`map "external_id" under the intentions' "columns"`)
 	}

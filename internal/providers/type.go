@@ -2,11 +2,13 @@ package providers
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/form"
 )
 
@@ -38,7 +40,24 @@ type Site struct {
 	IDs      []string
 	// ReferenceColumn is the column that holds the reference, as "table.column".
 	ReferenceColumn string
+	// HasParent says that the intentions are refunds, and that each names the payment that it gives back.
+	HasParent bool
+	// BaseURL is the address of a simulator that stands in for the provider, or "".
+	BaseURL string
+	// Locate compares some objects with the intentions. It returns where they carry the reference, or "", and a
+	// sentence that gives the evidence or the reason. It is nil when there are no intentions.
+	Locate func(read ReadSpecimens) (place, note string)
 }
+
+// Specimen is one of a provider's objects, with its value at each place that can hold a reference.
+type Specimen struct {
+	ID     string
+	Amount dossier.Money
+	Places map[string]string
+}
+
+// ReadSpecimens reads a few of a provider's latest objects.
+type ReadSpecimens func(ctx context.Context) ([]Specimen, error)
 
 // AllIDsStartWith reports whether there are stored ids, and each has this prefix.
 func (s Site) AllIDsStartWith(prefix string) bool {

@@ -29,20 +29,21 @@ func expectVerdicts(t *testing.T, app *workers.App, cli clitest.CLI, uncharged s
 	}
 }
 
-func TestFiveAnswersReachTheRightVerdictsOnSymfony(t *testing.T) {
+func TestSixAnswersReachTheRightVerdictsOnSymfony(t *testing.T) {
 	t.Parallel()
 	app := workers.Symfony(t, dbtest.Postgres(t))
 	app.Outage(orders, charged)
 	cli := newcomer(t).With("STRIPE_API_KEY=" + simulator.APIKey)
 
-	// A sixth question would keep init from ending.
+	// A seventh question would keep init from ending.
 	term := cli.Terminal("init", "--database", app.URL)
 	term.Expect("Intentions: idempotency_keys", "messenger_messages (symfony), with 10 failed")
 	term.Expect("In which time zone", "enter submit").Type("\x15UTC\r")
 	term.Expect("Who can say", "enter submit").Type("\r")
 	term.Expect("Which Stripe account", "enter submit").Type(simulator.Account + "\r")
-	term.Expect("Where does a payment carry", "enter submit").Type("metadata.order\r")
+	term.Expect("Where does a payment carry", "enter submit").Type("\x15metadata.order\r")
 	term.Expect("May reprise hand", "{async: default}", "enter submit").Type("j\r")
+	term.Expect("When a reply is lost", "enter submit").Type("\r")
 	term.Expect("Wrote reprise.yaml", "reprise doctor").Exit(0)
 	lacks(t, settings(cli), "writes", "sends_key")
 	simulate(cli, app.Provider.URL)

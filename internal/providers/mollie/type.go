@@ -20,6 +20,9 @@ func recognise(site providers.Site) bool {
 func draft(page *form.Page, site providers.Site) {
 	page.Comment("Prefer an access token with payments.read and profiles.read: a profile's key can also write.")
 	page.Line("api_key: ${MOLLIE_API_KEY}")
+	if site.BaseURL != "" {
+		page.Set("base_url", site.BaseURL, "")
+	}
 	page.Answer("profile", form.Question{
 		Name:    "account",
 		Title:   "Which Mollie profile does the application charge on?",
@@ -33,5 +36,10 @@ func draft(page *form.Page, site providers.Site) {
 		mode = "test"
 	}
 	page.Set("mode", mode, "")
+	if site.HasParent {
+		page.Comment(`With no "reference", each refund is looked for among those of its payment.`)
+		page.Line("object: refund")
+		return
+	}
 	page.Answer("reference", site.ReferenceQuestion(reference, "metadata.KEY, metadata or description"))
 }

@@ -20,7 +20,10 @@ func recognise(site providers.Site) bool {
 func draft(page *form.Page, site providers.Site) {
 	page.Comment("A restricted key that can only read is enough.")
 	page.Line("api_key: ${STRIPE_API_KEY}")
-	page.Answer("account", form.Question{
+	if site.BaseURL != "" {
+		page.Set("base_url", site.BaseURL, "")
+	}
+	account := page.Answer("account", form.Question{
 		Title:   "Which Stripe account does the application charge on?",
 		Help:    "The account's id (acct_…). A key that leads to another account or mode is refused.",
 		Example: "acct_…",
@@ -42,15 +45,27 @@ func draft(page *form.Page, site providers.Site) {
 	case kind.paidLater:
 		page.Comment("If the job only makes it, and the customer pays later:")
 		page.Line("# done_when: created")
+	case site.HasParent:
+		page.Comment(`With no "reference", each refund is looked for among those of its payment.`)
+		return
 	case object == refund:
 		page.Comment(`If refunds carry no reference, remove "reference" here and map "parent" in the flow.`)
 	}
 	pattern := regexp.MustCompile(`^(?:metadata\..+|` + strings.Join(kind.fields, "|") + `)$`)
-	page.Answer("reference", site.ReferenceQuestion(pattern, kind.referenceForms()))
+	question := site.ReferenceQuestion(pattern, kind.referenceForms())
+	if site.Locate == nil {
+		page.Answer("reference", question)
+		return
+	}
+	options := Options{Account: account, Mode: mode, Object: object, BaseURL: site.BaseURL}
+	askOrCompare(page, question, site, options)
 }
 
 // storedObject is the kind of object whose ids the application stores.
 func storedObject(site providers.Site) string {
+	if site.HasParent {
+		return refund
+	}
 	for object, kind := range kinds {
 		if site.AllIDsStartWith(kind.idPrefix) {
 			return object

@@ -46,13 +46,14 @@ func propose(ctx context.Context, db sqldb.Querier, table, liveTable string) que
 			return queues.HandBack{
 				Possible: true,
 				Unsure:   len(seen.InQueue) == 0,
-				Note:     "Transports go to these queue_names: " + likelyTransports(seen.InQueue, live) + ".",
+				Note:     "Transports go to these queue_names: " + likelyTransports(seen.InQueue, live, failed) + ".",
 			}
 		},
 		WriteLive: func(page *form.Page, seen queues.SeenOrigins, replays bool) {
 			page.Comment(`Each Doctrine transport, with its queue_name: "default", unless its DSN sets one. ` +
+				"The queue_names here are guesses: check them in messenger.yaml. " +
 				"For one on Redis or RabbitMQ, give its DSN; leave out those on another broker.")
-			line := "transports: " + likelyTransports(seen.InQueue, live)
+			line := "transports: " + likelyTransports(seen.InQueue, live, failed)
 			if !replays {
 				line = "# " + line
 			}
@@ -85,14 +86,15 @@ func queueNames(ctx context.Context, db sqldb.Querier, table, liveTable string) 
 
 // likelyTransports pairs each transport that messages came from with its likely queue_name, as YAML.
 // It is the same for every block of one queue, so that they share one scan.
-func likelyTransports(transports, liveNames []string) string {
+func likelyTransports(transports, liveNames, failedNames []string) string {
 	if len(transports) == 0 {
 		return "{async: default}"
 	}
 	var pairs []string
 	for _, transport := range transports {
 		name := "default"
-		if slices.Contains(liveNames, transport) {
+		// A failure queue called payment_request_failed shows that the queues are named after their transports.
+		if slices.Contains(liveNames, transport) || slices.Contains(failedNames, transport+"_failed") {
 			name = transport
 		}
 		pairs = append(pairs, form.Scalar(transport)+": "+form.Scalar(name))

@@ -2,7 +2,9 @@ package table
 
 import (
 	"iter"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
@@ -52,7 +54,7 @@ func (q *queue) decode(row *queues.Row, original queues.Original) error {
 	return sqlqueue.ReadFailedAt(row, original, columns.FailedAt, q.zone, q.block)
 }
 
-// payload is the JSON document, with the row's other columns as "column:name".
+// payload is the JSON document. "column:name" reads another column of the row, and "globalid:Model" a record's id.
 type payload struct {
 	jsondoc.Payload
 	row     queues.Original
@@ -64,6 +66,10 @@ func (p payload) Field(path string) (string, bool) {
 		value := p.row.Get(name)
 		return string(value), value != nil
 	}
+	if wanted, ok := strings.CutPrefix(path, globalIDPath); ok {
+		id, found := p.records()[wanted]
+		return id, found
+	}
 	return p.Payload.Field(path)
 }
 
@@ -72,6 +78,12 @@ func (p payload) Fields() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		if !queues.Scalars(p.Root, "", yield) {
 			return
+		}
+		records := p.records()
+		for _, model := range slices.Sorted(maps.Keys(records)) {
+			if !yield(globalIDPath+model, records[model]) {
+				return
+			}
 		}
 		for _, cell := range p.row {
 			switch cell.Name {

@@ -102,16 +102,19 @@ func TestInitAndDoctorHandleAdaptersThatTheyHaveNeverHeardOf(t *testing.T) {
 	db := dbtest.Open(t, url)
 	t.Setenv("DATABASE_URL", url)
 
-	survey, err := draft.Inspect(t.Context(), db.ReadOnly(), adapters, "")
+	survey, err := draft.Inspect(t.Context(), db.ReadOnly(), adapters, draft.Choices{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	drafted := survey.Write(url, func(q form.Question) string {
+	drafted, err := survey.Write(t.Context(), url, func(q form.Question) string {
 		if q.Name == "till" {
 			return "north"
 		}
 		return q.Suggested
 	})
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, want := range []string{"type: toypay", "till: north", "- type: toybin", "key: ticket"} {
 		if !strings.Contains(drafted.Text, want) {
 			t.Errorf("the draft lacks %q:\n%s", want, drafted.Text)

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -59,18 +58,6 @@ func (c *class) bestPath(field string, fits func(m *sample.Message, path string)
 		}
 	}
 	return best
-}
-
-// holding finds the first path at which a message has a value that matches, and returns the part that matches too.
-func (c *class) holding(pattern *regexp.Regexp) (path, part string) {
-	for _, m := range c.firstMessages() {
-		for _, path := range m.Paths {
-			if part := pattern.FindString(m.Values[path]); part != "" {
-				return path, part
-			}
-		}
-	}
-	return "", ""
 }
 
 // isConstant reports whether there are several messages, and all hold the same value at path.

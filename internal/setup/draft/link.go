@@ -1,13 +1,16 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/intentions"
 	"github.com/reprise/reprise/internal/setup/sample"
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/words"
 )
 
 // comparedFields are looked for in a message by comparing its values with its intention's.
@@ -19,9 +22,6 @@ type row map[string]string
 // link finds where each class of message holds the key, by looking its values up in the table. Names
 // only break ties: a refund's message has an idempotencyKey too, and must not join the flow of charges.
 func (st *store) link(ctx context.Context, db sqldb.Querier, queues []*queue) error {
-	if nameScore(st.table) == 0 {
-		return nil
-	}
 	var classes []*class
 	for _, q := range queues {
 		classes = append(classes, q.classes...)
@@ -36,6 +36,8 @@ func (st *store) link(ctx context.Context, db sqldb.Querier, queues []*queue) er
 			return nil
 		}
 	}
+	// Any column that is unique names a row as well as a key does.
+	st.columns["key"] = cmp.Or(st.columns["key"], st.primaryKey)
 	// A message with no key can still be matched by its order.
 	charges := slices.DeleteFunc(classes, func(c *class) bool { return !readsAsCharge(c.shortName()) })
 	err := st.linkBy(ctx, db, "match", st.columns["reference"], charges, values)
@@ -63,13 +65,7 @@ func (st *store) possibleKeys() []string {
 	if key := st.columns["key"]; key != "" {
 		return []string{key}
 	}
-	var columns []string
-	for _, parts := range st.unique {
-		if len(parts) == 1 && st.table.Has(parts[0]) {
-			columns = append(columns, parts[0])
-		}
-	}
-	return columns
+	return st.uniqueColumns()
 }
 
 // linkBy links the classes whose messages hold a value of column. field is "key" or "match".
@@ -84,14 +80,15 @@ func (st *store) linkBy(
 		return err
 	}
 	for _, c := range classes {
-		path := c.bestPath(field, func(m *sample.Message, path string) bool { return rows[m.Values[path]] != nil })
-		otherEffect := reversing.Match(c.shortName()) && !reversing.Match(st.table.Name+st.chosenOperation())
-		if path == "" || otherEffect {
-			continue
-		}
-		// Any small number is some row's id, and any text that all messages share may be some row's key.
-		mayBeChance := st.kinds[column].Kind == sqldb.KindInteger || c.isConstant(path)
-		if mayBeChance && !nameSuits(field, path) {
+		path := c.bestPath(field, func(m *sample.Message, path string) bool {
+			if rows[m.Values[path]] == nil {
+				return false
+			}
+			// Any small number is some row's id, and any text that all messages share may be some row's key.
+			mayBeChance := st.kinds[column].Kind == sqldb.KindInteger || c.isConstant(path)
+			return !mayBeChance || nameSuits(field, path) || (field == "key" && st.namesRow(path))
+		})
+		if path == "" || st.isOtherWork(c, column) {
 			continue
 		}
 		fields := map[string]string{field: path}
@@ -106,27 +103,51 @@ func (st *store) linkBy(
 	return nil
 }
 
+// namesRow reports whether a path is named after the table, as paymentId is after shop_payments.
+func (st *store) namesRow(path string) bool {
+	table := words.Plain(st.table.Name)
+	for _, name := range spellings(path) {
+		noun := strings.TrimSuffix(words.Plain(name), "id")
+		endsTable := func(plural string) bool { return strings.HasSuffix(table, plural) }
+		if len(noun) > 2 && slices.ContainsFunc(plurals(noun), endsTable) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOtherWork reports whether a class names these rows by column, but does not make their effect.
+func (st *store) isOtherWork(c *class, column string) bool {
+	name := c.shortName()
+	if reversing.Match(name) && !reversing.Match(st.table.Name+st.chosenOperation()) {
+		return true
+	}
+	// Few messages hold an idempotency key, but many hold a row's id.
+	holdsKey := usualNames["key"].Match(column)
+	return !holdsKey && (bystanders.Match(name) || (st.holdsRefunds() && !refundTables.Match(name)))
+}
+
 // rowsWith reads the flow's intentions in which a column holds one of values, and returns them by that value.
 func (st *store) rowsWith(ctx context.Context, db sqldb.Querier, column string, values []string) (map[string]row, error) {
 	d := db.Dialect()
 	selected := []string{d.Quote(column)}
-	for _, name := range comparedFields {
+	for _, name := range append([]string{"external_id"}, comparedFields...) {
 		if st.columns[name] != "" {
 			selected = append(selected, d.Quote(st.columns[name]))
 		}
 	}
 	found := map[string]row{}
 	for chunk := range slices.Chunk(values, sqldb.ListSize) {
-		condition, list := d.Among(st.kinds[column], "values", chunk)
+		condition, list := intentions.Holds(d, st.kinds[column], "values", chunk)
 		if operation := st.chosenOperation(); operation != "" {
 			condition += " AND " + d.Quote(st.operation) + " = " + d.Literal(operation)
 		}
-		statement := "SELECT " + strings.Join(selected, ", ") + " FROM " + d.Table(st.table.Name) +
+		statement := "SELECT " + strings.Join(selected, ", ") + " FROM " + st.from() +
 			" WHERE " + condition + " LIMIT 100000"
 		err := db.Query(ctx, statement, sqldb.Args{"values": list}, func(r sqldb.Row) error {
 			cells := row{}
 			for i, value := range r.Values {
-				cells[r.Columns[i].Name] = strings.TrimRight(string(value), " ")
+				cells[r.Columns[i].Name] = strings.TrimRight(intentions.AsText(r.Columns[i], value), " ")
 			}
 			found[cells[column]] = cells
 			return nil

@@ -17,19 +17,24 @@ const (
 	// maxRows bounds the rows from which a column's values are gathered, and maxValues those values.
 	maxRows   = 1_000_000
 	maxValues = 50
-	// convincing is the score of a table that messages point to, or whose name or key says what it is.
-	convincing = 4
 )
 
 // store is a table that may hold intentions.
 type store struct {
-	table *catalog.Table
+	table   *catalog.Table
+	dialect sqldb.Dialect
+	// neighbours are one foreign key away. derived holds the values that are read from them, or worked out.
+	neighbours []*neighbour
+	derived    map[string]derived
+	// kinds describes each column and each derived value.
 	kinds map[string]sqldb.Column
 	// columns gives the table's column for each of our names.
 	columns map[string]string
 	// unique lists the columns of each unique index.
 	unique [][]string
-	states []string
+	// primaryKey is "" unless it is one column.
+	primaryKey string
+	states     []string
 	// operation is the column that tells kinds of effect apart, and operations its values.
 	operation  string
 	operations []string
@@ -37,54 +42,26 @@ type store struct {
 	externalIDs []string
 	// links says, for each class of message that points to these rows, where it holds what.
 	links map[*class]map[string]string
+	// referenceCompared says that the provider's payments were seen to carry the reference.
+	referenceCompared bool
 }
 
 func isKitTable(t *catalog.Table) bool { return strings.HasPrefix(t.Name, "reprise_kit.") }
 
 func (st *store) isKit() bool { return st.table.Name == kit.IntentionsTable }
 
-// nameScore says how much a table's name and its columns' names suggest intentions. 0 is not at all.
-func nameScore(t *catalog.Table) int {
-	score := 0
-	if certainKey.Likeliest(t.ColumnNames()) != "" {
-		score += convincing
+// readStore reads what the catalogue says of a table and its neighbours among tables, and some of its values.
+func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table, tables []*catalog.Table) (*store, error) {
+	st := &store{
+		table:   table,
+		dialect: db.Dialect(),
+		kinds:   map[string]sqldb.Column{},
+		columns: map[string]string{},
+		derived: map[string]derived{},
+		links:   map[*class]map[string]string{},
 	}
-	if certainTable.Match(t.Name) || isKitTable(t) {
-		score += convincing
-	}
-	if likelyTable.Match(t.Name) {
-		score += 2
-	}
-	if usualNames["key"].Likeliest(t.ColumnNames()) != "" {
-		score += 2
-	}
-	return score
-}
-
-// score puts what the messages show above any name, and a table in use above an empty one.
-func (st *store) score() int {
-	score := nameScore(st.table) + min(len(st.states), 1)
-	for _, fields := range st.links {
-		if fields["key"] != "" && usualNames["key"].Match(st.columns["key"]) {
-			return score + 4*convincing
-		}
-	}
-	if len(st.links) > 0 && likelyTable.Match(st.table.Name) {
-		return score + convincing
-	}
-	return score
-}
-
-// readStore reads what the catalogue says of a table and, if its names are promising, some of its values.
-func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*store, error) {
-	st := &store{table: table, kinds: map[string]sqldb.Column{}, columns: map[string]string{},
-		links: map[*class]map[string]string{}}
-	described, err := db.Describe(ctx, "SELECT * FROM "+db.Dialect().Table(table.Name))
-	if err != nil {
+	if err := st.describe(ctx, db); err != nil {
 		return nil, err
-	}
-	for _, column := range described {
-		st.kinds[column.Name] = column
 	}
 	indexes, err := catalog.Indexes(ctx, db, table.Name)
 	if err != nil {
@@ -94,10 +71,13 @@ func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*st
 		if index.Unique {
 			st.unique = append(st.unique, index.Parts)
 		}
+		if len(index.Parts) == 1 && (index.Name == "PRIMARY" || strings.HasSuffix(index.Name, "_pkey")) {
+			st.primaryKey = index.Parts[0]
+		}
 	}
 	st.nameColumns()
-	if nameScore(table) == 0 {
-		return st, nil
+	if err := st.lookAround(ctx, db, tables); err != nil {
+		return nil, err
 	}
 	st.operations, err = st.values(ctx, db, st.operation, maxRows)
 	if err != nil {
@@ -110,13 +90,46 @@ func readStore(ctx context.Context, db sqldb.Querier, table *catalog.Table) (*st
 	return st, err
 }
 
+// describe learns the kind of each column, and of each value that has been derived so far.
+func (st *store) describe(ctx context.Context, db sqldb.Querier) error {
+	described, err := db.Describe(ctx, "SELECT * FROM "+st.from())
+	for _, column := range described {
+		st.kinds[column.Name] = column
+	}
+	return err
+}
+
+// lookAround completes the columns from the neighbours.
+func (st *store) lookAround(ctx context.Context, db sqldb.Querier, tables []*catalog.Table) error {
+	if st.isKit() {
+		return nil
+	}
+	if err := st.findNeighbours(ctx, db, tables); err != nil {
+		return err
+	}
+	st.borrowColumns()
+	if st.holdsRefunds() {
+		if err := st.findParent(ctx, db); err != nil {
+			return err
+		}
+	}
+	err := st.describe(ctx, db)
+	// A column that is just called amount holds minor units if it holds whole numbers.
+	amount := st.columns["amount_decimal"]
+	if st.columns["amount_minor"] != "" || st.kinds[amount].Kind == sqldb.KindInteger {
+		st.columns["amount_minor"] = cmp.Or(st.columns["amount_minor"], amount)
+		delete(st.columns, "amount_decimal")
+	}
+	return err
+}
+
 // readStates lists the states that rows are in, then those that the column's type or constraint also allows.
 func (st *store) readStates(ctx context.Context, db sqldb.Querier) error {
 	column := st.columns["state"]
 	if column == "" {
 		return nil
 	}
-	declared, err := catalog.Declared(ctx, db, st.table.Name, column)
+	declared, err := st.declaredStates(ctx, db, column)
 	if err != nil {
 		return err
 	}
@@ -129,20 +142,58 @@ func (st *store) readStates(ctx context.Context, db sqldb.Querier) error {
 	return err
 }
 
+// declaredStates lists the states that the schema allows: in a type, a constraint or a table of states.
+func (st *store) declaredStates(ctx context.Context, db sqldb.Querier, column string) ([]string, error) {
+	value, isDerived := st.derived[column]
+	switch n := value.from; {
+	case !isDerived:
+		return catalog.Declared(ctx, db, st.table.Name, column)
+	case n == nil:
+		return nil, nil
+	case n.lists("state"):
+		return catalog.Values(ctx, db, fmt.Sprintf("SELECT %s FROM %s %s ORDER BY 1 LIMIT %d",
+			value.expression, st.dialect.Table(n.Table), n.alias, maxValues), nil)
+	default:
+		return catalog.Declared(ctx, db, n.Table, strings.TrimPrefix(column, n.Table+"."))
+	}
+}
+
+// likeliestExternalID is the one of a table's columns that holds the provider's id of the effect, or "".
+func likeliestExternalID(table *catalog.Table, names []string) string {
+	refunds := refundTables.Match(table.Name)
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		isNumber := strings.Contains(table.Type(name), "int")
+		return isNumber || otherIDNames.Match(name) || (refunds && parentNames.Match(name))
+	})
+	if refunds {
+		return slices.Concat(refundIDNames, usualNames["external_id"]).Likeliest(names)
+	}
+	return usualNames["external_id"].Likeliest(names)
+}
+
+// uniqueColumns lists the columns that are unique by themselves.
+func (st *store) uniqueColumns() []string {
+	var columns []string
+	for _, parts := range st.unique {
+		if len(parts) == 1 && st.table.Has(parts[0]) {
+			columns = append(columns, parts[0])
+		}
+	}
+	return columns
+}
+
 // nameColumns guesses which column holds what, from their names and their types.
 func (st *store) nameColumns() {
 	free := st.table.ColumnNames()
 	for _, name := range config.IntentionColumns {
-		if column := usualNames[name].Likeliest(free); column != "" {
+		column := usualNames[name].Likeliest(free)
+		if name == "external_id" {
+			column = likeliestExternalID(st.table, free)
+		}
+		if column != "" {
 			st.columns[name] = column
 			free = slices.DeleteFunc(free, func(other string) bool { return other == column })
 		}
-	}
-	// A column that is just called amount holds minor units if it holds whole numbers.
-	amount := st.columns["amount_decimal"]
-	if st.columns["amount_minor"] != "" || st.kinds[amount].Kind == sqldb.KindInteger {
-		st.columns["amount_minor"] = cmp.Or(st.columns["amount_minor"], amount)
-		delete(st.columns, "amount_decimal")
 	}
 	st.operation = operations.Likeliest(free)
 	if st.isKit() {
@@ -175,7 +226,7 @@ func (st *store) values(ctx context.Context, db sqldb.Querier, column string, ro
 	d := db.Dialect()
 	values, err := catalog.Values(ctx, db, fmt.Sprintf("SELECT v FROM (SELECT %s AS v FROM %s WHERE %[1]s IS NOT "+
 		"NULL LIMIT %[3]d) s GROUP BY v ORDER BY count(*) DESC, v LIMIT %d",
-		d.AsText(d.Quote(column)), d.Table(st.table.Name), rows, maxValues), nil)
+		d.AsText(d.Quote(column)), st.from(), rows, maxValues), nil)
 	return slices.DeleteFunc(values, func(value string) bool { return len(value) > 100 }), err
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/kit"
@@ -21,22 +22,26 @@ type Survey struct {
 	adapters wire.Adapters
 	// app is the application whose recipe is followed, or nil.
 	app *application
-	// store is the likeliest table of intentions, or nil, and others names the less likely ones.
+	// store is the table of intentions, or nil. offers are the others that could be, the likeliest first.
 	store  *store
-	others []string
-	queues []*queue
+	offers []*store
+	// baseURL replaces the provider's own address, or is "".
+	baseURL string
+	queues  []*queue
 	// Unread says which tables looked relevant and could not be read, and why.
 	Unread []string
 }
 
 // Choices is what the user has settled beforehand. Each may be "".
 type Choices struct {
-	// Table is that of the intentions. With it, no application's recipe is followed.
+	// Table is that of the intentions, or NoTable. With it, no application's recipe is followed.
 	Table string
 	// Recipe is one of RecipeChoices.
 	Recipe string
 	// Provider is a type of provider. A recipe that is written for another is not followed.
 	Provider string
+	// BaseURL is the address of a simulator that stands in for the provider.
+	BaseURL string
 }
 
 // Inspect looks at the tables, and samples those that matter.
@@ -45,7 +50,7 @@ func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, chos
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{db: db, adapters: adapters}
+	s := &Survey{db: db, adapters: adapters, baseURL: chosen.BaseURL}
 	matches := recipes.Find(db.Dialect(), tables)
 	match, err := chooseApplication(matches, chosen)
 	if err != nil {
@@ -71,29 +76,29 @@ func Inspect(ctx context.Context, db sqldb.Querier, adapters wire.Adapters, chos
 
 // findStore looks for the table of intentions, or reads the one that was chosen.
 func (s *Survey) findStore(ctx context.Context, tables []*catalog.Table, table string) error {
+	if table == NoTable {
+		return nil
+	}
 	candidates, err := s.candidates(tables, table)
 	if err != nil {
 		return err
 	}
 	var stores []*store
 	for _, t := range candidates {
-		st, err := readStore(ctx, s.db, t)
+		st, err := readStore(ctx, s.db, t, tables)
 		if err == nil {
 			err = st.link(ctx, s.db, s.queues)
 		}
 		if err != nil {
 			s.noteUnread(t.Name, err)
-		} else if table != "" || st.score() >= convincing {
+		} else {
 			stores = append(stores, st)
 		}
 	}
-	slices.SortStableFunc(stores, func(a, b *store) int { return cmp.Compare(b.score(), a.score()) })
-	for i, st := range stores {
-		if i == 0 {
-			s.store = st
-		} else {
-			s.others = append(s.others, st.table.Name)
-		}
+	if table != "" && len(stores) > 0 {
+		s.store = stores[0]
+	} else {
+		s.sortStores(stores)
 	}
 	return nil
 }
@@ -102,14 +107,14 @@ func (s *Survey) noteUnread(table string, err error) {
 	s.Unread = append(s.Unread, fmt.Sprintf("%s could not be read: %v", table, err))
 }
 
-// mayHoldIntentions reports whether a table has a state and a date, and is not known to be something else.
+// mayHoldIntentions reports whether a table has a date and some sign of payments, and is not known to be something else.
 func (s *Survey) mayHoldIntentions(t *catalog.Table) bool {
 	if isKitTable(t) {
 		return t.Name == kit.IntentionsTable
 	}
 	isQueue := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.Table == t.Name })
-	has := func(name string) bool { return usualNames[name].Likeliest(t.ColumnNames()) != "" }
-	return !isQueue && !t.View && has("state") && has("created_at")
+	isDated := usualNames["created_at"].Likeliest(t.ColumnNames()) != ""
+	return !isQueue && !t.View && isDated && promise(t) > 0
 }
 
 // maxCandidates bounds the tables that are sampled as possible intentions.
@@ -131,7 +136,7 @@ func (s *Survey) candidates(tables []*catalog.Table, chosen string) ([]*catalog.
 	if chosen != "" {
 		return nil, &config.Error{Message: "--table: " + config.UnknownName("table", chosen, all)}
 	}
-	slices.SortStableFunc(found, func(a, b *catalog.Table) int { return cmp.Compare(nameScore(b), nameScore(a)) })
+	slices.SortStableFunc(found, func(a, b *catalog.Table) int { return cmp.Compare(promise(b), promise(a)) })
 	return found[:min(len(found), maxCandidates)], nil
 }
 
@@ -141,6 +146,9 @@ func (s *Survey) Seen() []string {
 	switch st := s.store; {
 	case s.app != nil:
 		lines = append(lines, fmt.Sprintf("Application: %s, by its tables. --recipe none ignores that.", s.app.Title))
+	case st == nil && len(s.offers) > 0:
+		lines = append(lines, "No table is clearly that of the intentions. Guesses, the likeliest first: "+
+			strings.Join(s.otherTables(), ", ")+". --table chooses one, or none.")
 	case st == nil:
 		lines = append(lines, "No table looks like idempotency records; name one with --table if there is.")
 	case st.isKit():

@@ -21,8 +21,9 @@ var usualNames = map[string]words.List{
 	"amount_decimal": words.Compile(`amount|montant (total|gross)(amount)?|montant(total|ttc)|price|prix`),
 	"currency":       words.Compile(`currency(code)?|(code)?devise|monnaie .*currency`),
 	"external_id": words.Compile(`(external|psp|provider|gateway|stripe|mollie).*id|id(externe|psp|stripe|mollie|prestataire)
-		(paymentintent|charge|transaction)id (external|psp|provider|gateway)ref(erence)?`),
+		(paymentintent|charge|transaction)id (stripe)?paymentintent (external|psp|provider|gateway)ref(erence)?`),
 	"account":        words.Compile(`stripeaccount(id)?|connectedaccount(id)?`),
+	"customer":       words.Compile(`(stripe|mollie|psp)customerid`),
 	"fingerprint":    words.Compile(`fingerprint|empreinte|(payload|request|params|body)(hash|digest|fingerprint)`),
 	"command":        words.Compile(`command|request(body|payload)`),
 	"error":          words.Compile(`(last)?error(message)?|(derniere|message)?erreur|failurereason`),
@@ -41,21 +42,36 @@ var (
 	operations = words.Compile(`operation(type|name)?|typeoperation|action|endpoint`)
 	charging   = words.Compile(`.*(charge|pay|paiement|debit|encaiss|capture).*`)
 	reversing  = words.Compile(`.*(refund|rembours|cancel|annul|payout|chargeback|mail|notif).*`)
+	// bystanders are jobs that take a payment's row and move no money.
+	bystanders   = words.Compile(`.*(receipt|mail|notif|sync|export|index|report|remind|webhook|pdf|ship).*`)
+	refundTables = words.Compile(`.*(refund|rembours).*`)
+	// ownerTables hold what a payment is for, or the payment that a refund is of.
+	ownerTables = words.Compile(
+		`.*(order|commande|invoice|facture|booking|reservation|purchase|sale|payment|paiement|charge|transaction)s?`)
+	// labelNames spell a value in a table of states or currencies.
+	labelNames        = words.Compile(`(iso)?code|iso slug|key name|nom label|libelle|title`)
+	numberNames       = words.Compile(`(order)?(number|numero|ref|reference)`)
+	paymentStateNames = words.Compile(`(payment|paiement)(status|state)|(statut|etat)(de|du)?paiement`)
+	paidAtNames       = words.Compile(`(paid|captured|succeeded|charged|settled)(at|on)|datepaid|payee?le`)
+	refundIDNames     = words.Compile(`.*refundid`)
+	parentNames       = words.Compile(`.*(paymentintent|charge|payment)(id)?`)
+	// otherIDNames are a provider's ids of something else than an effect.
+	otherIDNames = words.Compile(`.*(customer|account|method|price|product|subscription|event|user)id`)
 )
 
 // stateWords gives each state's usual spellings.
 var stateWords = map[dossier.State]words.List{
 	dossier.InProgress: words.Compile(`inprogress|processing|pending|started|running|new|created|received|queued|locked|` +
-		`reserved|initiated|inflight|` +
+		`reserved|initiated|inflight|awaitingpayment|` +
 		`encours|enattente|entraitement|demarree?|nouveau|creee?|recue?|initiee?|reservee?`),
-	dossier.Succeeded: words.Compile(`succeeded|success|successful|completed?|done|processed|paid|captured|confirmed|ok|` +
+	dossier.Succeeded: words.Compile(`succeeded|success|successful|completed?|done|processed|paid|captured|confirmed|ok|settled|` +
 		`reussie?|succes|terminee?|traitee?|payee?|confirmee?|effectuee?|encaissee?`),
 	dossier.FailedRetryable: words.Compile(`failedretryable|retryable|retry|retrying|toretry|` +
 		`(failed)?(temporary|transient)(failure|error)?|` +
 		`echec(rejouable|temporaire|provisoire)|rejouable|arejouer|areessayer|` +
 		`failed|failure|error|errored|echec|echouee?|erreur|enerreur|enechec`),
 	dossier.FailedFinal: words.Compile(`failedfinal|failedpermanent(ly)?|permanent(ly)?fail(ed|ure)|` +
-		`declined|refused|rejected|cancell?ed|abandoned|` +
+		`declined|refused|rejected|cancell?ed|abandoned|expired|void(ed)?|` +
 		`echec(final|definitif)|refusee?|rejetee?|annulee?|abandonnee?`),
 	dossier.Unknown: words.Compile(`unknown|(result|outcome)unknown|unknown(result|outcome)|uncertain|indeterminate|timeout|timedout|` +
 		`(resultat)?inconnue?|incertaine?|indeterminee?`),

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/url"
 	"os"
@@ -37,11 +38,17 @@ type writer struct {
 	provider string
 	zone     *time.Location
 	bindings []binding
+	// guessedTable says that nothing showed, and nobody said, which table holds the intentions.
+	guessedTable bool
 }
 
 // Write drafts the file for the database at databaseURL, asking as it goes.
-func (s *Survey) Write(databaseURL string, ask form.Ask) (Draft, error) {
-	w := &writer{Survey: s, Page: form.Page{Ask: ask}, bindings: s.bind()}
+func (s *Survey) Write(ctx context.Context, databaseURL string, ask form.Ask) (Draft, error) {
+	w := &writer{Survey: s, Page: form.Page{Ask: ask}}
+	if s.app == nil {
+		w.offerTables()
+	}
+	w.bindings = s.bind()
 	w.Lines(`# Written by "reprise init" from what the database holds. Read it, then run "reprise doctor".
 # "reprise init --schema" prints a JSON Schema of every key, for your editor.
 version: 1`)
@@ -53,7 +60,7 @@ version: 1`)
 	}
 	if s.app == nil {
 		w.askZone(w.zonelessColumns())
-		w.providers()
+		w.providers(ctx)
 		w.Line("")
 		w.Under("flows:", w.flow)
 	} else if err := w.application(); err != nil {

@@ -23,16 +23,18 @@ func (w *writer) intentions() {
 		}
 		return
 	}
-	if len(w.others) > 0 {
-		w.Comment("These tables may hold other flows, and init drafts one with --table: %s.", form.Listed(w.others))
+	if w.guessedTable {
+		w.Comment("A guess: %s has the columns of payments. It is right only if the application writes a row there "+
+			"before it calls the provider.", st.table.Name)
+	}
+	if others := w.otherTables(); len(others) > 0 {
+		w.Comment("These tables may hold other flows, and init drafts one with --table: %s.", form.Listed(others))
 	}
 	w.Under("intentions:", func() {
 		if st.isKit() {
 			w.kit()
 		} else {
-			w.Line("table: %s", form.Scalar(st.table.Name))
-			w.where()
-			w.Under("columns:", w.columns)
+			w.source()
 			w.states()
 		}
 		if w.provider == config.NoProvider {
@@ -64,22 +66,41 @@ func checkRetention(text string) error {
 
 var simpleName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 
+// source writes where the intentions are, and which column holds what.
+func (w *writer) source() {
+	w.Comment("The columns are guessed from their names: check each.")
+	if w.store.needsQuery() {
+		w.query()
+		return
+	}
+	w.Line("table: %s", form.Scalar(w.store.table.Name))
+	w.where()
+	w.Under("columns:", w.columns)
+}
+
+func (st *store) operationHelp() string {
+	return fmt.Sprintf("One flow is one kind of effect, and %s holds: %s.", st.operation, form.Listed(st.operations))
+}
+
+// askOperation returns the flow's value of the column that tells effects apart, or "".
+func (w *writer) askOperation() string {
+	st := w.store
+	if value := st.chosenOperation(); value != "" {
+		return value
+	}
+	return w.Ask(form.Question{Name: "where", Title: "Which " + form.Printable(st.operation) + " is this flow about?",
+		Help: st.operationHelp(), Options: st.operations})
+}
+
 func (w *writer) where() {
 	st := w.store
 	d := w.db.Dialect()
 	if len(st.operations) == 0 {
 		return
 	}
-	column := st.operation
-	value := st.chosenOperation()
-	help := fmt.Sprintf("One flow is one kind of effect, and %s holds: %s.", column, form.Listed(st.operations))
-	if value == "" {
-		value = w.Ask(form.Question{Name: "where", Title: "Which " + form.Printable(column) + " is this flow about?",
-			Help: help, Options: st.operations})
-	}
-	if !simpleName.MatchString(column) {
-		column = d.Quote(column)
-	}
+	column := sqlName(d, st.operation)
+	help := st.operationHelp()
+	value := w.askOperation()
 	if value == "" {
 		w.Set("where", "", fmt.Sprintf("%s Write a condition such as %s = %s", help, column, d.Literal(st.operations[0])))
 		return
@@ -92,6 +113,8 @@ func (w *writer) columns() {
 	for _, name := range config.IntentionColumns {
 		column := st.columns[name]
 		switch {
+		case st.isDerived(column):
+			w.Set(name, "", "It seems to be "+column+`, which needs "query" instead of "table".`)
 		case column == "" && slices.Contains(config.RequiredColumns, name):
 			w.Answer(name, form.Question{Name: "column", Title: "Which column holds the " + name + "?",
 				Options: st.table.ColumnNames(),
@@ -100,14 +123,29 @@ func (w *writer) columns() {
 		case name == "amount_decimal" && st.columns["currency"] == "":
 			w.Comment(`A decimal amount needs a currency, which "query" can give as a constant:`)
 			w.Line("# %s: %s", name, form.Scalar(column))
-		case name == "amount_minor" && !usualNames[name].Match(column):
-			w.Set(name, column, "Taken to be in cents. If it is in whole units, write amount_decimal.")
-		case name == "reference" && w.provider != config.NoProvider:
-			w.Set(name, column, "What the provider is asked for.")
 		default:
-			w.Set(name, column, "")
+			w.Set(name, column, w.columnHelp(name))
 		}
 	}
+}
+
+// columnHelp says what a mapping assumes, or is "".
+func (w *writer) columnHelp(name string) string {
+	st := w.store
+	column := st.columns[name]
+	switch {
+	case name == "key" && column == st.primaryKey && !usualNames[name].Match(column):
+		return "No column looks like an idempotency key, so a row is known by its primary key."
+	case name == "amount_minor" && !usualNames[name].Match(column):
+		return "Taken to be in cents. If it is in whole units, write amount_decimal."
+	case name == "reference" && st.referenceCompared:
+		return "The provider's payments were seen to carry it."
+	case name == "reference" && w.provider != config.NoProvider:
+		return "What the provider is asked for."
+	case name == "parent":
+		return "The payment that is refunded. Its refunds are listed, so they need no reference."
+	}
+	return ""
 }
 
 // placeStates guesses which of the table's values mean each state, and says in a comment how it guessed.
@@ -176,4 +214,7 @@ func (w *writer) writes() {
 	w.Lines(`# writes:
 #   succeeded: ["UPDATE orders SET paid = true WHERE ref = @reference"]
 #   failed_retryable: []`)
+	if w.store.needsQuery() {
+		w.Comment(`With a query, those statements must set the state too, and "lock" must lock the row.`)
+	}
 }

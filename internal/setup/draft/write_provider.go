@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -18,11 +19,16 @@ func ProviderChoices(adapters wire.Adapters) []string {
 // site is what the providers may see of the intentions.
 func (s *Survey) site() providers.Site {
 	if s.store == nil {
-		return providers.Site{}
+		return providers.Site{BaseURL: s.baseURL}
 	}
-	site := providers.Site{IDColumn: s.store.columns["external_id"], IDs: s.store.externalIDs}
+	site := providers.Site{
+		BaseURL:   s.baseURL,
+		IDColumn:  s.store.columns["external_id"],
+		IDs:       s.store.externalIDs,
+		HasParent: s.store.columns["parent"] != "",
+	}
 	if column := s.store.columns["reference"]; column != "" {
-		site.ReferenceColumn = s.store.table.Name + "." + column
+		site.ReferenceColumn = s.store.describeColumn(column)
 	}
 	return site
 }
@@ -54,7 +60,7 @@ func (s *Survey) providerQuestion() form.Question {
 	return question
 }
 
-func (w *writer) providers() {
+func (w *writer) providers(ctx context.Context) {
 	w.provider = w.Ask(w.providerQuestion())
 	if w.provider == config.NoProvider {
 		return
@@ -65,7 +71,11 @@ func (w *writer) providers() {
 		w.exampleProvider()
 		return
 	}
-	writeProvider(&w.Page, kind, w.site())
+	site := w.site()
+	if w.store != nil {
+		site.Locate = func(read providers.ReadSpecimens) (place, note string) { return w.locateReference(ctx, read) }
+	}
+	writeProvider(&w.Page, kind, site)
 }
 
 func writeProvider(page *form.Page, kind providers.Type, site providers.Site) {

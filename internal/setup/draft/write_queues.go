@@ -32,14 +32,23 @@ func (s *Survey) bind() []binding {
 	var likely []*class
 	for _, c := range fullest.classes {
 		mayCharge := c.name == "" || readsAsCharge(c.shortName())
-		if mayCharge && c.guessFields()["key"] != "" {
+		if mayCharge && s.guessFields(c)["key"] != "" {
 			likely = append(likely, c)
 		}
 	}
 	if len(likely) != 1 {
 		return []binding{{queue: fullest}}
 	}
-	return []binding{{queue: fullest, taken: likely, fields: likely[0].guessFields()}}
+	return []binding{{queue: fullest, taken: likely, fields: s.guessFields(likely[0])}}
+}
+
+// guessFields goes by names. With no intentions to give it a key, a message that has none is known by its order.
+func (s *Survey) guessFields(c *class) map[string]string {
+	fields := c.guessFields()
+	if s.store == nil && !bystanders.Match(c.shortName()) {
+		fields["key"] = cmp.Or(fields["key"], fields["reference"])
+	}
+	return fields
 }
 
 func (s *Survey) linkedBindings() []binding {
@@ -191,7 +200,7 @@ func (w *writer) messages(b *binding) {
 		})
 		if i := slices.Index(present, answer); i >= 0 {
 			b.taken = b.classes[i : i+1]
-			b.fields = b.classes[i].guessFields()
+			b.fields = w.guessFields(b.classes[i])
 		}
 	}
 }

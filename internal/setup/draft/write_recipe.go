@@ -62,12 +62,14 @@ func (r *recipeWriter) functions() template.FuncMap {
 		"answer":        r.answer,
 		"ask":           r.ask,
 		"off":           r.off,
+		"baseURL":       func() string { return r.baseURL },
 		"fact":          func(name string) string { return r.app.facts[name] },
 		"variableHolds": func(name, part string) bool { return strings.Contains(os.Getenv(name), part) },
 		"timezone":      func(columns ...string) string { return r.inPlace(func() { r.askZone(columns) }) },
 		"queue":         r.namedQueue,
 		"queues":        func() string { return r.inPlace(func() { r.queueList(false) }) },
-		"bind":          r.bindByValue,
+		"queuesHolding": r.queuesHolding,
+		"set":           func(key, value string) string { return r.inPlace(func() { r.Set(key, value, "") }) },
 	}
 }
 
@@ -125,21 +127,18 @@ func (r *recipeWriter) namedQueue(name string) string {
 	})
 }
 
-// bindByValue makes "queues" write the classes that hold a value which matches pattern, with that value as their
-// field. It returns the part of the value that matches, or "" if no message holds one.
-func (r *recipeWriter) bindByValue(field, pattern string) (string, error) {
-	wanted, err := regexp.Compile(pattern)
-	if err != nil {
-		return "", err
-	}
-	matched := ""
+// queuesHolding writes the queues of the classes that have path, and whose name holds word. path is their field.
+func (r *recipeWriter) queuesHolding(field, path, word string) string {
 	r.bindings = r.bindClasses(func(c *class) map[string]string {
-		path, part := c.holding(wanted)
-		if path == "" || !readsAsCharge(c.shortName()) {
+		if !strings.Contains(c.name, word) || !slices.Contains(c.paths(), path) {
 			return nil
 		}
-		matched = part
 		return map[string]string{field: path}
 	})
-	return matched, nil
+	return r.inPlace(func() {
+		if len(r.bindings) == 0 {
+			r.Comment("No %s job holds %s. If yours does, run init again while one waits or has failed.", word, path)
+		}
+		r.queueList(false)
+	})
 }

@@ -17,6 +17,9 @@ config: |
   type: stripe
       # A restricted key that can only read is enough.
       api_key: ${STRIPE_API_KEY}
+      {{- with baseURL}}
+      base_url: {{yaml .}}
+      {{- end}}
       {{ask "account" "account"}}
       mode: {{if variableHolds "STRIPE_API_KEY" "_test_"}}test{{else}}live{{end}}
   {{- end -}}

@@ -1,6 +1,6 @@
 title: Solid Queue
 tables:
-  solid_queue_jobs: [id, arguments, class_name, queue_name, priority, active_job_id, finished_at]
+  solid_queue_jobs: [id, arguments, class_name, queue_name, priority, active_job_id, scheduled_at, finished_at]
   solid_queue_failed_executions: [job_id, error, created_at]
   solid_queue_ready_executions: [job_id, queue_name, priority, created_at]
 queue:
@@ -15,7 +15,7 @@ queue:
              j.queue_name, j.priority, j.active_job_id, j.created_at, j.updated_at
       FROM solid_queue_failed_executions f JOIN solid_queue_jobs j ON j.id = f.job_id
     live: |
-      SELECT id, arguments AS payload, class_name AS type FROM solid_queue_jobs j
+      SELECT id, arguments AS payload, class_name AS type, scheduled_at AS run_at FROM solid_queue_jobs j
       WHERE finished_at IS NULL AND NOT EXISTS (SELECT 1 FROM solid_queue_failed_executions WHERE job_id = j.id)
     close: DELETE FROM solid_queue_jobs WHERE id = @id
     requeue:
