@@ -74,7 +74,8 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 	o.answers["timezone"] = flags.String("timezone", "", "the `zone` of dates that carry none, such as Europe/Paris")
 	flags.StringVar(&o.baseURL, "base-url", "", "the `address` of a simulator that stands in for Stripe or Mollie")
 	flags.StringArrayVar(&o.pairs, "answer", nil, "answer any other question, as `name=value`, such as change=yes")
-	flags.StringVar(&o.recipe, "recipe", "", "the application's `name`, or none to go by the tables alone (default: the one that fits)")
+	flags.StringVar(&o.recipe, "recipe", "",
+		"the application's `name`, or none to go by the tables alone (default: the one that fits)")
 	flags.StringVar(&o.recipeFile, "recipe-file", "", "print this `file` of a recipe, and do nothing else")
 	flags.BoolVar(&o.schema, "schema", false, "print the configuration's JSON Schema, for an editor, and do nothing else")
 	flags.StringVar(&o.preset, "preset-source", "", "print the preset of this `type`, and do nothing else")

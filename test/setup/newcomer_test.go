@@ -84,7 +84,14 @@ func TestInitKnowsEachStack(t *testing.T) {
 			lacks(t, written(cli), workers.AppKey, simulator.APIKey, workers.Key(1))
 			simulate(cli, app.Provider.URL)
 			edit(cli, "quiet_period: 5m", "quiet_period: 0s")
-			examine(t, cli, 0).passes("columns", "states", "unique-key", "messages", "fields", "known-success", "time-zone")
+			checked := examine(t, cli, 0)
+			checked.passes("columns", "states", "unique-key", "fields", "known-success", "time-zone")
+			if strings.HasPrefix(name, "symfony") {
+				// Symfony stores a repeated error once.
+				checked.finds("messages", "warning", "more tries than stored errors")
+			} else {
+				checked.passes("messages")
+			}
 			expectVerdicts(t, app, cli, "no-command")
 
 			edit(cli, "# replay: {via: queue}", "replay: {via: queue}")

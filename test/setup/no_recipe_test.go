@@ -138,7 +138,7 @@ func TestNoRecipePrismaStyle(t *testing.T) {
 	s.expectPreview(verdicts{"payments ck3": "effect-confirmed", "payments ck4": "no-command"})
 }
 
-func TestADateOfPaymentStandsInForAState(t *testing.T) {
+func TestOnATerminalATableWithOnlyADateOfPaymentIsOffered(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, dbtest.Postgres(t))
 	s.run(`CREATE TABLE billing_donation (id serial PRIMARY KEY, reference text, amount int DEFAULT 4990, paid_at timestamptz,
@@ -146,6 +146,12 @@ func TestADateOfPaymentStandsInForAState(t *testing.T) {
 		INSERT INTO billing_donation (reference, paid_at) VALUES ('D-1', now()), ('D-2', NULL), ('D-3', NULL)`)
 	s.seed(simulator.Object{Reference: "D-1"})
 	s.seed(simulator.Object{Reference: "D-2"})
-	s.draft([]string{"provider=stripe", "reference=compare"})
+
+	term := s.cli.Terminal("init", "--database", s.url, "--base-url", s.sim.URL, "--provider", "stripe")
+	term.Expect("Which table gets a row", "billing_donation", "enter submit").Type("\r")
+	term.Expect("Which Stripe account", "enter submit").Type(simulator.Account + "\r")
+	term.Expect("Where does a payment carry", "compare", "enter submit").Type("\r")
+	term.Expect("When a reply is lost", "enter submit").Type("\r")
+	term.Expect("Wrote reprise.yaml").Exit(0)
 	s.expectPreview(verdicts{"payments 2": "effect-confirmed", "payments 3": "no-command"})
 }

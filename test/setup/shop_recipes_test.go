@@ -27,23 +27,27 @@ func TestSolidus(t *testing.T) {
 	pay(5, "5", "pending", simulator.Authorized) // not shipped yet
 	pay(6, "6", "failed", simulator.Declined)    // a first card,
 	pay(7, "6", "completed", simulator.Paid)     // then a second
+	pay(11, "11", "failed", simulator.Paid)      // a lost reply,
+	pay(12, "11", "completed", simulator.Paid)   // so the customer paid again
 	s.run("UPDATE spree_orders SET completed_at = '$TRIED'")
 	pay(8, "8", "failed", simulator.Paid)          // the confirmation's reply was lost
 	pay(9, "9", "checkout", simulator.Unconfirmed) // the customer left
 	s.seed(simulator.Object{Kind: simulator.Refund, Of: intents[4], Amount: 1000})
 	s.run(`INSERT INTO spree_log_entries (source_type, source_id, details) VALUES
 			('Spree::Payment', 6, 'message: Your card was declined.'),
+			('Spree::Payment', 11, 'message: Could not connect to Stripe'),
 			('Spree::Payment', 8, 'message: Timed out communicating with Stripe');
 		INSERT INTO spree_payments (id, order_id, state, payment_method_id) VALUES (10, 9, 'processing', 2);
 		INSERT INTO spree_refunds (id, payment_id, amount) VALUES (1, 4, 10), (2, 7, 5), (3, 7, 5)`)
 
 	s.draft([]string{"change=yes"}).Says("Solidus", "GoodJob")
 	s.standIn("bin/rails")
-	examine(t, s.cli, 0).passes("states", "unique-key", "fields", "finish")
+	lacks(t, s.cli.Must("doctor").Stdout, "may not write succeeded")
+	examine(t, s.cli, 0).passes("states", "unique-key", "fields", "finish", "recent-objects")
 	s.expectPreview(verdicts{
 		"captures 1": "effect-confirmed", "captures 2": "effect-absent", "captures 3": "in-flight",
-		"payments 8": "effect-confirmed",
-		"refunds 1":  "effect-confirmed", "refunds 2": "indeterminate-error", "refunds 3": "effect-absent",
+		"payments 8": "effect-confirmed", "payments 11": "duplicate-effect",
+		"refunds 1": "effect-confirmed", "refunds 2": "indeterminate-error", "refunds 3": "effect-absent",
 	})
 	holds(t, s.cli.Must("init", "--recipe-file", "solidus/reprise.rb").Stdout, "record-payment")
 }

@@ -33,8 +33,10 @@ func Run(ctx context.Context, app *wire.App, report func(Finding)) error {
 		if _, asked := d.probes[flow.Provider]; flow.Provider != nil && !asked {
 			d.provider(ctx, flow)
 			if d.probes[flow.Provider] != nil && !d.down[app.Config.Database] && canSample(flow.Provider) {
-				d.run(ctx, "provider "+flow.ProviderName(), "recent-objects",
-					func(ctx context.Context, c *check) error { return d.providerSample(ctx, c, flow) })
+				d.run(ctx, "provider "+flow.ProviderName(), "recent-objects", func(ctx context.Context, c *check) error {
+					d.providerSample(ctx, c, flow)
+					return nil
+				})
 			}
 		}
 	}

@@ -22,15 +22,15 @@ var errSampleFull = errors.New("the sample is full")
 
 // providerSample looks from the provider's side: what share of its recent objects carries a reference, and what
 // share the application's records account for. flow is the first that asks the provider.
-func (d *doctor) providerSample(ctx context.Context, c *check, flow *preview.Flow) error {
+func (d *doctor) providerSample(ctx context.Context, c *check, flow *preview.Flow) {
 	objects, err := recentObjects(ctx, flow)
 	if err != nil {
 		c.addSentence(Warning, "its recent objects could not be listed: "+err.Error(), "check that the key may list them")
-		return nil
+		return
 	}
 	if len(objects) == 0 {
 		c.add(Skipped, "it shows no object that holds money in the last %d days", sampledDays)
-		return nil
+		return
 	}
 	tagged := 0
 	for _, object := range objects {
@@ -40,18 +40,18 @@ func (d *doctor) providerSample(ctx context.Context, c *check, flow *preview.Flo
 	}
 	summary := fmt.Sprintf("of %s, %s carry a reference", count(len(objects), "recent object"), share(tagged, len(objects)))
 	at := d.probes[flow.Provider].at.At("reference")
-	if sweep.Check(d.app.Sources, flow) != nil {
-		// Some flow keeps no intentions, so nothing can account for its payments.
+	// A flow with no intentions cannot account for its payments, and one of captures is about only some of them.
+	if sweep.Check(d.app.Sources, flow) != nil || actsOnExisting(flow.Provider) {
 		if tagged == 0 {
 			c.add(Warning, "%s", summary).fix(`check "reference"`).at(at)
 		}
 		c.otherwise("%s", summary)
-		return nil
+		return
 	}
 	owners, err := d.app.Sources.View().Owners(flow.Provider)(ctx, "", objects)
 	if err != nil {
 		c.add(Skipped, "%s; the records that account for them cannot be read: %v", summary, err)
-		return nil
+		return
 	}
 	summary += fmt.Sprintf(", and %s are accounted for", share(len(owners), len(objects)))
 	orphans := 0
@@ -73,12 +73,12 @@ func (d *doctor) providerSample(ctx context.Context, c *check, flow *preview.Flo
 	default:
 		c.add(OK, "%s", summary)
 	}
-	return nil
 }
 
+// canSample is false of refunds that are found by their parent, which need no reference.
 func canSample(provider providers.Provider) bool {
 	_, lists := provider.Session().(providers.Lister)
-	return lists
+	return lists && !provider.Info().ByParent
 }
 
 // recentObjects leaves out those that hold no money, that are someone else's, or whose row may not be written yet.

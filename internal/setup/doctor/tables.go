@@ -91,7 +91,7 @@ func (f *flowDoctor) privileges(ctx context.Context, c *check) error {
 	} else if len(allowed) > 0 {
 		c.add(OK, "this role may change %s", firstFew(slices.Compact(allowed)))
 	}
-	if in := f.Intentions; in != nil && !f.Local() {
+	if in := f.Intentions; in != nil && !f.Local() && !f.Finish.Calls() {
 		if _, writes := in.Writes[dossier.Succeeded]; !writes {
 			c.add(Warning, "reprise may not write succeeded, so reconcile cannot close a confirmed effect").
 				fix(`when you want it to, list the states under "writes", ` +

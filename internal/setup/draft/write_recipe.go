@@ -135,6 +135,10 @@ func (r *recipeWriter) queuesHolding(field, path, word string) string {
 		}
 		return map[string]string{field: path}
 	})
+	// The classes were chosen by their names.
+	for i := range r.bindings {
+		r.bindings[i].confirmed = false
+	}
 	return r.inPlace(func() {
 		if len(r.bindings) == 0 {
 			r.Comment("No %s job holds %s. If yours does, run init again while one waits or has failed.", word, path)

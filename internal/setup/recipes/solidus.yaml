@@ -37,7 +37,8 @@ config: |
     payments:
       effect: one confirmation per payment
       provider: confirmations
-      per_reference: many
+      # A second payment of an order needs a person, since a customer who saw an error may have paid again.
+      per_reference: one
       sweep_every: 6h
       intentions:
         # solidus_stripe marks a payment as failed when Stripe's reply is lost. Only its log tells that from a decline.
@@ -133,6 +134,8 @@ files:
           end
         end
         order = payment.order.reload
+        # Completing the order would charge that one too.
+        abort "the order has another payment that waits" if !order.completed? && order.payments.checkout.any?
         order.next! if order.payment?
         order.complete! unless order.completed?
         order.recalculate
