@@ -16,8 +16,9 @@ import (
 // A crash before the commit loses nothing by itself, but it spends a delivery of each message in hand, and a
 // broker may drop a message that has had too many: 20, in a quorum queue of RabbitMQ 4.
 const (
-	// A batch ends at whichever limit it reaches first.
-	maxBatchLetters = 100
+	// A batch ends at whichever limit it reaches first. A channel passes only 32 acknowledgements at once to a
+	// quorum queue, and forgets the others if it is closed first: those messages would be delivered again.
+	maxBatchLetters = 25
 	maxBatchBytes   = 32 << 20
 	// MaxCutShort is how many collections in a row may be cut short, before only a person can start another.
 	MaxCutShort = 3

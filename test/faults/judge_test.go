@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -76,13 +77,16 @@ func (tr *trial) conclude() (v verdict) {
 	}
 	for _, p := range tr.operators {
 		result := p.Wait()
-		// A purge is refused while its dossier is open.
-		misused := result.Code == 2 && result.Args[0] != "purge"
+		// A purge is refused while its dossier is open, and a collection after three crashes.
+		misused := result.Code == 2 && result.Args[0] != "purge" && !strings.Contains(result.Stderr, "collecting has stopped")
 		if misused || panicked.MatchString(result.Stderr) {
 			v.add(brokenCommand, "%s", result.Brief())
 		}
 	}
 	tr.judgeRecords(&v)
+	if broker := tr.collected(); broker != nil {
+		broker.judgeCollections(tr, &v)
+	}
 	return v
 }
 
@@ -90,6 +94,9 @@ var panicked = regexp.MustCompile(`(?m)^(panic|fatal error):`)
 
 func (tr *trial) heal() {
 	tr.watch(nil)
+	if tr.broker != nil {
+		tr.broker.mendLink()
+	}
 	tr.Sim.SetReads(simulator.ReadFault{})
 	tr.Sim.SetWrites(simulator.Succeed)
 	tr.Sim.SetSearchLag(0)
@@ -107,6 +114,9 @@ func (tr *trial) heal() {
 		tr.stopWorkers()
 		dbtest.Script(tr.T, tr.journal, `UPDATE messenger_messages SET delivered_at = NULL; UPDATE jobs SET reserved_at = NULL;
 			UPDATE river_job SET state = 'available' WHERE state = 'running'`)
+		if tr.broker != nil {
+			tr.broker.redeliver()
+		}
 	}
 	tr.Shop.StartWorker()
 	tr.awaitDeaths()
@@ -115,6 +125,9 @@ func (tr *trial) heal() {
 		return tr.Shop.Idle(tr.T.Context())
 	})
 	tr.endLateRequests()
+	if tr.collected() != nil {
+		tr.run(collect("--resume")).Expect(0)
+	}
 }
 
 // stopWorkers lets go of whatever stalls meanwhile.

@@ -9,7 +9,8 @@ import (
 	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
-var mutate = flag.String("mutate", "", "run the suite on a binary without one defence: claim-index, second-look, archive or stall-limit")
+var mutate = flag.String("mutate", "", "run the suite on a binary without one defence: claim-index, second-look, archive or stall-limit; "+
+	"with the tag stacks, also copy-expiry or crash-limit")
 
 // A mutation removes one defence.
 type mutation struct {
@@ -17,6 +18,8 @@ type mutation struct {
 	// play is a scenario that must then break the promise.
 	play   func(*trial)
 	breaks promise
+	// on is the stack that it needs, if that is not viaQueue.
+	on stack
 }
 
 var mutations = map[string]mutation{

@@ -20,6 +20,7 @@ import (
 var (
 	scenarios = flag.Int("scenarios", 16, "how many random mixes to run")
 	firstSeed = flag.Int("seed", 1, "the seed of the first random mix; the others follow it")
+	onBrokers = flag.Int("brokers", 4, "with the tag stacks, one random mix in so many runs on Redis or RabbitMQ")
 )
 
 // withPooler lets the mixes use PgBouncer. The build tag "stacks" sets it.
@@ -33,6 +34,9 @@ func TestRandomMixes(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*scenarios; seed++ {
 		d := dice{rand.New(rand.NewPCG(uint64(seed), 0))}
 		on := pick(d, pick(d, bothWays, bothWays, otherStacks, otherStacks, finishStacks, effectStacks)...)
+		if len(brokerStacks) > 0 && seed%*onBrokers == 0 {
+			on = brokerStacks[seed / *onBrokers % len(brokerStacks)]
+		}
 		on.pooled = d.oneIn(8) && withPooler && !on.mariaDB
 		s.run(fmt.Sprint("seed=", seed), on, func(tr *trial) { mix(tr, d) })
 	}
@@ -72,7 +76,16 @@ func mix(tr *trial, d dice) {
 	for range pick(d, 0, 1, 1, 1, 2, 2) {
 		tr.Shop.StartWorker()
 	}
+	if tr.collected() != nil {
+		troubleCollecting(tr, d)
+	}
 	for range 1 + d.IntN(2) {
+		if tr.broker != nil {
+			tr.broker.mendLink()
+			if !d.oneIn(3) {
+				tr.broker.breakLink(d)
+			}
+		}
 		if d.oneIn(6) {
 			stallAtRandom(tr, d)
 		} else {
@@ -131,6 +144,9 @@ func round(tr *trial, d dice) {
 			if tr.finish == "http" && d.oneIn(2) {
 				point = pick(d, finishPoints...)
 			}
+			if tr.collected() != nil && d.oneIn(4) {
+				point = pick(d, collectPoints...)
+			}
 			env = "REPRISE_CRASH_AT=" + point
 		case 2:
 			env, _ = tr.losingCommit(1 + d.IntN(10))
@@ -149,9 +165,15 @@ func round(tr *trial, d dice) {
 }
 
 // awaitRequestsToTheShop lets no look-up at the provider overtake a request that is on its way to the shop.
-// A busy machine could delay one past any quiet period.
+// A busy machine could delay one past any quiet period. So could it a message that a worker has taken out of sight.
 func (tr *trial) awaitRequestsToTheShop(r *http.Request) {
-	for tr.via == "http" && r.Method == http.MethodGet && !tr.Shop.Landed() {
+	onItsWay := func() bool {
+		if broker := tr.collected(); broker != nil {
+			return broker.justTaken() > tr.Shop.Stalled()
+		}
+		return tr.via == "http" && !tr.Shop.Landed()
+	}
+	for r.Method == http.MethodGet && onItsWay() {
 		time.Sleep(2 * time.Millisecond)
 	}
 }

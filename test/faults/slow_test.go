@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 )
@@ -38,7 +39,7 @@ func TestTheSuiteCanFail(t *testing.T) {
 	defer s.wait()
 	for name, m := range mutations {
 		s.inLane(name, func(t *testing.T, l *lane) {
-			tr := newTrial(t, l, viaQueue, name)
+			tr := newTrial(t, l, cmp.Or(m.on, viaQueue), name)
 			m.play(tr)
 			found := tr.conclude()
 			if i := slices.IndexFunc(found, func(b breach) bool { return b.promise == m.breaks }); i >= 0 {

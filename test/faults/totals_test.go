@@ -13,6 +13,7 @@ type tally struct {
 	scenarios, dossiers, commands, sends, kills, restarts, lostAcks int
 	decisions, purges, untagged, lateLandings, webhooks             int
 	suspensions, silences                                           int
+	onRedis, onRabbitMQ, brokenWrites, crashLoops                   int
 	breaches                                                        map[promise]int
 }
 
@@ -29,6 +30,15 @@ func (t *tally) add(tr *trial, v verdict) {
 	t.restarts += int(tr.restarts.Load())
 	t.webhooks += int(tr.webhooks.Load())
 	t.lateLandings += tr.lateLandings
+	t.crashLoops += tr.crashLoops
+	if tr.broker != nil {
+		t.brokenWrites += tr.broker.brokenWrites()
+		if tr.collected() != nil {
+			t.onRabbitMQ++
+		} else {
+			t.onRedis++
+		}
+	}
 	for _, o := range tr.orders {
 		if tr.pasts[o.Key] == chargedUntagged {
 			t.untagged++
@@ -63,5 +73,7 @@ func (t *tally) String() string {
 	faults := fmt.Sprintf("%d kills, %d database restarts, %d lost replies to COMMIT, %d late requests, %d untagged payments, %d racing webhooks",
 		t.kills, t.restarts, t.lostAcks, t.lateLandings, t.untagged, t.webhooks)
 	faults += fmt.Sprintf(", %d suspensions, %d silent links", t.suspensions, t.silences)
+	faults += fmt.Sprintf("\n%d scenarios on Redis and %d on RabbitMQ: %d writes to a broker lost or unanswered, %d crash loops in collect",
+		t.onRedis, t.onRabbitMQ, t.brokenWrites, t.crashLoops)
 	return work + "\n" + faults + "\n" + strings.Join(found, ", ")
 }

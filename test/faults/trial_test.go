@@ -26,6 +26,8 @@ type trial struct {
 	*shoptest.World
 	stack
 	lane *lane
+	// broker is nil for a queue that is all in SQL.
+	broker broker
 	// journal and application are the URLs that reprise is given.
 	journal, application string
 	journalDB            sqldb.DB
@@ -50,7 +52,7 @@ type trial struct {
 	webhooks  atomic.Int64
 	proxies   []*proxy
 
-	suspensions, silences int
+	suspensions, silences, crashLoops int
 	// duringStalls holds what could be judged only while an operator was stalled.
 	duringStalls verdict
 }
@@ -61,6 +63,10 @@ func newTrial(t *testing.T, l *lane, on stack, mutation string) *trial {
 	database := l.database(t, tr.cli)
 	tr.journal = l.server.URL(database)
 	options := shop.Options{Database: tr.journal, Queue: queues[on.queue], Guard: shop.GuardNone}
+	if start := brokers[on.queue]; start != nil {
+		tr.broker = start(t)
+		options.Queue = tr.broker
+	}
 	options.Effect = on.effect
 	options.Ships = on.finish != ""
 	if on.finish == "replay" {

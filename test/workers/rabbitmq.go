@@ -2,7 +2,6 @@ package workers
 
 import (
 	"fmt"
-	"net/url"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -80,8 +79,8 @@ func SymfonyWithDeadLetters(t testing.TB, retries int) *RabbitApp {
 	a := startRabbit(t)
 	a.Broker.Declare(amqptest.Quorum)
 	arguments := "queues[" + a.Broker.Live + "][arguments]"
-	options := url.Values{arguments + "[x-dead-letter-exchange]": {""}, arguments + "[x-dead-letter-routing-key]": {a.Broker.Dead}}
-	dsn := a.Broker.URL(amqptest.Application) + "/" + a.Broker.Live + "?" + options.Encode()
+	options := arguments + "[x-dead-letter-exchange]=&" + arguments + "[x-dead-letter-routing-key]=" + a.Broker.Dead
+	dsn := a.Broker.URL(amqptest.Application) + "/" + a.Broker.Live + "?" + options
 	a.App = Symfony(t, dbtest.Postgres(t), "APP_DSN_async="+dsn, "APP_DSN_failed=in-memory://", "APP_RETRIES="+strconv.Itoa(retries))
 	_, fields, _ := strings.Cut(a.queue, "{async: default},")
 	a.queue = a.deadLetterBlock(`messages: [App\Message\ChargeOrder],` + fields)

@@ -65,7 +65,7 @@ func (m Message) FailedAt(collectedAt time.Time) time.Time {
 	if len(deaths) == 0 || deaths[0].Count != 1 || deaths[0].First.IsZero() {
 		return collectedAt
 	}
-	latest := deaths[0].First.Add(time.Second)
+	latest := deaths[0].First.Add(time.Second - time.Microsecond) // the broker cuts its date to the second
 	if deaths[0].Reason == expired {
 		// A hand-back that only expired has not failed again. Any other may have been tried since it left a delay queue.
 		microseconds, handedBack := m.Headers[failedAtHeader].(int64)

@@ -43,6 +43,7 @@ func TestAPublishReachesOneQueueAsOneUser(t *testing.T) {
 
 func TestWhereAndWhenAMessageFailed(t *testing.T) {
 	died := time.Unix(1e9, 0)
+	endOfSecond := died.Add(time.Second - time.Microsecond)
 	collected := died.Add(time.Hour)
 	replayed := died.Add(-time.Hour)
 	death := func(queue, reason string, count int64) any {
@@ -56,7 +57,7 @@ func TestWhereAndWhenAMessageFailed(t *testing.T) {
 	}{
 		"moved by the application": {deaths: []any{"junk"}, at: collected},
 		"rejected after a delay": {
-			deaths: []any{death("work", "rejected", 1), death("delay", "expired", 1)}, queue: "work", at: died.Add(time.Second),
+			deaths: []any{death("work", "rejected", 1), death("delay", "expired", 1)}, queue: "work", at: endOfSecond,
 		},
 		"rejected often": {deaths: []any{death("work", "rejected", 3)}, queue: "work", at: collected},
 		"parked after a delay": {
@@ -64,7 +65,7 @@ func TestWhereAndWhenAMessageFailed(t *testing.T) {
 		},
 		"a hand-back that expired": {deaths: []any{death("work", "expired", 1)}, handBack: true, queue: "work", at: replayed},
 		"a hand-back that failed": {
-			deaths: []any{death("work", "rejected", 1)}, handBack: true, queue: "work", at: died.Add(time.Second),
+			deaths: []any{death("work", "rejected", 1)}, handBack: true, queue: "work", at: endOfSecond,
 		},
 	} {
 		m := messageOf(amqp.Delivery{Headers: amqp.Table{deathHeader: c.deaths}})

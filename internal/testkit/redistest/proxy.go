@@ -12,7 +12,7 @@ type Proxy struct {
 	URL string
 
 	loseReplies, dropScripts, silent atomic.Bool
-	scripts                          atomic.Int64
+	scripts, faults                  atomic.Int64
 }
 
 // LoseRepliesToScripts lets each script run, then cuts its connection in place of the reply.
@@ -26,6 +26,9 @@ func (p *Proxy) Silence(on bool) { p.silent.Store(on) }
 
 // Scripts counts those that clients have sent.
 func (p *Proxy) Scripts() int { return int(p.scripts.Load()) }
+
+// Faults counts the scripts that were dropped, or whose reply was.
+func (p *Proxy) Faults() int { return int(p.faults.Load()) }
 
 // Proxy starts one, which ends with the test.
 func (s *Server) Proxy() *Proxy {
@@ -65,6 +68,9 @@ func (p *Proxy) serve(client net.Conn, address string) {
 			return true
 		}
 		p.scripts.Add(1)
+		if p.loseReplies.Load() || p.dropScripts.Load() {
+			p.faults.Add(1)
+		}
 		cutAtReply.Store(p.loseReplies.Load())
 		return !p.dropScripts.Load()
 	})
