@@ -76,7 +76,7 @@ func addStorable(names join.Names, values ...string) {
 	}
 }
 
-// claiming lists the rows that an object may be for.
+// claiming lists the rows that have an object's id, or else its reference.
 func (x *rowIndex) claiming(object dossier.Effect) []row {
 	if rows := x.byID[object.ID]; len(rows) > 0 {
 		return rows
@@ -84,9 +84,15 @@ func (x *rowIndex) claiming(object dossier.Effect) []row {
 	if object.Reference != "" && object.Placement == dossier.Kept {
 		return x.byReference[object.Reference]
 	}
-	// A refund with no tag may be that of a row that stores no id, if it has the amount.
+	return nil
+}
+
+// resembling lists the rows that a refund with no tag may be for: those of its payment and amount that store no id.
+func (x *rowIndex) resembling(object dossier.Effect) []row {
 	rows := slices.Concat(x.byParent[object.Parent], x.byParent[object.ParentAlias])
-	return slices.DeleteFunc(rows, func(r row) bool { return r.ExternalID != "" || object.Amount.Differs(r.Amount) })
+	return slices.DeleteFunc(rows, func(r row) bool {
+		return r.ExternalID != "" || r.State == dossier.FailedFinal || object.Amount.Differs(r.Amount)
+	})
 }
 
 // readKnownPayments finds the objects' parents that an intention of any flow names, as its effect or as its parent.

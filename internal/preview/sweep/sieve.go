@@ -161,7 +161,7 @@ func (s *sieve) compare(ctx context.Context, account string, objects []dossier.E
 			unclaimed = append(unclaimed, &objects[i])
 		}
 	}
-	if err := s.sortUnclaimed(ctx, account, unclaimed); err != nil {
+	if err := s.sortUnclaimed(ctx, account, s.pairRefunds(rows, unclaimed)); err != nil {
 		return err
 	}
 	return s.checkLimit()
@@ -210,7 +210,8 @@ func (s *sieve) checkLimit() error {
 // sortUnclaimed takes the objects that no intention claims. One that carries a reference, or that refunds a payment
 // which the application knows, is an orphan unless the journal accounts for it.
 func (s *sieve) sortUnclaimed(ctx context.Context, account string, objects []*dossier.Effect) error {
-	if len(objects) == 0 {
+	// A cancellation moves no money, and the provider makes many by itself, as when an authorisation lapses.
+	if len(objects) == 0 || s.selected[0].Provider.Info().Action == providers.Cancel {
 		return nil
 	}
 	flow := s.view.OrphanFlow(s.selected[0].Provider)

@@ -42,6 +42,27 @@ func (s actionSession) LookUp(ctx context.Context, questions providers.Questions
 	}
 }
 
+// List implements providers.Lister. Like a look-up, it shows what became of the action, and not of the payment.
+func (s actionSession) List(
+	ctx context.Context, account string, period dossier.Period, visit func([]dossier.Effect) error,
+) error {
+	return s.Session.List(ctx, account, period, func(page []dossier.Effect) error {
+		for i := range page {
+			readAction(&page[i], s.action)
+		}
+		return visit(page)
+	})
+}
+
+// Object implements providers.Lister, in the same way.
+func (s actionSession) Object(ctx context.Context, account, id string) (dossier.Effect, bool, error) {
+	object, known, err := s.Session.Object(ctx, account, id)
+	if known {
+		readAction(&object, s.action)
+	}
+	return object, known, err
+}
+
 // readAction changes what a PaymentIntent shows of a payment into what it shows of the action.
 func readAction(intent *dossier.Effect, action providers.Action) {
 	intent.Remark = ""
