@@ -3,6 +3,7 @@ package medusa
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,4 +41,19 @@ func fromDraft(t *testing.T, database string, stripe *simulator.Simulator, env .
 		"    intentions:\n", "    quiet_period: 0s\n    stale_after: 1s\n    intentions:\n",
 	).Replace(string(draft)))
 	return cli
+}
+
+// byOrder gives the flow and code of each order's dossiers. The recipe maps the order's id as correlation_id.
+func byOrder(result clitest.Result) map[string]string {
+	dossiers := map[string][]string{}
+	for _, line := range result.Lines("dossier") {
+		order := line.Text("correlation_id")
+		dossiers[order] = append(dossiers[order], line.Text("flow")+" "+line.Text("code"))
+	}
+	listed := map[string]string{}
+	for order, verdicts := range dossiers {
+		slices.Sort(verdicts)
+		listed[order] = strings.Join(verdicts, ", ")
+	}
+	return listed
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/reprise/reprise/internal/testkit"
@@ -17,6 +18,7 @@ import (
 const (
 	adminEmail    = "admin@shop.test"
 	adminPassword = "test-only"
+	recipeTables  = "payment capture refund order order_payment_collection order_transaction currency"
 )
 
 // project is a Medusa project with the recipe's route, and a migrated database that each shop copies.
@@ -43,7 +45,26 @@ func newProject(t *testing.T) project {
 	stripe := startStripe(t)
 	run(t, p.medusa(t, p.database, stripe.URL, "db:migrate"))
 	run(t, p.medusa(t, p.database, stripe.URL, "user", "--email", adminEmail, "--password", adminPassword))
+	expectRealColumns(t, p.database)
 	return p
+}
+
+// expectRealColumns holds the tables of the test that needs no Medusa against those that Medusa has made.
+func expectRealColumns(t *testing.T, database string) {
+	t.Helper()
+	copied := stagedTables(t)
+	for table := range strings.FieldsSeq(recipeTables) {
+		columns := `SELECT string_agg(column_name || ' ' || udt_name, ', ' ORDER BY column_name)
+			FROM information_schema.columns WHERE table_schema = 'public' AND table_name = '` + table + `'`
+		read := func(url string) string {
+			db := dbtest.Open(t, url)
+			defer db.Close()
+			return dbtest.Value(t, db, columns)
+		}
+		if want := read(database); read(copied) != want {
+			t.Errorf("in tables.sql, %s should have: %s", table, want)
+		}
+	}
 }
 
 // installPackages installs Medusa into the user's cache folder, once, and returns its node_modules.

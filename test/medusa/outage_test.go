@@ -3,131 +3,155 @@
 package medusa
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/reprise/reprise/internal/testkit"
 	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
-// TestMedusa puts three shops through the same outage, recovers each in its own way, and prints the results.
+// TestMedusa puts three shops through the same outage, and recovers each in its own way. It prints the results, and
+// fails unless they are those in docs/medusa.md.
 func TestMedusa(t *testing.T) {
 	p := newProject(t)
-	header := "| Order |"
-	rows := make([]string, len(stories))
-	for _, way := range []struct {
+	ways := []struct {
 		name    string
-		recover func(*shop) []*order
+		recover func(*shop) (results []string)
 	}{
 		{"own retry", recoverByOwnRetry},
 		{"without trigger", recoverWithoutTrigger},
 		{"with trigger", recoverWithTrigger},
-	} {
-		t.Run(way.name, func(t *testing.T) {
-			s := openShop(t, p)
-			header += " " + way.name + " |"
-			for i, o := range way.recover(s) {
-				rows[i] += fmt.Sprintf(" %s |", s.judge(o))
-			}
-		})
 	}
-	for i := range rows {
-		rows[i] = "| " + stories[i].name + " |" + rows[i]
+	var columns [][]string
+	for _, way := range ways {
+		t.Run(way.name, func(t *testing.T) { columns = append(columns, way.recover(openShop(t, p))) })
 	}
-	t.Log("\n" + header + "\n" + strings.Join(rows, "\n"))
+	table := ""
+	for i, story := range stories {
+		table += "| " + story.name + " |"
+		for _, column := range columns {
+			table += " " + column[i] + " |"
+		}
+		table += "\n"
+	}
+	t.Log("\n| Order | Medusa's own retry | reprise, no trigger | reprise, with the trigger |\n" + table)
+	published, err := os.ReadFile(testkit.Path(t, "docs", "medusa.md"))
+	check(t, err)
+	if len(columns) == len(ways) && !strings.Contains(string(published), table) {
+		t.Error("docs/medusa.md shows other results")
+	}
 }
 
-// recoverByOwnRetry presses the last button of each story once more, if it went wrong.
-func recoverByOwnRetry(s *shop) []*order {
+// recoverByOwnRetry presses the last button of each story once more, if it met a fault.
+func recoverByOwnRetry(s *shop) (results []string) {
+	for _, o := range s.outage() {
+		if n := len(o.steps); n > 0 && o.steps[n-1].fault != healthy {
+			s.click(o, o.steps[n-1].button)
+		}
+		results = append(results, string(s.judge(o)))
+	}
+	return results
+}
+
+func recoverWithoutTrigger(s *shop) []string {
 	orders := s.outage()
-	for _, o := range orders {
-		if len(o.steps) == 0 {
-			continue
-		}
-		if last := o.steps[len(o.steps)-1]; last.fault != healthy {
-			s.click(o, last.button)
+	cli := s.attachReprise()
+	mend(cli)
+	// A capture that was lost looks like one that nobody tried, until a sweep sees the money.
+	for _, line := range sweep(cli).Lines("dossier") {
+		if line.Text("code") == "effect-confirmed" {
+			cli.Must("reconcile", "--flow", line.Text("flow"), "--key", line.Text("key"), "--yes")
 		}
 	}
-	return orders
+	return s.results(cli, orders)
 }
 
-func recoverWithTrigger(s *shop) []*order {
+func recoverWithTrigger(s *shop) []string {
 	t := s.t
 	installTrigger(t, s.database)
 	orders := s.outage()
-	for _, o := range orders {
-		// Staff have already mended one story, but its failed try is still on record.
-		broken := o.listed != "" && o.name != "refund unsent, then made by staff"
-		if (s.judge(o) != right) != broken {
-			t.Errorf("%s: the outage left it %q", o.name, s.judge(o))
-		}
-	}
 	cli := s.attachReprise()
 	listed := byOrder(cli.Must("preview", "--json"))
 	for _, o := range orders {
 		if listed[o.id] != o.listed {
 			t.Errorf("%s: listed as %q, want %q", o.name, listed[o.id], o.listed)
 		}
+		// Only an order that staff have mended is listed although it is right.
+		if now := s.judge(o); (now != right) != (o.listed != "") && o.name != mendedByStaff {
+			t.Errorf("%s: the outage left it %q", o.name, now)
+		}
 	}
+	mend(cli)
+	mend(cli) // a second time must do no harm
+	results := s.results(cli, orders)
 
-	s.mend(cli, orders)
-	left := byOrder(cli.Must("preview", "--json"))
+	// What is left goes as the manual says.
 	for _, o := range orders {
-		needsPerson := o.listed != "" && !strings.Contains(o.listed, " effect-")
-		if needsPerson && left[o.id] != o.listed {
-			t.Errorf("%s: is now %q, and should still wait for a person", o.name, left[o.id])
-		}
-		if !needsPerson && (left[o.id] != "" || s.judge(o) != right) {
-			t.Errorf("%s: is %q, and listed as %q", o.name, s.judge(o), left[o.id])
+		if o.name == chargedThoughCancelled {
+			byHand := s.stripe.Refund(o.paymentIntent, whole)
+			cli.Must("arbitrate", byHand, "--decision", "not-ours", "--reason", "refunded by hand", "--yes")
 		}
 	}
-	return orders
-}
-
-func recoverWithoutTrigger(s *shop) []*order {
-	orders := s.outage()
-	cli := s.attachReprise()
-	s.mend(cli, orders)
-	return orders
+	for _, line := range cli.Must("preview", "--json").Lines("dossier") {
+		cli.Must("arbitrate", line.Text("key"), "--flow", line.Text("flow"),
+			"--decision", "abandon", "--reason", "refunded by hand", "--yes")
+	}
+	if open := byOrder(cli.Must("preview", "--json")); len(open) > 0 {
+		t.Errorf("still open after the decisions: %v", open)
+	}
+	cli.Must("sweep")
+	cli.Must("audit", "verify")
+	return results
 }
 
 func (s *shop) attachReprise() clitest.CLI {
 	cli := fromDraft(s.t, s.database, s.stripe, "MEDUSA_URL="+s.url, "MEDUSA_API_KEY="+s.secretKey)
 	cli.Must("migrate")
-	s.t.Log(cli.Run("doctor"))
-	s.t.Log(cli.Run("preview"))
+	cli.Must("doctor")
 	return cli
 }
 
-// mend runs the commands that need no decision, twice. Nothing may be done a second time.
-func (s *shop) mend(cli clitest.CLI, orders []*order) {
-	for range 2 {
-		for _, flow := range []string{"captures", "refunds", "cancellations"} {
-			s.t.Log(cli.Run("reconcile", "--flow", flow, "--yes"))
-			s.t.Log(cli.Run("replay", "--flow", flow, "--limit", "50", "--reason", "Stripe outage", "--yes"))
-		}
-	}
-	s.t.Log(cli.Run("sweep", "--since", "1d"))
-	cli.Must("audit", "verify")
-	for _, o := range orders {
-		if s.judge(o) == doneTwice || s.atStripe(o).Repeats > 0 {
-			s.t.Errorf("%s: something was done twice", o.name)
-		}
+// mend runs the commands that need no decision.
+func mend(cli clitest.CLI) {
+	for _, flow := range []string{"captures", "refunds", "cancellations"} {
+		cli.Must("reconcile", "--flow", flow, "--yes")
+		cli.Must("replay", "--flow", flow, "--limit", "50", "--reason", "Stripe outage", "--yes")
 	}
 }
 
-// byOrder gives the flow and code of each order's dossiers. The recipe maps the order's id as correlation_id.
-func byOrder(result clitest.Result) map[string]string {
-	dossiers := map[string][]string{}
-	for _, line := range result.Lines("dossier") {
-		order := line.Text("correlation_id")
-		dossiers[order] = append(dossiers[order], line.Text("flow")+" "+line.Text("code"))
+// sweep expects a finding: in every shop, a cancelled order was charged.
+func sweep(cli clitest.CLI) clitest.Result {
+	return cli.Run("sweep", "--json").Expect(5)
+}
+
+// results judges each order, and adds the code under which reprise still shows it.
+func (s *shop) results(cli clitest.CLI, orders []*order) (results []string) {
+	shown := map[string]string{}
+	for _, line := range sweep(cli).Lines("dossier") {
+		shown[line.Text("correlation_id")] = line.Text("code")
+		// An orphan is known only by its refund's id.
+		for _, refund := range s.stripe.Objects("") {
+			if refund.ID == line.Text("key") {
+				shown[refund.Of] = line.Text("code")
+			}
+		}
 	}
-	listed := map[string]string{}
-	for order, verdicts := range dossiers {
-		slices.Sort(verdicts)
-		listed[order] = strings.Join(verdicts, ", ")
+	for _, line := range cli.Must("preview", "--json").Lines("dossier") {
+		shown[line.Text("correlation_id")] = line.Text("code")
 	}
-	return listed
+	for _, o := range orders {
+		result := s.judge(o)
+		if result == doneTwice || s.atStripe(o).Repeats > 0 {
+			s.t.Errorf("%s: something was done twice", o.name)
+		}
+		if code := cmp.Or(shown[o.id], shown[o.paymentIntent]); code != "" {
+			results = append(results, fmt.Sprintf("%s; shown as `%s`", result, code))
+		} else {
+			results = append(results, string(result))
+		}
+	}
+	return results
 }

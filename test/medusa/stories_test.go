@@ -49,6 +49,12 @@ var (
 	released     = totals{released: true}
 )
 
+// The two stories that need a person.
+const (
+	chargedThoughCancelled = "capture lost, then cancelled"
+	mendedByStaff          = "refund unsent, then made by staff"
+)
+
 var stories = []story{
 	{"sound: not captured yet", nil, untouched, ""},
 	{"sound: refunded in part", []step{captured, {refund, healthy}}, partRefunded, ""},
@@ -76,9 +82,9 @@ var stories = []story{
 	{"cancelled, refund unsent", []step{captured, {cancel, unsent}}, allRefunded, "refunds effect-absent"},
 	{"capture unsent, then cancelled", []step{{capture, unsent}, {cancel, unsent}}, released, "cancellations effect-absent"},
 
-	{"capture lost, then cancelled", []step{{capture, lost}, {cancel, healthy}},
+	{chargedThoughCancelled, []step{{capture, lost}, {cancel, healthy}},
 		allRefunded, "cancellations provider-refused"},
-	{"refund unsent, then made by staff", []step{captured, {refund, unsent}, {refund, healthy}},
+	{mendedByStaff, []step{captured, {refund, unsent}, {refund, healthy}},
 		partRefunded, "refunds look-alike"},
 }
 

@@ -92,6 +92,7 @@ func (f *flowDoctor) privileges(ctx context.Context, c *check) error {
 		c.add(OK, "this role may change %s", firstFew(slices.Compact(allowed)))
 	}
 	if in := f.Intentions; in != nil && !f.Local() && !f.Finish.Calls() {
+		// A finish by command or by HTTP has the application record the success itself.
 		if _, writes := in.Writes[dossier.Succeeded]; !writes {
 			c.add(Warning, "reprise may not write succeeded, so reconcile cannot close a confirmed effect").
 				fix(`when you want it to, list the states under "writes", ` +

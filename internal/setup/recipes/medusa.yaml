@@ -64,7 +64,7 @@ config: |
           FROM {{template "payments"}}
           CROSS JOIN LATERAL (
             SELECT min(created_at) AS first, max(ended_at) AS last, bool_or(running) AS running,
-                   bool_or(amount < p.amount) AS partial
+                   bool_or(round(amount, 2) < round(p.amount, 2)) AS partial
             FROM (
               SELECT amount, created_at, created_at AS ended_at, true AS running
               FROM capture WHERE payment_id = p.id AND deleted_at IS NULL
