@@ -190,7 +190,13 @@ func (tr *trial) restart() {
 	tr.restarts.Add(1)
 	if err := tr.lane.server.Restart(tr.T.Context()); err != nil {
 		tr.T.Error(err)
+		return
 	}
+	// The judge's own pool may hold connections to the old server. Each try that fails drops one.
+	clitest.Eventually(tr.T, "the judge to reconnect", func() bool {
+		_, err := sqldb.Value(tr.T.Context(), tr.journalDB.ReadOnly(), "SELECT 1", nil)
+		return err == nil
+	})
 }
 
 // losingCommit returns the environment of an operator who never hears back about their nth commit.
