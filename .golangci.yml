@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [crashpoints, profile, stacks]
+  build-tags: [crashpoints, medusa, profile, stacks]
 formatters:
   enable: [gofmt]
 linters:

@@ -135,7 +135,7 @@ func plausible(name, text string) string {
 	}
 	for _, guess := range [][2]string{
 		{"DATABASE_URL", "postgres://shop.test/shop"}, {"JOURNAL_URL", "postgres://shop.test/journal"}, {"REDIS_URL", "redis://shop.test"},
-		{"_URL", "https://shop.test"},
+		{"AMQP_URL", "amqp://shop.test"}, {"_URL", "https://shop.test"},
 		{"STRIPE_API_KEY", "rk_" + mode + "_1"}, {"MOLLIE_API_KEY", mode + "_1"}, {"ACCOUNT", "acct_1"}, {"APP_KEY", strings.Repeat("k", 32)},
 	} {
 		if strings.HasSuffix(name, guess[0]) {
