@@ -42,7 +42,7 @@ func (c *cli) approve(ctx context.Context, path string, flags *changeFlags) erro
 	}
 	plan := approval.Summary()
 	stakes := report.Total(plan.Total)
-	origin := "Planned by " + plan.Author + " at " + report.Moment(plan.CreatedAt)
+	origin := "Planned by " + plan.Author + " at " + c.out.Zone.Moment(plan.CreatedAt)
 	if err := c.confirm(ctx, flags, "Approve the replay of "+stakes+"?", origin); err != nil {
 		return err
 	}

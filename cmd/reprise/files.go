@@ -57,7 +57,7 @@ func writeFile(path string, write func(io.Writer) error) error {
 func (c *cli) origin(runs []audit.RunInfo, err error) (report.Origin, error) {
 	origin := report.Origin{
 		Command: "reprise", Database: c.ops.Sources().Database,
-		Author: author(""), Version: currentVersion(), At: c.ops.Now(), Runs: runs,
+		Author: author(""), Version: currentVersion(), At: c.ops.Now(), Runs: runs, Zone: c.out.Zone,
 	}
 	for _, arg := range os.Args[1:] {
 		origin.Command += " " + report.Quote(arg)

@@ -126,7 +126,11 @@ func (c *cli) writePreview(ctx context.Context, o previewOptions, page report.Pr
 	}
 	if o.csv != "" {
 		cases := page.Cases[:min(o.limit, len(page.Cases))]
-		if err := writeFile(o.csv, func(w io.Writer) error { return report.DossiersCSV(w, cases) }); err != nil {
+		details, err := preview.DetailsOf(ctx, cases)
+		if err != nil {
+			return nil, err
+		}
+		if err := writeFile(o.csv, func(w io.Writer) error { return report.DossiersCSV(w, cases, details) }); err != nil {
 			return nil, err
 		}
 		written = append(written, report.Count(len(cases), "dossier")+" to "+o.csv+".")

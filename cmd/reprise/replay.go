@@ -101,7 +101,7 @@ func (c *cli) replay(ctx context.Context, o *replayOptions) error {
 	}
 	prepared, err := operations.PrepareReplay(ctx, request)
 	if halted, ok := errors.AsType[*ops.HaltedError](err); ok {
-		return fmt.Errorf("%w %s", audit.ErrHalted, report.HaltedBy(halted.Halt))
+		return fmt.Errorf("%w %s", audit.ErrHalted, c.out.Zone.HaltedBy(halted.Halt))
 	}
 	if err != nil {
 		return err

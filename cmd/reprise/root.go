@@ -115,6 +115,7 @@ func (c *cli) open() (*ops.Ops, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.out.Zone.Location = cfg.Timezone.Location
 	if c.hooks == nil {
 		c.hooks = c.out.LookUpHooks
 	}

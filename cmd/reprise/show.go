@@ -49,7 +49,6 @@ func (c *cli) show(ctx context.Context, id string, chosen *selectionFlags, paylo
 		c.out.Counts([]*preview.Case{shown.Case})
 	} else {
 		c.out.Story(shown.Detail, payload)
-		c.out.NextFor(shown.Case)
 	}
 	if shown.Case.Unreachable() {
 		return c.withGaps(shown.Gaps, exitWith(exitTroubled))

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -66,6 +67,18 @@ func foldDecision(h *dossier.History, a *Attempt) {
 		if inForce.Ruling == dossier.RulingNotOurs {
 			h.Disowned = append(h.Disowned, inForce.Objects...)
 		}
+	}
+}
+
+// foldNote adds a note, and the assignee that it names.
+func foldNote(h *dossier.History, a *Attempt) {
+	h.Notes = append(h.Notes, dossier.Note{Author: a.Author, Text: a.Reason, At: a.SettledAt.UTC()})
+	h.Notes = h.Notes[max(0, len(h.Notes)-dossier.MaxNotes):]
+	switch assignee := a.Intent.Decision.Assignee; {
+	case strings.EqualFold(assignee, dossier.Nobody):
+		h.Assignee = ""
+	case assignee != "":
+		h.Assignee = assignee
 	}
 }
 

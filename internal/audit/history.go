@@ -53,7 +53,11 @@ func fold(h *dossier.History, a *Attempt, own RunID) {
 		a.Intent.Action == Send && a.Result.After != nil && a.Result.After.Code == dossier.Superseded:
 		h.SupersededAt = a.SettledAt.UTC()
 	}
-	if a.Intent.Decision != nil && a.Intent.Decision.Ruling != dossier.RulingNote {
+	switch {
+	case a.Intent.Decision == nil:
+	case a.Intent.Decision.Ruling == dossier.RulingNote:
+		foldNote(h, a)
+	default:
 		foldDecision(h, a)
 	}
 }

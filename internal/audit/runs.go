@@ -21,6 +21,8 @@ type RunInfo struct {
 	Attempts  int     `json:"attempts"`
 	Unsettled int     `json:"unsettled"`
 	Report    *Report `json:"report"`
+	// Deeds says what its successful attempts did.
+	Deeds []Deed `json:"-"`
 }
 
 // liveRuns lists the runs whose lock is held.
@@ -69,5 +71,8 @@ func (r *Reader) runs(ctx context.Context, condition string, number int) ([]RunI
 			&run.StartedAt, &run.FinishedAt, &run.Report, &run.Status, &run.Attempts, &run.Unsettled)
 		return run, err
 	})
-	return runs, r.Explain(err)
+	if err != nil {
+		return nil, r.Explain(err)
+	}
+	return runs, r.addDeeds(ctx, runs)
 }

@@ -3,11 +3,13 @@ package desk
 import (
 	"context"
 	"errors"
+	"html/template"
 	"net"
 	"net/http"
 	"time"
 
 	"github.com/reprise/reprise/internal/ops"
+	"github.com/reprise/reprise/internal/report"
 )
 
 const (
@@ -22,6 +24,7 @@ type Desk struct {
 	ops       *ops.Ops
 	watch     *ops.Watch
 	snapshots *snapshots
+	pages     *template.Template
 	// readers holds a token for each page that is reading the databases.
 	readers chan struct{}
 }
@@ -29,10 +32,12 @@ type Desk struct {
 // New does no I/O. ctx bounds the looks that outlive a request.
 func New(ctx context.Context, operations *ops.Ops) *Desk {
 	watch := operations.NewWatch()
+	zone := report.Zone{Location: operations.Config().Timezone.Location}
 	return &Desk{
 		ops:       operations,
 		watch:     watch,
-		snapshots: newSnapshots(ctx, watch, operations.Now),
+		snapshots: newSnapshots(ctx, watch, operations.Now, zone),
+		pages:     parsePages(zone),
 		readers:   make(chan struct{}, maxReaders),
 	}
 }

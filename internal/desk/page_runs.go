@@ -18,7 +18,7 @@ type runRow struct {
 func runRowOf(run audit.RunInfo) runRow {
 	row := runRow{RunInfo: run, Result: run.Status}
 	if r := run.Report; r != nil && len(r.Before) > 0 {
-		row.Result = report.OutcomeList(r.Outcomes) + "; " + cmp.Or(r.Stopped, run.Status)
+		row.Result = report.ResultsOf(run).String() + "; " + cmp.Or(r.Stopped, run.Status)
 	}
 	return row
 }

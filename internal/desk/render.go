@@ -38,11 +38,18 @@ type frame[Content any] struct {
 	Content  Content
 }
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
+func parsePages(zone report.Zone) *template.Template {
+	pages := template.New("").Funcs(functions).Funcs(template.FuncMap{"moment": zone.Moment})
+	return template.Must(pages.ParseFS(pageFiles, "pages/*.html"))
+}
+
+var functions = template.FuncMap{
 	"safe":       report.Safe,
 	"clip":       report.Clip,
 	"number":     report.Number,
-	"moment":     func(t time.Time) string { return report.Moment(t) },
+	"deed":       report.Deed,
+	"outcome":    report.ShownOutcome,
+	"lastNote":   report.LastNote,
 	"amount":     report.Amount,
 	"sums":       report.Sums,
 	"reversal":   report.Reversal,
@@ -51,7 +58,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"gist":       classify.Gist,
 	"link":       linkTo,
 	"age":        func(then, now time.Time) string { return humanize.RelTime(then, now, "ago", "from now") },
-}).ParseFS(pageFiles, "pages/*.html"))
+}
 
 // linkTo puts a dossier's names in the query, since a key can hold anything, even "/" or "..".
 func linkTo(id dossier.ID) string {
@@ -67,7 +74,7 @@ func render[Content any](d *Desk, w http.ResponseWriter, status int, name string
 	page.Database = d.ops.Sources().Database
 	page.Now = d.ops.Now()
 	var html bytes.Buffer
-	if err := templates.ExecuteTemplate(&html, name+".html", page); err != nil {
+	if err := d.pages.ExecuteTemplate(&html, name+".html", page); err != nil {
 		http.Error(w, "The page could not be drawn: "+err.Error(), http.StatusInternalServerError)
 		return
 	}

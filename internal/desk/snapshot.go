@@ -41,7 +41,7 @@ func rowOf(c *preview.Case) row {
 	return row{ID: c.ID, Reference: c.Reference, Amount: c.Amount, Class: report.ShownClassOf(c), Code: c.Verdict.Code, LastTry: c.LastTry}
 }
 
-func takeSnapshot(ctx context.Context, watch *ops.Watch, now time.Time) (*snapshot, error) {
+func takeSnapshot(ctx context.Context, watch *ops.Watch, now time.Time, zone report.Zone) (*snapshot, error) {
 	s := &snapshot{At: now, OldestAnswer: now}
 	overview := report.NewOverview()
 	visit := func(c *preview.Case) {
@@ -57,16 +57,16 @@ func takeSnapshot(ctx context.Context, watch *ops.Watch, now time.Time) (*snapsh
 		return nil, err
 	}
 	if looked.Halt != nil {
-		s.Notices = append(s.Notices, report.HaltNotice(looked.Halt)+".")
+		s.Notices = append(s.Notices, zone.HaltNotice(looked.Halt)+".")
 	}
 	for _, broken := range looked.BrokenFlows {
 		s.Notices = append(s.Notices, "A flow is left out: "+broken.Error())
 	}
-	s.Notices = append(s.Notices, overview.Warnings()...)
+	s.Notices = append(s.Notices, overview.Warnings(zone)...)
 	s.Groups = overview.Groups()
 	s.Errors = overview.CommonestErrors()
 	s.Commands = report.NextCommands(overview.Sample, "")
-	s.Figures, err = overview.Figures()
+	s.Figures, err = overview.Figures(zone)
 	return s, err
 }
 
@@ -83,6 +83,7 @@ type snapshots struct {
 	ctx   context.Context
 	watch *ops.Watch
 	now   func() time.Time
+	zone  report.Zone
 
 	lock      sync.Mutex
 	latest    *snapshot
@@ -92,8 +93,8 @@ type snapshots struct {
 	looking chan struct{}
 }
 
-func newSnapshots(ctx context.Context, watch *ops.Watch, now func() time.Time) *snapshots {
-	return &snapshots{ctx: ctx, watch: watch, now: now}
+func newSnapshots(ctx context.Context, watch *ops.Watch, now func() time.Time, zone report.Zone) *snapshots {
+	return &snapshots{ctx: ctx, watch: watch, now: now, zone: zone}
 }
 
 // current gives the latest snapshot, or nil before the first, with the failure of the latest look if it had one.
@@ -124,7 +125,7 @@ func (s *snapshots) look() {
 	// Rows are cheap to read again, and the Watch has its own pace for providers.
 	const leastRest, restPerWork = 15 * time.Second, 4
 	started := s.now()
-	taken, err := takeSnapshot(s.ctx, s.watch, started)
+	taken, err := takeSnapshot(s.ctx, s.watch, started, s.zone)
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.failure = err

@@ -68,7 +68,14 @@ type History struct {
 	LastState State
 	// Sends lists when each try of reprise's was at work. One that is not settled has no end.
 	Sends []Period
+	// Notes holds the latest MaxNotes notes, oldest first. No verdict reads them.
+	Notes []Note
+	// Assignee is the person whom a note last named, or "".
+	Assignee string
 }
+
+// MaxNotes bounds the notes of a History. The timeline has them all.
+const MaxNotes = 10
 
 // Ruling is the kind of a person's decision.
 type Ruling string
@@ -98,6 +105,7 @@ type Decision struct {
 	ExternalID string    `json:"external_id,omitempty"`
 	By         string    `json:"by,omitempty"`       // the key that replaces this one
 	Replaces   string    `json:"replaces,omitempty"` // the key that this one replaces
+	Assignee   string    `json:"assignee,omitempty"` // the person to whom a note hands the dossier
 	Author     string    `json:"author,omitempty"`
 	Reason     string    `json:"reason,omitempty"`
 	At         time.Time `json:"at,omitzero"`

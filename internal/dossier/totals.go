@@ -20,15 +20,27 @@ func (t *Totals) Add(m Money) {
 	if !m.Known || m.Currency == "" {
 		return
 	}
+	t.addMinor(m.Currency, big.NewInt(m.Minor))
+}
+
+// Merge adds all that other has counted.
+func (t *Totals) Merge(other Totals) {
+	t.Count += other.Count
+	for code, minor := range other.minor {
+		t.addMinor(code, minor)
+	}
+}
+
+func (t *Totals) addMinor(code string, minor *big.Int) {
 	if t.minor == nil {
 		t.minor = map[string]*big.Int{}
 	}
-	sum := t.minor[m.Currency]
+	sum := t.minor[code]
 	if sum == nil {
 		sum = new(big.Int)
-		t.minor[m.Currency] = sum
+		t.minor[code] = sum
 	}
-	sum.Add(sum, big.NewInt(m.Minor))
+	sum.Add(sum, minor)
 }
 
 // Amounts gives one sum per currency, in the order of their codes.

@@ -45,7 +45,7 @@ type mark struct {
 }
 
 // plot lays out failures, which it sorts. It returns nil when there is none.
-func plot(failures []failure, series []string) *chart {
+func plot(failures []failure, series []string, zone Zone) *chart {
 	if len(failures) == 0 {
 		return nil
 	}
@@ -54,7 +54,9 @@ func plot(failures []failure, series []string) *chart {
 	first := drawn[0].at
 	last := drawn[len(drawn)-1].at
 	span := spanFor(last - first)
-	start := first - (first%span+span)%span
+	// Bars start on the hours and the days of the zone.
+	_, offset := zone.in(time.Unix(first, 0)).Zone()
+	start := first - ((first+int64(offset))%span+span)%span
 	// A lone bar is not stretched across the page.
 	counts := make([][]int, max((last-start)/span+1, 12))
 	tallest := 0
@@ -71,7 +73,7 @@ func plot(failures []failure, series []string) *chart {
 	}
 
 	c := &chart{Caption: fmt.Sprintf("%s from %s to %s; one bar per %s.", Count(len(drawn), "dossier"),
-		Moment(time.Unix(first, 0)), Moment(time.Unix(last, 0)), spell(span))}
+		zone.Moment(time.Unix(first, 0)), zone.Moment(time.Unix(last, 0)), spell(span))}
 	if left := len(failures) - len(drawn); left > 0 {
 		c.Caption += " Not drawn: " + Number(left) + " far outside this period."
 	}
@@ -89,17 +91,17 @@ func plot(failures []failure, series []string) *chart {
 	}
 	every := roundUp((len(counts) + 7) / 8)
 	for i, stack := range counts {
-		at := time.Unix(start+int64(i)*span, 0).UTC()
+		at := zone.in(time.Unix(start+int64(i)*span, 0))
 		x := plotLeft + float64(i)*width
 		y := plotTop + plotHeight
-		if at.Unix()/span%int64(every) == 0 {
+		if (at.Unix()+int64(offset))/span%int64(every) == 0 {
 			c.Labels = append(c.Labels, mark{x, at.Format(layoutFor(span))})
 		}
 		for s, count := range stack[:len(series)] {
 			if count > 0 {
 				y -= unit * float64(count)
 				c.Bars = append(c.Bars, bar{x + 1, y, width - 2, unit * float64(count), series[s],
-					Moment(at) + ": " + Number(count) + " " + series[s]})
+					zone.Moment(at) + ": " + Number(count) + " " + series[s]})
 			}
 		}
 	}

@@ -1,9 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,27 +65,48 @@ func effectIDs(effects []dossier.Effect) string {
 	return strings.Join(ids, " ")
 }
 
-// DossiersCSV writes one row per dossier.
-func DossiersCSV(w io.Writer, cases []*preview.Case) error {
-	rows, err := sheet(w, `flow scope key reference amount currency class code waiting open state evidence
-		external_id effects correlation_id first_try_utc last_try_utc replays messages error explanation`)
+// DossiersCSV writes one row per dossier. Its last three columns are empty, for "arbitrate --from".
+func DossiersCSV(w io.Writer, cases []*preview.Case, details map[dossier.ID][]dossier.Detail) error {
+	names := detailNames(cases)
+	header := `flow scope key reference amount currency class code waiting open state evidence
+		external_id effects correlation_id first_try_utc last_try_utc replays messages error explanation assignee notes`
+	for _, name := range names {
+		header += " detail_" + name
+	}
+	rows, err := sheet(w, header+" decision reason decision_id")
 	if err != nil {
 		return err
 	}
 	for _, c := range cases {
 		d := Dossier(c)
-		err := rows.Write([]string{cell(d.Flow), cell(d.Scope), cell(d.Name()), cell(d.Reference), d.Amount, d.Currency,
+		row := []string{cell(d.Flow), cell(d.Scope), cell(d.Name()), cell(d.Reference), d.Amount, d.Currency,
 			string(d.Class), string(d.Code), strconv.FormatBool(d.Waiting), strconv.FormatBool(d.Open), string(d.State),
 			string(d.Evidence),
 			cell(d.ExternalID), cell(effectIDs(c.Answer.Effects)), cell(d.CorrelationID), timeCell(d.FirstTry),
 			timeCell(d.LastTry),
-			strconv.Itoa(d.Replays), cell(strings.Join(d.Messages, " ")), cell(d.Error), cell(d.Explanation)})
-		if err != nil {
+			strconv.Itoa(d.Replays), cell(strings.Join(d.Messages, " ")), cell(d.Error), cell(d.Explanation),
+			cell(d.Assignee), cell(allNotes(c))}
+		values := make([]string, len(names))
+		for _, detail := range details[c.ID] {
+			values[slices.Index(names, detail.Name)] = cell(detail.Value)
+		}
+		if err := rows.Write(slices.Concat(row, values, []string{"", "", ""})); err != nil {
 			return err
 		}
 	}
 	rows.Flush()
 	return rows.Error()
+}
+
+// detailNames lists, in order, the details that the cases' flows map.
+func detailNames(cases []*preview.Case) []string {
+	names := map[string]string{}
+	for _, c := range cases {
+		if c.Flow.Intentions != nil {
+			maps.Copy(names, c.Flow.Intentions.Details)
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 var decimal = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
@@ -107,6 +131,7 @@ func EntriesCSV(w io.Writer, each func(visit func(audit.Entry) error) error) (co
 		}
 		if e.Decision != nil {
 			ruling = e.Decision.Ruling
+			e.Reason = cmp.Or(e.Decision.Reason, e.Reason)
 		}
 		row := []string{strconv.FormatInt(e.Seq, 10), timeCell(e.Time), string(e.Event), e.Run.String(), e.Command,
 			e.Author, e.Role, e.Host,

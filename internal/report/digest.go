@@ -15,6 +15,7 @@ type Digest struct {
 	groups      preview.GroupTally
 	errors      preview.ErrorTally
 	Count, Open int
+	Total       dossier.Totals
 	// doubled had their effect twice. exposed have an effect and a failed message, which a blind retry would send;
 	// forgotten counts those of them whose key the provider no longer knows.
 	doubled, exposed dossier.Totals
@@ -43,6 +44,7 @@ func (d *Digest) add(c *preview.Case) {
 	d.groups.Add(c)
 	d.errors.Add(c)
 	d.Count++
+	d.Total.Add(c.Amount)
 	if c.Open {
 		d.Open++
 	}
@@ -70,13 +72,13 @@ func (d *Digest) add(c *preview.Case) {
 }
 
 // Warnings says what a blind retry would risk, and why a look-up failed.
-func (d *Digest) Warnings() (texts []string) {
+func (d *Digest) Warnings(zone Zone) (texts []string) {
 	if d.doubled.Count > 0 {
 		texts = append(texts, "The effect has happened more than once for "+Total(d.doubled)+".")
 	}
 	if d.uncaptured.Count > 0 {
 		texts = append(texts, "Authorised and not captured: "+Total(d.uncaptured)+". "+
-			"The first authorisation lapses at "+Moment(d.firstDeadline)+".")
+			"The first authorisation lapses at "+zone.Moment(d.firstDeadline)+".")
 	}
 	if d.exposed.Count > 0 {
 		text := "A blind retry could repeat an effect that already exists: " + Total(d.exposed) + "."

@@ -55,6 +55,8 @@ type DossierLine struct {
 	WaitsOn        []string          `json:"waits_on,omitempty"`
 	Blocks         []string          `json:"blocks,omitempty"`
 	Decision       *dossier.Decision `json:"decision,omitempty"`
+	Assignee       string            `json:"assignee,omitempty"`
+	Notes          []noteLine        `json:"notes,omitempty"`
 }
 
 type effectLine struct {
@@ -123,6 +125,8 @@ func Dossier(c *preview.Case) DossierLine {
 		WaitsOn:       Names(c.WaitsOn()),
 		Blocks:        Names(c.Waiters(MaxWaiters)),
 		Decision:      c.Standing(),
+		Assignee:      c.Past().Assignee,
+		Notes:         noteLines(c),
 	}
 	if c.Intention != nil {
 		line.ExternalID = c.Intention.ExternalID

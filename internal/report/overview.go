@@ -26,8 +26,9 @@ func (o *Overview) Add(c *preview.Case) {
 }
 
 // Figures draws the money by class and the chart of failures, as a page of PreviewPage has them. It needs Style.
-func (o *Overview) Figures() (template.HTML, error) {
-	figures := page{Cards: cards(o.Groups()), ChartTitle: "Failures over time", Chart: plot(o.failures, shownClasses)}
+func (o *Overview) Figures(zone Zone) (template.HTML, error) {
+	figures := page{Cards: cards(o.Groups()), ChartTitle: "Failures over time"}
+	figures.Chart = plot(o.failures, shownClasses, zone)
 	var html strings.Builder
 	err := pageTemplate().ExecuteTemplate(&html, "figures", figures)
 	return template.HTML(html.String()), err // the template has escaped it

@@ -34,7 +34,7 @@ var Style string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"safe": Safe, "clip": Clip, "number": Number, "moment": Moment, "sums": Sums, "gist": classify.Gist,
+		"safe": Safe, "clip": Clip, "number": Number, "deed": Deed, "sums": Sums, "gist": classify.Gist,
 		"shownClass": ShownClass,
 		"style":      func() template.CSS { return template.CSS(Style) },
 		"point":      func(f float64) string { return strconv.FormatFloat(f, 'f', 1, 64) },
@@ -45,6 +45,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 type Origin struct {
 	Command, Database, Author, Version string
 	At                                 time.Time
+	Zone                               Zone
 	// Runs are the journal's, around the time of the page's subject. Unread says why there is none, if they could not
 	// be read.
 	Runs   []audit.RunInfo
@@ -89,7 +90,7 @@ type runRow struct {
 	Current      bool
 }
 
-type pageRow struct{ Key, Reference, Amount, Tag, Code, Why string }
+type pageRow struct{ Key, Reference, Amount, Tag, TagWords, Code, Why string }
 
 // Waiting is the class that reports show for what only needs time.
 const Waiting = "waiting"
@@ -137,7 +138,7 @@ func cards(groups []audit.Group) []card {
 
 // write draws the failures, and lists the runs that came after the first of them.
 func (p *page) write(w io.Writer, failures []failure, series []string, current audit.RunID) error {
-	p.Chart = plot(failures, series)
+	p.Chart = plot(failures, series, p.Zone)
 	for _, run := range p.Runs {
 		if len(failures) > 0 && run.StartedAt.Unix() < failures[0].at && run.ID != current {
 			continue
@@ -146,7 +147,7 @@ func (p *page) write(w io.Writer, failures []failure, series []string, current a
 		if r := run.Report; r != nil && len(r.Before) > 0 {
 			before, _ := sum(r.Before)
 			after, _ := sum(r.After)
-			d.Result = strings.TrimSuffix(OutcomeList(r.Outcomes)+"; "+cmp.Or(r.Stopped, run.Status), "; finished")
+			d.Result = strings.TrimSuffix(ResultsOf(run).String()+"; "+cmp.Or(r.Stopped, run.Status), "; finished")
 			d.Open = Number(before) + " → " + Number(after)
 		}
 		p.RunRows = append(p.RunRows, d)

@@ -30,7 +30,7 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 			about = flow.Provider.Info().Title
 		}
 		flows = append(flows, flow.Name+" · "+about)
-		for _, warning := range p.digest(flow, 0).Warnings() {
+		for _, warning := range p.digest(flow, 0).Warnings(origin.Zone) {
 			if len(p.Flows) > 1 {
 				warning = flow.Name + ": " + warning
 			}
@@ -39,7 +39,7 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	}
 	out.Lead = strings.Join(flows, "; ")
 	if p.Halt != nil {
-		out.Notices = append(out.Notices, HaltNotice(p.Halt)+".")
+		out.Notices = append(out.Notices, origin.Zone.HaltNotice(p.Halt)+".")
 	}
 	for _, e := range errors.Commonest(5) {
 		out.Errors = append(out.Errors, counted{e.Count, e.Error})
@@ -52,8 +52,9 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	}
 	listed := MostUrgent(p.Cases, PageRows)
 	for _, c := range listed {
+		tag := ShownClassOf(c)
 		out.Rows = append(out.Rows,
-			pageRow{Name(c.ID), c.Reference, Amount(c.Amount), ShownClassOf(c), string(c.Verdict.Code), c.Verdict.Why})
+			pageRow{Name(c.ID), c.Reference, Amount(c.Amount), tag, tag, string(c.Verdict.Code), c.Verdict.Why})
 	}
 	out.Unlisted = len(p.Cases) - len(listed)
 	var failures []failure

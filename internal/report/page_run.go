@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
@@ -15,7 +16,8 @@ const unsettled = "unsettled"
 func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin Origin) error {
 	out := page{Origin: origin, Title: "Run " + run.ID.String() + ": " + run.Command,
 		ChartTitle: "When this run's dossiers had failed",
-		Lead:       "By " + run.Author + ", as role " + run.Role + " on " + run.Host + ", at " + Moment(run.StartedAt) + "."}
+		Lead: "By " + run.Author + ", as role " + run.Role + " on " + run.Host + ", at " +
+			origin.Zone.Moment(run.StartedAt) + "."}
 	if run.Reason != "" {
 		out.Lead += " Reason: " + run.Reason
 	}
@@ -39,24 +41,31 @@ func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin O
 	// What went wrong comes first.
 	series := []string{string(dossier.OutcomeFailed), string(dossier.OutcomeUnknown), unsettled,
 		string(dossier.OutcomePending), string(dossier.OutcomeSkipped), string(dossier.OutcomeSucceeded)}
-	totals := make([]dossier.Totals, len(series))
+	totals := make([]map[string]*dossier.Totals, len(series)) // by the words for each outcome
 	rows := make([][]pageRow, len(series))
 	var failures []failure
 	for _, a := range attempts {
 		i := max(0, slices.Index(series, string(cmp.Or(a.Outcome, unsettled))))
 		params := a.Intent.Params
-		totals[i].Add(params.Amount)
+		words := ShownOutcome(a.Intent.Action, a.Outcome)
+		if totals[i] == nil {
+			totals[i] = map[string]*dossier.Totals{}
+		}
+		totals[i][words] = cmp.Or(totals[i][words], &dossier.Totals{})
+		totals[i][words].Add(params.Amount)
 		if len(rows[i]) < PageRows {
-			rows[i] = append(rows[i], pageRow{Name(a.ID), params.Reference, Amount(params.Amount), series[i],
+			rows[i] = append(rows[i], pageRow{Name(a.ID), params.Reference, Amount(params.Amount), series[i], words,
 				string(a.Intent.Before.Code), cmp.Or(a.Result.Detail, a.Intent.String())})
 		}
 		if !a.Intent.LastTry.IsZero() {
 			failures = append(failures, failure{a.Intent.LastTry.Unix(), i})
 		}
 	}
-	for i, total := range totals {
-		if total.Count > 0 {
-			out.Outcomes = append(out.Outcomes, card{Name: series[i], Count: total.Count, Sums: Sums(total.Decimals())})
+	for i, byWords := range totals {
+		for _, words := range slices.Sorted(maps.Keys(byWords)) {
+			total := byWords[words]
+			out.Outcomes = append(out.Outcomes,
+				card{Name: series[i], Meaning: words, Count: total.Count, Sums: Sums(total.Decimals())})
 		}
 	}
 	out.Rows = slices.Concat(rows...)

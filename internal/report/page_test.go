@@ -57,7 +57,7 @@ func TestTheChartStaysInItsFrame(t *testing.T) {
 		for _, at := range rapid.SliceOfN(rapid.Int64Range(-6e10, 2e11), 1, 300).Draw(t, "times") {
 			failures = append(failures, failure{at, len(failures) % len(shownClasses)})
 		}
-		c := plot(failures, shownClasses)
+		c := plot(failures, shownClasses, Zone{})
 		if len(c.Bars) == 0 || len(c.Bars) > maxBars*len(shownClasses) || len(c.Labels) > 9 {
 			t.Fatalf("%d bars and %d labels", len(c.Bars), len(c.Labels))
 		}
@@ -75,7 +75,7 @@ func TestOneOldFailureDoesNotFlattenTheOutage(t *testing.T) {
 	for i := range int64(200) {
 		failures = append(failures, failure{at: 200*day + 12*i})
 	}
-	if got := plot(failures, shownClasses).Caption; !strings.Contains(got, "200 dossiers") ||
+	if got := plot(failures, shownClasses, Zone{}).Caption; !strings.Contains(got, "200 dossiers") ||
 		!strings.HasSuffix(got, "one bar per minute. Not drawn: 1 far outside this period.") {
 		t.Error(got)
 	}

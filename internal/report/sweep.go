@@ -8,13 +8,13 @@ import (
 )
 
 // Swept says in words what a sweep listed at one provider.
-func Swept(l sweep.Listed) string {
+func Swept(l sweep.Listed, zone Zone) string {
 	if l.Period.To.IsZero() {
 		return "Nothing was listed at " + Safe(l.Provider) +
 			": the whole period is younger than stale_after, or older than the intentions' retention."
 	}
 	text := "Compared " + Count(l.Objects, "object") + " of " + Safe(l.Provider) +
-		", from " + Moment(l.Period.From) + " to " + Moment(l.Period.To) + "."
+		", from " + zone.Moment(l.Period.From) + " to " + zone.Moment(l.Period.To) + "."
 	if l.Untagged.Count > 0 {
 		text += " Counted apart, since no reference or stored id ties them to the application: " + Number(l.Untagged.Count)
 		for _, sum := range Sums(l.Untagged.Decimals()) {

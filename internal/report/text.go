@@ -1,20 +1,16 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/bojanz/currency"
 	"github.com/dustin/go-humanize"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
 )
 
@@ -47,7 +43,12 @@ func Clip(text string, width int) string {
 	if len(runes) <= width {
 		return string(runes)
 	}
-	return string(runes[:width-1]) + "…"
+	kept := string(runes[:width-1])
+	// It ends at a word, unless that would lose much.
+	if end := strings.LastIndexByte(kept, ' '); runes[width-1] != ' ' && end > len(kept)*2/3 {
+		kept = kept[:end]
+	}
+	return kept + "…"
 }
 
 // Number writes 12,345.
@@ -94,40 +95,10 @@ func Total(t dossier.Totals) string {
 	return Count(t.Count, "dossier")
 }
 
-// Moment writes a time in UTC, so that operators in two zones read the same thing.
-func Moment(t time.Time) string {
-	if t.IsZero() {
-		return "-"
-	}
-	return t.UTC().Format("2006-01-02 15:04:05Z")
-}
-
 // Name is how tables show a dossier.
 func Name(id dossier.ID) string {
 	if id.Scope != "" {
 		return Safe(id.Name() + " (" + id.Scope + ")")
 	}
 	return Safe(id.Name())
-}
-
-// HaltNotice says who halted sending.
-func HaltNotice(halt *audit.Halt) string {
-	return "Sending is halted " + HaltedBy(halt)
-}
-
-// HaltedBy is what follows the words "sending is halted".
-func HaltedBy(halt *audit.Halt) string {
-	return fmt.Sprintf("by %s, as of %s (%s); \"reprise unhalt\" allows it again", halt.Author, Moment(halt.At),
-		halt.Reason)
-}
-
-// OutcomeList writes "8 succeeded, 2 failed".
-func OutcomeList(outcomes map[dossier.Outcome]int) string {
-	var parts []string
-	for _, outcome := range dossier.Outcomes {
-		if outcomes[outcome] > 0 {
-			parts = append(parts, Number(outcomes[outcome])+" "+string(outcome))
-		}
-	}
-	return cmp.Or(strings.Join(parts, ", "), "no attempt")
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 )
 
+// mostListedMessages is how many failed messages get a line each. Of more, only the first and the last do.
+const mostListedMessages = 5
+
 // Event is one line of a dossier's timeline.
 type Event struct {
 	Time time.Time `json:"time"`
@@ -35,7 +38,15 @@ func Timeline(s *preview.Detail) []Event {
 			add(in.TouchedAt, "error", "%s", in.Error)
 		}
 	}
-	for _, m := range slices.Concat(s.Archived, s.Failed) {
+	messages := slices.Concat(s.Archived, s.Failed)
+	if len(messages) > mostListedMessages {
+		slices.SortStableFunc(messages, func(a, b *dossier.Message) int { return a.FailedAt.Compare(b.FailedAt) })
+		between := messages[1 : len(messages)-1]
+		add(between[0].FailedAt, "error", "%s more copies failed, from %s to %s",
+			Number(len(between)), between[0].Row(), between[len(between)-1].Row())
+		messages = []*dossier.Message{messages[0], messages[len(messages)-1]}
+	}
+	for _, m := range messages {
 		tries := ""
 		if m.Tries > 1 {
 			tries = fmt.Sprintf(" after %d tries", m.Tries)
@@ -60,6 +71,11 @@ func Timeline(s *preview.Detail) []Event {
 		}
 		add(at, "effect", "the provider created %s, now %s", e.ID, e.Status)
 	}
+	for _, r := range s.Reversals {
+		if !r.CreatedAt.IsZero() {
+			add(r.CreatedAt, "effect", "%s %s", r.Kind, Reversal(r))
+		}
+	}
 	for _, a := range s.Attempts {
 		kind, text := describeAttempt(a)
 		if a.Reason != "" {
@@ -80,6 +96,8 @@ func describeAttempt(a *audit.Attempt) (kind, text string) {
 	switch {
 	case d.Replaces != "":
 		return "decision", "this key replaces " + d.Replaces
+	case d.Assignee != "":
+		return "decision", "note, assigned to " + d.Assignee
 	case d.By != "":
 		return "decision", "replace, by key " + d.By
 	case d.Ruling == dossier.RulingNotOurs:

@@ -2,6 +2,7 @@ package term
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +22,7 @@ func (o *Out) Entries(entries []audit.Entry) {
 	o.Printf("%s · %s\n", Bold("journal"), report.Count(len(entries), "line"))
 	var rows [][]string
 	for _, e := range entries {
-		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), report.Moment(e.Time), e.Run.String(),
+		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), o.Zone.Moment(e.Time), e.Run.String(),
 			report.Safe(e.Author), report.Name(e.ID), What(e)})
 	}
 	if len(rows) > 0 {
@@ -71,7 +72,7 @@ func (o *Out) Runs(runs []audit.RunInfo, halt *audit.Halt) {
 	counts := report.CountRuns(runs)
 	var rows [][]string
 	for _, run := range runs {
-		rows = append(rows, []string{run.ID.String(), report.Moment(run.StartedAt), report.Safe(run.Command),
+		rows = append(rows, []string{run.ID.String(), o.Zone.Moment(run.StartedAt), report.Safe(run.Command),
 			report.Safe(run.Author), run.Status, report.Number(run.Attempts), report.Number(run.Unsettled), run.Reason})
 	}
 	o.Printf("%s · %d running · %s\n", Bold("runs"), counts.Running, report.Count(counts.Unsettled, "unsettled attempt"))
@@ -83,43 +84,45 @@ func (o *Out) Runs(runs []audit.RunInfo, halt *audit.Halt) {
 		o.Commands("reprise reconcile")
 	}
 	if halt != nil {
-		o.Paragraph(report.HaltNotice(halt) + ".")
+		o.Paragraph(o.Zone.HaltNotice(halt) + ".")
 	}
 }
 
 // Run prints one run, with its before and after.
 func (o *Out) Run(run audit.RunInfo, attempts []*audit.Attempt) {
-	outcomes := map[dossier.Outcome]int{}
+	var results report.Results
 	for _, a := range attempts {
-		if a.Outcome != "" {
-			outcomes[a.Outcome]++
-		}
+		results.Add(a.Intent.Action, a.Outcome, 1)
 	}
 	if o.JSON {
 		report.RunJSON(o.Stdout, run, attempts)
 		return
 	}
-	o.Printf("%s · %s · %s · %s\n", Bold("run "+run.ID.String()), report.Safe(run.Command), run.Status,
-		report.OutcomeList(outcomes))
+	o.title(Bold("run "+run.ID.String()), report.Safe(run.Command), run.Status, results.String())
 	rows := [][]string{
 		{"by", report.Safe(run.Author + ", as role " + run.Role + " on " + run.Host)},
 		{"reason", orDash(run.Reason)},
-		{"started", report.Moment(run.StartedAt)},
+		{"started", o.Zone.Moment(run.StartedAt)},
 	}
 	if run.FinishedAt != nil {
-		rows = append(rows, []string{"ended", report.Moment(*run.FinishedAt) + " " + report.Safe(run.Report.Stopped)})
+		rows = append(rows, []string{"ended", o.Zone.Moment(*run.FinishedAt) + " " + report.Safe(run.Report.Stopped)})
 	}
-	o.Table([]string{"", ""}, rows)
-	listed := 0
-	for _, a := range attempts {
-		if a.Outcome != dossier.OutcomeSucceeded && listed < 10*maxListed {
-			listed++
-			if listed == 1 {
-				o.Printf("\n")
-			}
-			o.Outcome(a.ID, cmp.Or(a.Outcome, "unsettled"), cmp.Or(a.Result.Detail, a.Intent.String()))
+	for _, deed := range run.Deeds {
+		if deed.Action == audit.Decide {
+			rows = append(rows, []string{"decided", report.Safe(report.Deed(deed))})
 		}
 	}
+	o.Table([]string{"", ""}, rows)
+	succeeded := func(a *audit.Attempt) bool { return a.Outcome == dossier.OutcomeSucceeded }
+	others := slices.DeleteFunc(slices.Clone(attempts), succeeded)
+	if len(others) > 0 {
+		o.Printf("\n")
+	}
+	listed := others[:min(len(others), 10*maxListed)]
+	for _, a := range listed {
+		o.Outcome(a.ID, cmp.Or(a.Outcome, "unsettled"), cmp.Or(a.Result.Detail, a.Intent.String()))
+	}
+	o.more(len(others)-len(listed), "that did not succeed")
 	if run.Report != nil && len(run.Report.Before) > 0 {
 		o.beforeAfter(*run.Report)
 		pastTense := strings.NewReplacer("remains", "remained", "remain", "remained")

@@ -76,9 +76,9 @@ func (f *LocalFacts) Offer(c *preview.Case) {
 	// It comes before the line of progress, which would otherwise be left above it.
 	f.timer = time.AfterFunc(slowLookUp/2, func() {
 		defer close(f.shown)
-		early := &Out{Stdout: f.out.Stderr, Stderr: f.out.Stderr}
+		early := &Out{Stdout: f.out.Stderr, Stderr: f.out.Stderr, Zone: f.out.Zone}
 		early.Printf("%s · %s · waiting for the provider\n", Bold(report.Name(c.ID)), report.Safe(c.ID.Flow))
-		rows := sideBySide(c)
+		rows := early.sideBySide(c)
 		for i := range rows {
 			rows[i] = rows[i][:2]
 		}

@@ -21,7 +21,12 @@ func (o *Out) List(p *report.Preview, c *preview.Case) {
 	p.Add(c)
 }
 
-// Preview prints totals and money first, then errors and dossiers, then what to type.
+// terms explains the words of a preview, to someone who meets them there first.
+const terms = "A dossier is one payment that went wrong. Its intention is your application's record of it. " +
+	"Its effect is what the provider did, such as a charge."
+
+// Preview prints totals and money first, then errors and dossiers, then what to type. If that is too tall for the
+// screen, the lists come first, so that the totals and the commands stay in sight.
 func (o *Out) Preview(p report.Preview) {
 	if o.JSON {
 		report.PreviewJSON(o.Stdout, p)
@@ -30,31 +35,84 @@ func (o *Out) Preview(p report.Preview) {
 	if len(p.Flows) == 0 {
 		o.Printf("The configuration has no flow.\n")
 	}
+	totalsFirst := func(o *Out) { o.totalsFirst(p) }
+	if o.overflows(totalsFirst) {
+		o.totalsLast(p)
+	} else {
+		totalsFirst(o)
+	}
+}
+
+func (o *Out) totalsFirst(p report.Preview) {
 	for i, flow := range p.Flows {
 		if i > 0 {
 			o.Printf("\n")
 		}
-		o.previewFlow(p, flow, p.Digest(flow))
+		o.flowTotals(p, flow)
+		o.flowLists(p, flow)
+		o.Commands(nextCommands(p, flow)...)
+	}
+	o.strays(p.Strays)
+	o.backlog(p.Uncollected)
+	o.halt(p.Halt)
+}
+
+func (o *Out) totalsLast(p report.Preview) {
+	for _, flow := range p.Flows {
+		if p.Digest(flow).Count > 0 {
+			o.Printf("\n%s\n", Bold("Dossiers of "+report.Safe(flow.Name)))
+			o.flowLists(p, flow)
+		}
+	}
+	o.strays(p.Strays)
+	var commands []string
+	var all dossier.Totals
+	for _, flow := range p.Flows {
+		o.Printf("\n")
+		o.flowTotals(p, flow)
+		commands = append(commands, nextCommands(p, flow)...)
+		all.Merge(p.Digest(flow).Total)
+	}
+	if len(p.Flows) > 1 {
+		o.Paragraph("In all flows: " + report.Total(all) + ".")
 	}
 	if len(p.Strays) > 0 {
-		var rows [][]string
-		title := "Failed messages that belong to no flow"
-		for _, stray := range p.Strays {
-			if strings.HasPrefix(stray.Queue, "reprise_kit.") {
-				title = "Failed messages and unresolved rows of the kit that belong to no flow"
-			}
-			rows = append(rows, []string{report.Number(stray.Count), report.Safe(stray.Type), report.Safe(stray.Queue)})
-		}
-		o.Printf("\n%s\n", Bold(title))
-		o.Table([]string{">COUNT", "TYPE", "QUEUE"}, rows)
+		o.Paragraph("Some failures belong to no flow. They are listed above.")
 	}
 	o.backlog(p.Uncollected)
-	if p.Halt != nil {
-		o.Paragraph(report.HaltNotice(p.Halt) + ".")
+	o.halt(p.Halt)
+	o.Commands(commands...)
+}
+
+func nextCommands(p report.Preview, flow *preview.Flow) []string {
+	return report.NextCommands(p.Digest(flow).Sample, " --flow "+report.Quote(flow.Name)+p.Selection)
+}
+
+func (o *Out) halt(halt *audit.Halt) {
+	if halt != nil {
+		o.Paragraph(o.Zone.HaltNotice(halt) + ".")
 	}
 }
 
-func (o *Out) previewFlow(p report.Preview, flow *preview.Flow, d *report.Digest) {
+func (o *Out) strays(strays []preview.Stray) {
+	if len(strays) == 0 {
+		return
+	}
+	var rows [][]string
+	title := "Failed messages that belong to no flow"
+	for _, stray := range strays {
+		if strings.HasPrefix(stray.Queue, "reprise_kit.") {
+			title = "Failed messages and unresolved rows of the kit that belong to no flow"
+		}
+		rows = append(rows, []string{report.Number(stray.Count), report.Safe(stray.Type), report.Safe(stray.Queue)})
+	}
+	o.Printf("\n%s\n", Bold(title))
+	o.Table([]string{">COUNT", "TYPE", "QUEUE"}, rows)
+}
+
+// flowTotals prints a flow's title, its money by verdict, and its warnings.
+func (o *Out) flowTotals(p report.Preview, flow *preview.Flow) {
+	d := p.Digest(flow)
 	title := []string{Bold(report.Safe(flow.Name)), report.Count(d.Open, "open dossier")}
 	if closed := d.Count - d.Open; closed > 0 {
 		title = append(title, report.Number(closed)+" closed")
@@ -64,14 +122,28 @@ func (o *Out) previewFlow(p report.Preview, flow *preview.Flow, d *report.Digest
 	} else {
 		title = append(title, report.Safe(flow.Provider.Info().Title), report.Count(p.View.Requests(flow), "request"))
 	}
-	o.Printf("%s\n", strings.Join(title, " · "))
+	o.title(title...)
 	if d.Count == 0 {
 		return
 	}
-	o.groups(d.Groups())
-	for _, warning := range d.Warnings() {
+	hasDossiers := func(f *preview.Flow) bool { return p.Digest(f).Count > 0 }
+	if flow == p.Flows[slices.IndexFunc(p.Flows, hasDossiers)] {
+		o.aside(terms, "  ")
+	}
+	rows := groupRows(d.Groups())
+	if len(rows) > 1 {
+		sums := strings.Join(report.Sums(d.Total.Decimals()), "\n")
+		rows = append(rows, []string{Bold("total"), "", report.Number(d.Count), sums, ""})
+	}
+	o.Table(groupHeader, rows)
+	for _, warning := range d.Warnings(o.Zone) {
 		o.Paragraph(warning)
 	}
+}
+
+// flowLists prints a flow's commonest errors and its most urgent dossiers.
+func (o *Out) flowLists(p report.Preview, flow *preview.Flow) {
+	d := p.Digest(flow)
 	if common := d.CommonestErrors(); len(common) > 0 {
 		var rows [][]string
 		for _, e := range common {
@@ -79,8 +151,9 @@ func (o *Out) previewFlow(p report.Preview, flow *preview.Flow, d *report.Digest
 		}
 		o.Table([]string{">DOSSIERS", "COMMONEST ERRORS"}, rows)
 	}
-	o.dossiers(d, p.Limit)
-	o.Commands(report.NextCommands(d.Sample, " --flow "+report.Quote(flow.Name)+p.Selection)...)
+	if d.Count > 0 {
+		o.dossiers(d, p.Limit)
+	}
 }
 
 func classCell(g audit.Group) string {
@@ -90,13 +163,17 @@ func classCell(g audit.Group) string {
 	return coloured(g.Class)
 }
 
-func (o *Out) groups(groups []audit.Group) {
+var groupHeader = []string{"CLASS", "CODE", ">DOSSIERS", ">AMOUNT", ""}
+
+func (o *Out) groups(groups []audit.Group) { o.Table(groupHeader, groupRows(groups)) }
+
+func groupRows(groups []audit.Group) [][]string {
 	var rows [][]string
 	for _, g := range groups {
 		rows = append(rows, []string{classCell(g), string(g.Code), report.Number(g.Count),
 			strings.Join(report.Sums(g.Amounts), "\n"), classify.Gist(g.Code)})
 	}
-	o.Table([]string{"CLASS", "CODE", ">DOSSIERS", ">AMOUNT", ""}, rows)
+	return rows
 }
 
 func (o *Out) dossiers(d *report.Digest, limit int) {
@@ -104,7 +181,7 @@ func (o *Out) dossiers(d *report.Digest, limit int) {
 		return
 	}
 	listed := report.MostUrgent(d.Sample, limit)
-	header := []string{"KEY", "REFERENCE", ">AMOUNT", "LOCAL STATE", "PROVIDER", "CODE"}
+	header := []string{"KEY", "REFERENCE", ">AMOUNT", "INTENTION", "EFFECT", "CODE"}
 	ordered := slices.ContainsFunc(listed, func(c *preview.Case) bool { return len(c.Waiters(1)) > 0 })
 	if ordered {
 		header = append(header, "WAITING ON IT")
@@ -126,9 +203,19 @@ func (o *Out) dossiers(d *report.Digest, limit int) {
 	for _, c := range listed {
 		code := c.Verdict.Code
 		if code == dossier.Undecodable || code == dossier.InvalidRecord || code == dossier.DuplicateEffect {
-			o.Printf("%s\n", Faint(fold(report.Name(c.ID)+": "+report.Safe(c.Verdict.Why), "  ", "    ")))
+			o.aside(report.Name(c.ID)+": "+report.Safe(c.Verdict.Why), "    ")
+		}
+		if note := report.LastNote(c); note != "" {
+			o.Printf("%s\n", fold(report.Name(c.ID)+assigned(c)+": "+report.Clip(note, 200), "  ", "    "))
 		}
 	}
+}
+
+func assigned(c *preview.Case) string {
+	if assignee := c.Past().Assignee; assignee != "" {
+		return ", assigned to " + report.Safe(assignee)
+	}
+	return ""
 }
 
 // waitersCell names up to two of the dossiers that wait on this one.

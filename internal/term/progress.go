@@ -20,6 +20,7 @@ type Progress struct {
 	out      *Out
 	bars     *mpb.Progress
 	bar      *mpb.Bar
+	results  report.Results
 	listed   []change.Result
 	unlisted int
 }
@@ -40,6 +41,7 @@ func (o *Out) Progress(label string, total int) *Progress {
 
 // Add takes in one result.
 func (p *Progress) Add(result change.Result) {
+	p.results.Add(result.Action, result.Outcome, 1)
 	if p.bar != nil {
 		p.bar.Increment()
 	}
@@ -74,10 +76,10 @@ func (o *Out) Recovered(results []change.Result) {
 	if len(results) == 0 {
 		return
 	}
-	outcomes := map[dossier.Outcome]int{}
+	var counted report.Results
 	for _, result := range results {
-		outcomes[result.Outcome]++
+		counted.Add(result.Action, result.Outcome, 1)
 	}
 	o.Warn("Settled " + report.Count(len(results), "attempt") + " left open by a run that died: " +
-		report.OutcomeList(outcomes) + ".")
+		counted.String() + ".")
 }

@@ -44,7 +44,7 @@ func (o *Out) Purge(erasures []*purge.Erasure, run audit.RunID, dryRun bool) {
 	for _, c := range erasures {
 		which := "key " + report.Name(c.ID)
 		if !c.Before.IsZero() {
-			which = "before " + report.Moment(c.Before)
+			which = "before " + o.Zone.Moment(c.Before)
 		}
 		rows = append(rows, []string{report.Safe(c.Flow), c.Kind.Words(), which, report.Number(c.Count),
 			report.Number(c.Spared)})

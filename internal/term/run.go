@@ -22,7 +22,7 @@ func (p *Progress) Report(command string, r change.Report, selection string) {
 	if r.Run == 0 {
 		o.Printf("%s · nothing was changed\n", Bold(command))
 	} else {
-		o.Printf("%s · run %s · %s\n", Bold(command), r.Run, report.OutcomeList(r.Outcomes))
+		o.title(Bold(command), "run "+r.Run.String(), p.results.String())
 	}
 	if len(p.listed) > 0 {
 		o.Printf("\n")
@@ -30,9 +30,7 @@ func (p *Progress) Report(command string, r change.Report, selection string) {
 	for _, result := range p.listed {
 		o.Outcome(result.Before.ID, result.Outcome, result.Detail)
 	}
-	if p.unlisted > 0 {
-		o.Printf("  %s\n", Faint("and "+report.Number(p.unlisted)+" more that did not succeed; --json lists them all"))
-	}
+	o.more(p.unlisted, "that did not succeed")
 	if r.Run == 0 && len(r.After) > 0 {
 		o.groups(r.After)
 	} else {
@@ -52,6 +50,13 @@ func (p *Progress) Report(command string, r change.Report, selection string) {
 	o.Commands(report.NextCommands(r.Remaining, selection)...)
 }
 
+// more says that a list was cut short.
+func (o *Out) more(count int, which string) {
+	if count > 0 {
+		o.Printf("  %s\n", Faint("and "+report.Number(count)+" more "+which+"; --json lists them all"))
+	}
+}
+
 // Outcome prints how one attempt ended.
 func (o *Out) Outcome(id dossier.ID, outcome dossier.Outcome, detail string) {
 	folded := fold(report.Clip(detail, 400), "  "+string(outcome)+" "+report.Name(id)+": ", "    ")
@@ -69,9 +74,15 @@ func (o *Out) beforeAfter(r audit.Report) {
 			report.Number(is.Count), strings.Join(report.Sums(is.Amounts), "\n"),
 		})
 	}
-	if len(rows) > 0 {
-		o.Table([]string{"FLOW", "CLASS", "CODE", ">BEFORE", ">", ">AFTER", ">"}, rows)
+	if len(rows) == 0 {
+		return
 	}
+	header := []string{"FLOW", "CLASS", "CODE", ">BEFORE", ">", ">AFTER", ">"}
+	if oneFlow := rows[0][0] == rows[len(rows)-1][0]; oneFlow {
+		header = header[1:]
+		rows = columnsFrom(rows, 1)
+	}
+	o.Table(header, rows)
 }
 
 // DryRun prints what a command would do, and what it would leave out.
@@ -93,14 +104,16 @@ func (o *Out) DryRun(command string, changes []change.Change, left []change.Resu
 	if len(rows) > 0 {
 		o.Table([]string{"KEY", ">AMOUNT", "WOULD"}, rows)
 	}
-	if more := len(changes) - len(rows); more > 0 {
-		o.Printf("  %s\n", Faint("and "+report.Number(more)+" more; --json lists them all"))
-	}
+	o.more(len(changes)-len(rows), "that would change")
 	if len(left) > 0 {
 		o.Printf("\n")
 	}
 	for _, result := range left[:min(len(left), maxListed)] {
 		o.Outcome(result.Before.ID, result.Outcome, result.Detail)
+	}
+	o.more(len(left)-maxListed, "that would be left out")
+	if len(left) > 0 {
+		o.Paragraph("It would change " + report.Count(len(changes), "dossier") + ", and leave out " + report.Number(len(left)) + ".")
 	}
 	o.Paragraph("Nothing was changed.")
 }

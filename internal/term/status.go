@@ -37,7 +37,7 @@ func (o *Out) Status(r status.Report, halt *audit.Halt) {
 	o.statusProviders(r.Providers)
 	o.statusAlerts(r)
 	if halt != nil {
-		o.Paragraph(report.HaltNotice(halt) + ".")
+		o.Paragraph(o.Zone.HaltNotice(halt) + ".")
 	}
 }
 

@@ -11,7 +11,7 @@ func (o *Out) Swept(lists []sweep.Listed) {
 		if o.JSON {
 			report.SweptJSON(o.Stdout, listed)
 		} else {
-			o.Printf("%s\n\n", fold(report.Swept(listed), "", ""))
+			o.Printf("%s\n\n", fold(report.Swept(listed, o.Zone), "", ""))
 		}
 	}
 }

@@ -9,10 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/charmbracelet/lipgloss"
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
 	"github.com/vbauerster/mpb/v8"
+	xterm "golang.org/x/term"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/report"
@@ -27,6 +25,7 @@ type Out struct {
 	JSON           bool
 	// Config is the --config that suggested commands must repeat, or "".
 	Config string
+	Zone   report.Zone
 
 	bars atomic.Pointer[mpb.Progress]
 }
@@ -39,13 +38,17 @@ func (o *Out) Printf(format string, args ...any) { _, _ = fmt.Fprintf(o.Stdout, 
 
 // Warn writes a line that is not part of the result.
 func (o *Out) Warn(text string) {
+	text = report.Safe(text)
+	if columns, _, err := xterm.GetSize(int(os.Stderr.Fd())); err == nil && columns >= narrowestScreen {
+		text = foldTo(columns, text, "", "  ")
+	}
 	// A progress bar would draw over the line, so it is asked to print it, which it refuses once it has ended.
 	if bars := o.bars.Load(); bars != nil {
-		if _, err := fmt.Fprintln(bars, "\r"+report.Safe(text)); err == nil {
+		if _, err := fmt.Fprintln(bars, "\r"+text); err == nil {
 			return
 		}
 	}
-	_, _ = fmt.Fprintln(o.Stderr, report.Safe(text))
+	_, _ = fmt.Fprintln(o.Stderr, text)
 }
 
 // Wrote says, after the result, which files a command has written.
@@ -58,8 +61,18 @@ func (o *Out) Wrote(files ...string) {
 	}
 }
 
+// title writes the parts of a heading on one line, or on more if the screen is narrow.
+func (o *Out) title(parts ...string) { o.Printf("%s\n", fold(strings.Join(parts, " · "), "", "  ")) }
+
 // Paragraph writes indented text, folded to the page's width at spaces only.
 func (o *Out) Paragraph(text string) { o.Printf("\n%s\n", fold(report.Safe(text), "  ", "  ")) }
+
+// aside writes faint text that has been through Safe. rest leads each line but the first.
+func (o *Out) aside(text, rest string) {
+	for line := range strings.SplitSeq(fold(text, "  ", rest), "\n") {
+		o.Printf("%s\n", Faint(line))
+	}
+}
 
 // Commands writes what to type next.
 func (o *Out) Commands(commands ...string) {
@@ -72,53 +85,6 @@ func (o *Out) Commands(commands ...string) {
 		}
 		o.Printf("  %s\n", Bold(report.Safe(command)))
 	}
-}
-
-// Table writes aligned columns with no borders, and never shortens a cell. A header that starts
-// with ">" is that of a right-aligned column. Cells must have been through Safe.
-func (o *Out) Table(header []string, rows [][]string) {
-	aligns := make(tw.Alignment, len(header))
-	titles := make([]string, len(header))
-	for i, title := range header {
-		aligns[i] = tw.AlignLeft
-		if strings.HasPrefix(title, ">") {
-			aligns[i] = tw.AlignRight
-		}
-		titles[i] = Faint(strings.TrimPrefix(title, ">"))
-	}
-	var drawn strings.Builder
-	table := tablewriter.NewTable(&drawn,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{Borders: tw.BorderNone,
-			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}})),
-		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithAlignment(aligns), tablewriter.WithPadding(tw.PaddingDefault))
-	if strings.Join(header, "") != "" {
-		table.Header(titles)
-	}
-	_ = table.Bulk(rows)
-	_ = table.Render() // it writes to memory
-	o.Printf("\n")
-	for line := range strings.Lines(drawn.String()) {
-		o.Printf(" %s\n", strings.TrimRight(line, " \n"))
-	}
-}
-
-// tableWithProse is a Table whose last column is raw prose, which gets the room that the others leave.
-func (o *Out) tableWithProse(header []string, rows [][]string) {
-	last := len(header) - 1
-	room := pageWidth - 2
-	for column, title := range header[:last] {
-		width := len(strings.TrimPrefix(title, ">"))
-		for _, row := range rows {
-			width = max(width, lipgloss.Width(row[column]))
-		}
-		room -= width + 2
-	}
-	for _, row := range rows {
-		row[last] = report.Clip(row[last], max(room, 20))
-	}
-	o.Table(header, rows)
 }
 
 // Colour helps, and never carries meaning alone. The library leaves it out off a terminal and under NO_COLOR.

@@ -16,3 +16,22 @@ func TestTableAlignsAndNeverShortens(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s", out.String(), want)
 	}
 }
+
+func TestANarrowTableBreaksNoWord(t *testing.T) {
+	header := []string{"KEY", ">AMOUNT", "WHY"}
+	for key, want := range map[string]string{
+		"pay-1": `  KEY       AMOUNT  WHY
+  pay-1  49.90 EUR  declined or
+                    cancelled
+`,
+		"0b0e7c5e-58a4-4d0c-9d5e-3f6f6d1c": `  KEY
+       AMOUNT  WHY
+  0b0e7c5e-58a4-4d0c-9d5e-3f6f6d1c
+    49.90 EUR  declined or cancelled
+`,
+	} {
+		if got := drawTable(header, [][]string{{key, "49.90 EUR", "declined or cancelled"}}, 40); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}

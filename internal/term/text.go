@@ -3,24 +3,22 @@ package term
 import (
 	"cmp"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/charmbracelet/lipgloss"
 
 	"github.com/reprise/reprise/internal/report"
 )
 
-// pageWidth is the width that prose is folded to.
-const pageWidth = 100
+// fold breaks lines at spaces only, so that an id is never cut. first leads the first line, and rest the others.
+func fold(text, first, rest string) string { return foldTo(pageWidth(), text, first, rest) }
 
-// fold breaks prose to the page's width.
-func fold(text, first, rest string) string { return foldTo(pageWidth, text, first, rest) }
-
-// foldTo breaks lines at spaces only, so that an id is never cut. first leads the first line, and rest the others.
+// foldTo is fold at another width.
 func foldTo(width int, text, first, rest string) string {
 	var folded strings.Builder
 	line := first
 	empty := true
 	for word := range strings.FieldsSeq(text) {
-		if !empty && utf8.RuneCountInString(line+word) >= width {
+		if !empty && lipgloss.Width(line+word) >= width {
 			folded.WriteString(line + "\n")
 			line = rest
 			empty = true

@@ -13,7 +13,7 @@ import (
 // webhook prints a stored webhook with the decision that it led to.
 func (o *Out) webhook(w kit.StoredWebhook) {
 	o.Printf("\n  %s\n",
-		Faint("WEBHOOK "+report.Safe(w.EventID)+" from "+report.Safe(w.Source)+", "+report.Moment(w.ReceivedAt)))
+		Faint("WEBHOOK "+report.Safe(w.EventID)+" from "+report.Safe(w.Source)+", "+o.Zone.Moment(w.ReceivedAt)))
 	line := func(label, text string) {
 		if text != "" {
 			o.Printf("%s\n", fold(report.Safe(text), fmt.Sprintf("  %-10s", label), strings.Repeat(" ", 12)))

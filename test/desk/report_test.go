@@ -87,10 +87,11 @@ func TestReportsTellTheIncident(t *testing.T) {
 	d.change("replay", "--limit", "4").Expect(0)
 	d.Must("runs", "2", "--html", "run.html")
 	d.page("run.html", "Run 2: replay", "safe to send again 11 → 7 110.00 EUR → 70.00 EUR", "succeeded 4 40.00 EUR", "4 dossiers from",
-		"operator role postgres reconcile checked by hand 13 succeeded 14 → 12", "4 succeeded 12 → 8")
+		"operator role postgres reconcile checked by hand 2 closed as done, 11 marked failed_retryable",
+		"marked failed_retryable: pay-4, pay-5, pay-6 and 8 more 14 → 12")
 	// What has been recovered since still counts as a failure, at the time when it failed.
 	d.Must("preview", "--all", "--html", "after.html")
-	d.page("after.html", "converged done already 6 60.00 EUR", "14 dossiers from", "one bar per second", "4 succeeded 12 → 8")
+	d.page("after.html", "converged done already 6 60.00 EUR", "14 dossiers from", "one bar per second", "and 1 more 12 → 8")
 
 	entries := d.Must("audit", "export", "--json").Lines("entry")
 	want(t, "entries", int(d.Must("audit", "export", "--csv", "journal.csv", "--json").Summary().Get("entries").Int()), len(entries))
