@@ -40,11 +40,15 @@ dossier a class. It changes nothing, so a read-only role is enough.
   to-fix         a person must correct something, or close it
   to-arbitrate   there is a doubt; a person must decide
 
+With --all, --html writes a post-mortem: how much of the money at risk was
+charged already, recovered, refunded or lost, and how much is still open.
+
 Exits 3 when a look-up failed.`,
 		Example: `  reprise preview
   reprise preview --code provider-refused --limit 50
   reprise preview --all --since 7d --code duplicate-effect
   reprise preview --html incident.html --csv dossiers.csv
+  reprise preview --all --since 7d --html post-mortem.html
   reprise preview --flow payments --out plan.json`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.limited = cmd.Flags().Changed("limit")
@@ -115,11 +119,11 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 // writePreview writes the files that were asked for, and says what each holds.
 func (c *cli) writePreview(ctx context.Context, o previewOptions, page report.Preview) (written []string, err error) {
 	if o.html != "" {
-		origin, err := c.origin(c.ops.Journal().Runs(ctx, report.PageRuns))
-		if err != nil {
-			return nil, err
+		writePage := c.writePreviewPage
+		if o.all {
+			writePage = c.writePostMortem
 		}
-		if err := writeFile(o.html, func(w io.Writer) error { return report.PreviewPage(w, page, origin) }); err != nil {
+		if err := writePage(ctx, o.html, page); err != nil {
 			return nil, err
 		}
 		written = append(written, "the report to "+o.html+".")

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
 // Originals holds the bytes of messages by their Hash.
@@ -63,4 +65,23 @@ func (r *Reader) Original(ctx context.Context, hash string) ([]byte, error) {
 		return nil, errors.New(`the archived message is damaged; run "reprise audit verify"`)
 	}
 	return data, nil
+}
+
+// EachOriginal visits the bytes of many messages, one at a time. It leaves out those that are purged or damaged.
+func (r *Reader) EachOriginal(ctx context.Context, hashes []string, visit func(hash string, data []byte)) error {
+	var hash string
+	var data []byte
+	for chunk := range slices.Chunk(hashes, sqldb.ListSize) {
+		rows, _ := r.pool.Query(ctx, `SELECT hash, bytes FROM reprise.archive WHERE hash = ANY($1)`, chunk)
+		_, err := pgx.ForEachRow(rows, []any{&hash, &data}, func() error {
+			if Hash(data) == hash {
+				visit(hash, data)
+			}
+			return nil
+		})
+		if err != nil {
+			return r.Explain(err)
+		}
+	}
+	return nil
 }

@@ -80,8 +80,11 @@ type ErrorCount struct {
 type ErrorTally map[string]int
 
 // Add counts one case.
-func (t ErrorTally) Add(c *Case) {
-	if text := c.LastError(); text != "" {
+func (t ErrorTally) Add(c *Case) { t.AddError(c, c.LastError()) }
+
+// AddError counts one case under an error that it once had.
+func (t ErrorTally) AddError(c *Case, text string) {
+	if text != "" {
 		t[generalise(generalise(text, c.Key, "<key>"), c.Reference, "<reference>")]++
 	}
 }

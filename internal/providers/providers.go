@@ -140,6 +140,8 @@ type Info struct {
 	Action Action
 	// ByParent says that objects carry no reference, and are found through Question.Parent.
 	ByParent bool
+	// Charges says that the effect is known to take money from a customer. It only chooses the words of reports.
+	Charges bool
 }
 
 // Warning is a risk, and how to remove it.

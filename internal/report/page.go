@@ -35,9 +35,9 @@ var Style string
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"safe": Safe, "clip": Clip, "number": Number, "deed": Deed, "sums": Sums, "gist": classify.Gist,
-		"shownClass": ShownClass,
-		"style":      func() template.CSS { return template.CSS(Style) },
-		"point":      func(f float64) string { return strconv.FormatFloat(f, 'f', 1, 64) },
+		"shownClass": ShownClass, "count": Count,
+		"style": func() template.CSS { return template.CSS(Style) },
+		"point": func(f float64) string { return strconv.FormatFloat(f, 'f', 1, 64) },
 	}).Parse(pageSource))
 })
 
@@ -52,25 +52,31 @@ type Origin struct {
 	Unread string
 }
 
-// page is what the template draws. Preview and run pages leave out the parts that they do not have.
+// page is what the template draws. Each kind of page leaves out the parts that it does not have.
 type page struct {
 	Origin
 	Title, Lead string
 	Notices     []string
 	Cards       []card
+	Accounts    []account
 	ChartTitle  string
 	Chart       *chart
 	Groups      []audit.Group
 	Comparisons []Comparison
 	Outcomes    []card
+	ErrorsTitle string
 	Errors      []counted
-	Strays      []counted
-	RunRows     []runRow
-	Rows        []pageRow
-	Unlisted    int
+	// PurgedErrors counts the dossiers whose error can no longer be read.
+	PurgedErrors int
+	Strays       []counted
+	RunRows      []runRow
+	// TagTitle heads the tags of Rows.
+	TagTitle string
+	Rows     []pageRow
+	Unlisted int
 }
 
-// card is the count and money of one class or outcome. Left is what a run left of it.
+// card is the count and money of one class, outcome or fate. Left is what a run left of it.
 type card struct {
 	Name, Meaning string
 	Count         int

@@ -12,17 +12,13 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 )
 
-// PreviewPage writes a judged selection as one HTML page that needs nothing else.
-func PreviewPage(w io.Writer, p Preview, origin Origin) error {
+// frame starts a page with what any selection has: its flows, its warnings and its strays.
+func (p Preview) frame(origin Origin) page {
 	p.digests = nil
-	errors := preview.ErrorTally{}
 	for _, c := range p.Cases {
 		p.digest(c.Flow, 0).add(c)
-		errors.Add(c)
 	}
-	groups := preview.Groups(p.Cases)
-	out := page{Origin: origin, Title: Total(preview.Total(p.Cases)), Cards: cards(groups), Groups: groups,
-		ChartTitle: "Failures over time"}
+	out := page{Origin: origin}
 	var flows []string
 	for _, flow := range p.Flows {
 		about := "no provider"
@@ -41,15 +37,35 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 	if p.Halt != nil {
 		out.Notices = append(out.Notices, origin.Zone.HaltNotice(p.Halt)+".")
 	}
-	for _, e := range errors.Commonest(5) {
-		out.Errors = append(out.Errors, counted{e.Count, e.Error})
-	}
 	for _, waiting := range p.Uncollected {
 		out.Strays = append(out.Strays, counted{waiting.Count, "not collected, still in " + waiting.Queue})
 	}
 	for _, stray := range p.Strays[:min(len(p.Strays), PageRows)] {
 		out.Strays = append(out.Strays, counted{stray.Count, stray.Type + " in " + stray.Queue})
 	}
+	return out
+}
+
+func (p *page) addErrors(errors preview.ErrorTally) {
+	for _, e := range errors.Commonest(5) {
+		p.Errors = append(p.Errors, counted{e.Count, e.Error})
+	}
+}
+
+// PreviewPage writes a selection of open dossiers as one HTML page that needs nothing else.
+func PreviewPage(w io.Writer, p Preview, origin Origin) error {
+	out := p.frame(origin)
+	out.Title = Total(preview.Total(p.Cases))
+	out.Groups = preview.Groups(p.Cases)
+	out.Cards = cards(out.Groups)
+	out.ChartTitle = "Failures over time"
+	out.ErrorsTitle = "Commonest errors"
+	out.TagTitle = "Class"
+	errors := preview.ErrorTally{}
+	for _, c := range p.Cases {
+		errors.Add(c)
+	}
+	out.addErrors(errors)
 	listed := MostUrgent(p.Cases, PageRows)
 	for _, c := range listed {
 		tag := ShownClassOf(c)

@@ -15,6 +15,7 @@ const unsettled = "unsettled"
 // RunPage writes a run's report as one HTML page that needs nothing else.
 func RunPage(w io.Writer, run audit.RunInfo, attempts []*audit.Attempt, origin Origin) error {
 	out := page{Origin: origin, Title: "Run " + run.ID.String() + ": " + run.Command,
+		TagTitle:   "Outcome",
 		ChartTitle: "When this run's dossiers had failed",
 		Lead: "By " + run.Author + ", as role " + run.Role + " on " + run.Host + ", at " +
 			origin.Zone.Moment(run.StartedAt) + "."}

@@ -34,7 +34,7 @@ func (d desk) page(name string, texts ...string) {
 	document, err := html.Parse(strings.NewReader(d.file(name)))
 	d.Check(err)
 	elements := strings.Fields("html head meta title style body header footer h1 h2 p b span div small strong code section table thead tbody tr th td figure figcaption svg line text rect")
-	attributes := strings.Fields("lang charset name content http-equiv class viewBox role aria-label x y x1 x2 y1 y2 dy width height text-anchor")
+	attributes := strings.Fields("lang charset name content http-equiv class data-label viewBox role aria-label x y x1 x2 y1 y2 dy width height text-anchor")
 	var shown []string
 	for node := range document.Descendants() {
 		if node.Type == html.TextNode {
@@ -91,7 +91,7 @@ func TestReportsTellTheIncident(t *testing.T) {
 		"marked failed_retryable: pay-4, pay-5, pay-6 and 8 more 14 → 12")
 	// What has been recovered since still counts as a failure, at the time when it failed.
 	d.Must("preview", "--all", "--html", "after.html")
-	d.page("after.html", "converged done already 6 60.00 EUR", "14 dossiers from", "one bar per second", "and 1 more 12 → 8")
+	d.page("after.html", "charged already in spite of the failure 2 20.00 EUR", "recovered went through afterwards 4 40.00 EUR", "14 dossiers from", "one bar per second", "and 1 more 12 → 8")
 
 	entries := d.Must("audit", "export", "--json").Lines("entry")
 	want(t, "entries", int(d.Must("audit", "export", "--csv", "journal.csv", "--json").Summary().Get("entries").Int()), len(entries))

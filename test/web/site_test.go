@@ -1,7 +1,8 @@
-// Package web runs "reprise desk" and reads its pages.
+// Package web reads the pages of "reprise desk", and the post-mortem.
 package web
 
 import (
+	"crypto/rand"
 	"io"
 	"net/http"
 	"net/url"
@@ -23,6 +24,9 @@ import (
 
 const hostile = `"><img src=x onerror=document.title=1>/../{{.}}`
 
+// hostileError does not repeat the key, which the list of errors would replace by a placeholder.
+const hostileError = `</code><script>document.title=2</script>`
+
 // site is a desk on an incident: 60 orders that failed, of which the first 10 were charged, and a hostile one.
 type site struct {
 	*shoptest.World
@@ -37,7 +41,8 @@ func stage(t *testing.T) *site {
 	for n := 1; n <= 10; n++ {
 		s.Charged(shoptest.Order(n), simulator.Paid)
 	}
-	s.Seed(shop.Leftover{Order: shop.Order{Key: hostile, Reference: "R" + hostile, Amount: 777, Currency: "EUR"}, Error: hostile})
+	s.Seed(shop.Leftover{Order: shop.Order{Key: hostile, Reference: "R" + hostile, Amount: 777, Currency: "EUR"}, Error: hostileError})
+	s.Check(s.Shop.AddEmails(t.Context()))
 	s.cli = clitest.New(t, s.Shop.Config(shop.Settings{}))
 	s.cli.Must("migrate")
 	s.cli.Must("arbitrate", "--key", hostile, "--decision", "note", "--reason", hostile, "--author", hostile, "--yes")
@@ -48,16 +53,17 @@ func stage(t *testing.T) *site {
 var roles sync.Mutex
 
 // start runs the desk as a role that can only read.
-func (s *site) start(config string) {
+func (s *site) start(config string, flags ...string) {
 	grants, err := os.ReadFile(testkit.Path(s.T, "deploy", "grants.sql"))
 	s.Check(err)
 	address, _ := url.Parse(s.URL)
-	viewer := "viewer_" + strings.TrimPrefix(address.Path, "/")
+	viewer := "viewer_" + strings.ToLower(rand.Text())
 	roles.Lock()
 	dbtest.Script(s.T, s.URL, string(grants)+"; CREATE ROLE "+viewer+" LOGIN IN ROLE reprise_viewer")
 	roles.Unlock()
 	address.User = url.User(viewer)
-	desk := clitest.New(s.T, strings.ReplaceAll(config, s.URL, address.String())).Start("desk", "--listen", "0")
+	cli := clitest.New(s.T, strings.ReplaceAll(config, s.URL, address.String()))
+	desk := cli.Start(append([]string{"desk", "--listen", "0"}, flags...)...)
 	desk.WaitFor("Ctrl-C stops it")
 	s.url = regexp.MustCompile(`http://[\d.:]+\d`).FindString(desk.Output())
 	s.T.Cleanup(func() {
@@ -97,12 +103,21 @@ func (s *site) shows(path string, texts ...string) string {
 	return html
 }
 
-func (s *site) everyPage() []string {
-	escaped := url.QueryEscape(hostile)
-	return []string{
-		"/", "/dossiers?page=2", "/dossiers?code=" + escaped, "/dossier?flow=payments&key=" + escaped, "/search?q=none" + escaped,
-		"/runs", "/runs/1", "/runbooks", "/runbooks/effect-absent",
-	}
+// everyPage has one address of each kind of page. quotes is the hostile text that it shows, if any.
+var everyPage = []struct {
+	name, path string
+	quotes     string
+}{
+	{"overview", "/", hostileError},
+	{"list", "/dossiers", hostile},
+	{"empty-list", "/dossiers?code=" + url.QueryEscape(hostile), hostile},
+	{"dossier", "/dossier?flow=payments&key=" + url.QueryEscape(hostile), hostile},
+	{"matches", "/search?q=CMD-", ""},
+	{"no-match", "/search?q=none" + url.QueryEscape(hostile), hostile},
+	{"runs", "/runs", hostile},
+	{"run", "/runs/1", hostile},
+	{"runbooks", "/runbooks", ""},
+	{"runbook", "/runbooks/provider-outage", ""},
 }
 
 func TestAViewerReadsEveryPageAndChangesNothing(t *testing.T) {
@@ -116,10 +131,10 @@ func TestAViewerReadsEveryPageAndChangesNothing(t *testing.T) {
 	s.page("/dossier?flow=payments&key=nothing", http.StatusNotFound)
 	s.page("/runs/99", http.StatusNotFound)
 	s.page("/search?q=%00", http.StatusBadRequest)
-	for _, path := range s.everyPage() {
-		html := s.shows(path, `class="command"`)
-		if strings.Contains(html, "<img") || strings.Contains(html, "idempotencyKey") {
-			t.Errorf("%s shows markup or a payload:\n%s", path, html)
+	for _, page := range everyPage {
+		html := s.shows(page.path, `class="command"`)
+		if strings.Contains(html, "<img") || strings.Contains(html, "<script") || strings.Contains(html, "idempotencyKey") {
+			t.Errorf("%s shows markup or a payload:\n%s", page.path, html)
 		}
 	}
 	reply, err := http.Post(s.url+"/dossier", "text/plain", nil)
@@ -169,12 +184,4 @@ func TestTheAnswersOfServeAreShownWithTheirAge(t *testing.T) {
 	if spent := s.Sim.Requests().Reads - before; spent != 0 {
 		t.Errorf("%d requests", spent)
 	}
-}
-
-func TestAnotherAddressNeedsAuthentication(t *testing.T) {
-	t.Parallel()
-	cli := clitest.New(t, "")
-	cli.Run("desk", "--listen", ":0").Expect(2).Says("--passwords")
-	cli.Run("desk", "--user-header", "X-User").Expect(2).Says("proxy")
-	cli.Run("desk", "--passwords", "missing").Expect(2).Says("no such file")
 }

@@ -108,6 +108,7 @@ func (p *provider) Info() providers.Info {
 		KeyLifetime: cmp.Or(time.Duration(p.KeyLifetime), time.Hour),
 		Dashboard:   dashboard,
 		ByParent:    p.findsByParent(),
+		Charges:     p.Object == paymentObject,
 	}
 }
 

@@ -116,7 +116,13 @@ func (p *provider) Info() providers.Info {
 		Dashboard:     p.dashboard,
 		Action:        p.action(),
 		ByParent:      p.findsByParent(),
+		Charges:       p.charges(),
 	}
+}
+
+func (p *provider) charges() bool {
+	isPayment := p.Object == paymentIntent || p.Object == charge || p.Object == checkoutSession || p.Object == invoice
+	return isPayment && p.action() != providers.Cancel
 }
 
 func (p *provider) Session() providers.Session {
