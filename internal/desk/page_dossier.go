@@ -12,11 +12,8 @@ import (
 	"github.com/reprise/reprise/internal/report"
 )
 
-const (
-	maxMatches = 100
-	// maxEvents keeps the page of a dossier that has thousands of messages readable. The latest are shown.
-	maxEvents = 200
-)
+// maxEvents keeps the page of a dossier that has thousands of messages readable. The latest are shown.
+const maxEvents = 200
 
 // dossierPage takes from a preview.Detail only its case, its background and its timeline, so that no payload can be drawn.
 type dossierPage struct {
@@ -99,8 +96,8 @@ func commandsFor(c *preview.Case) []string {
 
 type searchPage struct {
 	Rows []row
-	// More counts the matches that are left out.
-	More int
+	// Cut means that there may be more matches.
+	Cut bool
 }
 
 func (d *Desk) search(w http.ResponseWriter, r *http.Request) {
@@ -117,8 +114,13 @@ func (d *Desk) search(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, linkTo(found[0].ID), http.StatusSeeOther)
 		return
 	}
-	page := searchPage{More: max(0, len(found)-maxMatches)}
-	for _, c := range found[:len(found)-page.More] {
+	page := searchPage{Cut: len(found) >= preview.MaxMatches}
+	title := report.Count(len(found), "dossier") + " found"
+	if page.Cut {
+		found = found[:preview.MaxMatches]
+		title = report.Count(len(found), "dossier") + " or more found"
+	}
+	for _, c := range found {
 		match := rowOf(c)
 		if c.Unasked() {
 			match.Class = ""
@@ -126,7 +128,7 @@ func (d *Desk) search(w http.ResponseWriter, r *http.Request) {
 		page.Rows = append(page.Rows, match)
 	}
 	render(d, w, http.StatusOK, "search", frame[searchPage]{
-		Title: report.Count(len(found), "dossier") + " found", Query: text,
+		Title: title, Query: text,
 		Commands: []string{"reprise show -- " + report.Quote(text)}, Content: page,
 	})
 }

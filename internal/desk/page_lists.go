@@ -39,6 +39,7 @@ func (d *Desk) overview(w http.ResponseWriter, r *http.Request) {
 	commands := s.Commands
 	if s.Total.Count == 0 {
 		title = "Nothing is open"
+		commands = []string{"reprise preview --all --since 7d --html post-mortem.html"}
 	}
 	if len(commands) == 0 {
 		commands = []string{"reprise status"}

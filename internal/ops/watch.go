@@ -24,9 +24,10 @@ const AnswerLifetime = 2 * time.Minute
 type Watch struct {
 	ops *Ops
 	// asking is held during a look that may ask a provider.
-	asking chan struct{}
-	// reversals is used only while asking is held.
-	reversals map[dossier.ID]knownReversals
+	asking turn
+	// reversals and searches cost a request or two, so they do not wait for a look at every dossier to end.
+	reversals *memo[dossier.ID, knownReversals]
+	searches  *memo[string, []*preview.Case]
 
 	lock    sync.RWMutex
 	answers map[dossier.ID]knownAnswer
@@ -44,26 +45,25 @@ type knownAnswer struct {
 type knownReversals struct {
 	list    []dossier.Reversal
 	failure string
-	at      time.Time
 }
 
 // NewWatch starts with no answers.
 func (o *Ops) NewWatch() *Watch {
 	return &Watch{
 		ops:       o,
-		asking:    make(chan struct{}, 1),
-		reversals: map[dossier.ID]knownReversals{},
+		asking:    newTurn(),
+		reversals: newMemo[dossier.ID, knownReversals](o.Now),
+		searches:  newMemo[string, []*preview.Case](o.Now),
 		answers:   map[dossier.ID]knownAnswer{},
 	}
 }
 
 // Each visits every open dossier.
 func (w *Watch) Each(ctx context.Context, visit func(*preview.Case), warn func(string)) (*Preview, error) {
-	done, err := w.takeTurn(ctx)
-	if err != nil {
+	if err := w.asking.take(ctx); err != nil {
 		return nil, err
 	}
-	defer done()
+	defer w.asking.release()
 	if err := w.loadStored(ctx); err != nil {
 		return nil, err
 	}
@@ -84,7 +84,10 @@ func (w *Watch) Find(ctx context.Context, text string) ([]*preview.Case, error) 
 	}
 	view := w.quietView()
 	selection, _ := view.UsableFlows(ctx, preview.Selection{ID: text})
-	return view.Search(ctx, selection)
+	if found, err := view.SearchRows(ctx, selection); err != nil || len(found) > 0 {
+		return found, err
+	}
+	return w.searches.get(ctx, text, func() ([]*preview.Case, error) { return view.SearchProviders(ctx, selection) })
 }
 
 // ErrNoDossier means that no dossier, open or closed, has an id.
@@ -100,8 +103,8 @@ func (w *Watch) Show(ctx context.Context, id dossier.ID) (*preview.Detail, error
 	if err != nil {
 		return nil, err
 	}
-	if found.Flow.Provider != nil && w.lacksAnswer(found) {
-		found, err = w.ask(ctx, view, id)
+	if found.Flow.Provider != nil {
+		found, err = w.freshen(ctx, view, found)
 		if err != nil {
 			return nil, err
 		}
@@ -113,41 +116,42 @@ func (w *Watch) Show(ctx context.Context, id dossier.ID) (*preview.Detail, error
 	return detail, w.addReversals(ctx, detail)
 }
 
+// freshen judges a case again on the best answer that is to be had.
+func (w *Watch) freshen(ctx context.Context, view *preview.View, c *preview.Case) (*preview.Case, error) {
+	if err := w.loadStoredOf(ctx, c.ID); err != nil {
+		return nil, err
+	}
+	known, holds := w.known(c)
+	switch {
+	// A look at every dossier can take minutes. An old answer, shown with its age, is better than that wait.
+	case !holds || (w.expired(known) && !w.asking.isTaken()):
+		return w.ask(ctx, view, c.ID)
+	case known.at.Equal(c.At):
+		return c, nil
+	}
+	return judgeOne(ctx, view, c.ID)
+}
+
 // addReversals asks how a dossier's effects were reversed, at most once in an AnswerLifetime.
 func (w *Watch) addReversals(ctx context.Context, detail *preview.Detail) error {
 	if detail.Verdict.Evidence != dossier.Reversed {
 		return nil
 	}
-	done, err := w.takeTurn(ctx)
-	if err != nil {
-		return err
-	}
-	defer done()
-	now := w.ops.Now()
-	maps.DeleteFunc(w.reversals, func(_ dossier.ID, known knownReversals) bool {
-		return now.Sub(known.at) > AnswerLifetime
+	known, err := w.reversals.get(ctx, detail.ID, func() (knownReversals, error) {
+		list, failure := detail.ReadReversals(ctx)
+		return knownReversals{list, failure}, nil
 	})
-	known, found := w.reversals[detail.ID]
-	if !found {
-		known.at = now
-		known.list, known.failure = detail.ReadReversals(ctx)
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		w.reversals[detail.ID] = known
-	}
 	detail.Reversals = known.list
 	detail.Unread = known.failure
-	return nil
+	return err
 }
 
 // ask waits for its turn. By then, someone who wanted the same dossier may have got its answer.
 func (w *Watch) ask(ctx context.Context, view *preview.View, id dossier.ID) (*preview.Case, error) {
-	done, err := w.takeTurn(ctx)
-	if err != nil {
+	if err := w.asking.take(ctx); err != nil {
 		return nil, err
 	}
-	defer done()
+	defer w.asking.release()
 	found, err := judgeOne(ctx, view.With(preview.AskingIf(w.lacksAnswer)), id)
 	if err == nil {
 		w.remember(found)
@@ -172,13 +176,25 @@ func (w *Watch) quietView() *preview.View {
 	return w.ops.lookingView(func(string) {}).With(preview.AnswersFrom(w.recall))
 }
 
-func (w *Watch) takeTurn(ctx context.Context) (done func(), err error) {
-	select {
-	case w.asking <- struct{}{}:
-		return func() { <-w.asking }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
+// loadStoredOf takes in what "serve" has stored about one dossier, since its page can be the first that anyone opens.
+func (w *Watch) loadStoredOf(ctx context.Context, id dossier.ID) error {
+	stored, err := replicas.NewReader(w.ops.Journal()).LookUpOf(ctx, id)
+	if errors.Is(err, audit.ErrNoAccess) {
+		return nil
 	}
+	if stored == nil {
+		return err
+	}
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	if stored.At.After(w.answers[id].at) {
+		w.answers[id] = storedAnswer(stored)
+	}
+	return nil
+}
+
+func storedAnswer(stored *replicas.LookUp) knownAnswer {
+	return knownAnswer{rows: stored.Rows, answer: stored.Answer, at: stored.At, stored: true}
 }
 
 // loadStored replaces the answers of "serve" by its latest ones, and forgets our own old ones.
@@ -190,7 +206,7 @@ func (w *Watch) loadStored(ctx context.Context) error {
 			return err
 		}
 		for id, stored := range lookUps {
-			answers[id] = knownAnswer{rows: stored.Rows, answer: stored.Answer, at: stored.At, stored: true}
+			answers[id] = storedAnswer(stored)
 		}
 	}
 	w.lock.Lock()

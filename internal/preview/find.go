@@ -20,7 +20,17 @@ const (
 // Search is Find for a person who only looks. It also finds by a detail, by the id of a charge or a refund, and by
 // part of a reference. Where a detail or a part matches several dossiers, the provider is not asked about them.
 func (v *View) Search(ctx context.Context, s Selection) ([]*Case, error) {
-	return firstFound(ctx, s, v.findInRows, v.findByDetail, v.findByPart, v.findByChild, v.Find)
+	return firstFound(ctx, s, v.SearchRows, v.SearchProviders)
+}
+
+// SearchRows is the first half of Search: it matches the text with the application's rows and the journal.
+func (v *View) SearchRows(ctx context.Context, s Selection) ([]*Case, error) {
+	return firstFound(ctx, s, v.findInRows, v.findByDetail, v.findByPart)
+}
+
+// SearchProviders is the second half: it takes the text for an id that only a provider knows.
+func (v *View) SearchProviders(ctx context.Context, s Selection) ([]*Case, error) {
+	return firstFound(ctx, s, v.findByChild, v.Find)
 }
 
 type finder func(context.Context, Selection) ([]*Case, error)

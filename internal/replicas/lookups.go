@@ -29,7 +29,19 @@ type LookUp struct {
 
 // LookUps reads a flow's look-ups. Before migrate, there are none.
 func (r Reader) LookUps(ctx context.Context, flow string) (map[dossier.ID]*LookUp, error) {
-	rows, err := r.journal.Query(ctx, `SELECT scope, key, row_name, look_up FROM reprise.look_ups WHERE flow = $1`, flow)
+	return r.lookUps(ctx, flow, nil)
+}
+
+// LookUpOf reads one dossier's look-up. It is nil if there is none.
+func (r Reader) LookUpOf(ctx context.Context, id dossier.ID) (*LookUp, error) {
+	found, err := r.lookUps(ctx, id.Flow, &id.Key)
+	return found[id], err
+}
+
+// lookUps reads the look-ups of a key, or of the whole flow if key is nil.
+func (r Reader) lookUps(ctx context.Context, flow string, key *string) (map[dossier.ID]*LookUp, error) {
+	rows, err := r.journal.Query(ctx, `SELECT scope, key, row_name, look_up FROM reprise.look_ups
+		WHERE flow = $1 AND ($2::text IS NULL OR key = $2)`, flow, key)
 	if errors.Is(err, audit.ErrNotMigrated) {
 		return nil, nil
 	}

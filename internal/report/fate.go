@@ -56,6 +56,8 @@ func (s story) shares() []share {
 	effects := slices.DeleteFunc(classify.Effects(&s.Dossier), func(e dossier.Effect) bool { return !e.HoldsMoney() })
 	unsettled := func(e dossier.Effect) bool { return e.Evidence != dossier.Produced && e.Evidence != dossier.Reversed }
 	switch {
+	case s.Open && s.Verdict.Code == dossier.EffectConfirmed:
+		return s.whole(stillOpen, "went through, and reconcile has yet to record it")
 	case s.Open || s.Unreachable() || s.Verdict.Waiting() || slices.Contains(wrongAtProvider, s.Verdict.Code):
 		return s.whole(stillOpen, classify.Gist(s.Verdict.Code))
 	case slices.ContainsFunc(effects, unsettled):

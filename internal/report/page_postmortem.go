@@ -121,7 +121,13 @@ func PostMortemPage(w io.Writer, p Preview, hindsights map[*preview.Case]*previe
 // mostUrgentFirst puts first what a person must look at, so that it is listed even on a full page.
 func mostUrgentFirst(stories []story) []story {
 	rank := func(s story) int {
-		return slices.Index([]bool{s.Verdict.Code == dossier.DuplicateEffect, s.NeedsPerson(), true}, true)
+		switch {
+		case s.Verdict.Code == dossier.DuplicateEffect:
+			return 0
+		case s.NeedsPerson():
+			return 1
+		}
+		return 2
 	}
 	slices.SortStableFunc(stories, func(a, b story) int { return rank(a) - rank(b) })
 	return stories

@@ -24,11 +24,11 @@ func storiesOf(cases []*preview.Case, hindsights map[*preview.Case]*preview.Hind
 			places[last] = len(stories)
 			stories = append(stories, story{Case: last, Hindsight: hindsightOf(last, hindsights)})
 		}
-		if s := &stories[places[last]]; last != c && last.FirstTry.After(c.FirstTry) {
-			s.takesOver = true
+		if last != c {
+			s := &stories[places[last]]
+			// The other key can also be an older one, which had paid the order before this one failed.
+			s.takesOver = s.takesOver || last.FirstTry.After(c.FirstTry)
 			s.inheritFailure(hindsightOf(c, hindsights))
-		} else if last != c && !wasAtRisk(last) {
-			s.inheritFailure(hindsightOf(c, hindsights)) // an earlier key had paid the order
 		}
 	}
 	return stories

@@ -62,7 +62,7 @@ func TestDemoShellTakesPipedCommands(t *testing.T) {
 		reprise show pay-1002
 		reprise replay --limit 3 --reason practice --yes
 		false`
-	result := cli.Must("demo", "--shell").Says("CMD-1002", "3 new ones, 0 second charges")
+	result := cli.Must("demo", "--shell").Says("web desk: http://127.0.0.1:", "CMD-1002", "3 new ones, 0 second charges")
 	expectNothingLeft(t, result.Stdout, temporary)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/reprise/reprise/docs/runbooks"
 	"github.com/reprise/reprise/internal/demo/shop"
 )
 
@@ -65,5 +66,10 @@ func TestHostileTextStaysTextAndEveryPageFits(t *testing.T) {
 			b.inspect("report-" + name)
 			b.reads("body", hostile)
 		}
+	}
+	// The screen is now the narrowest.
+	for _, page := range runbooks.All() {
+		b.visit(s.url + "/runbooks/" + page.Name)
+		b.inspect("runbook-" + page.Name)
 	}
 }

@@ -167,6 +167,35 @@ func TestTwentyTabsCostOneLookUp(t *testing.T) {
 	}
 }
 
+func TestTwentyTabsShareASearchAtTheProvider(t *testing.T) {
+	s := stage(t)
+	refund := s.Sim.Refund(s.Sim.Objects("CMD-3")[0].ID, 400)
+	requestsOf := func(tabCount int) int {
+		s.start(s.Shop.Config(shop.Settings{}))
+		s.shows("/", "61 dossiers")
+		before := s.Sim.Requests().Reads
+		var tabs sync.WaitGroup
+		for range tabCount {
+			tabs.Go(func() {
+				s.shows("/search?q="+refund, "pay-3", "4.00 EUR")
+				s.shows("/search?q=pi_unknown", "0 dossiers found")
+			})
+		}
+		tabs.Wait()
+		return s.Sim.Requests().Reads - before
+	}
+	if one, twenty := requestsOf(1), requestsOf(20); twenty != one || one == 0 {
+		t.Errorf("twenty tabs spent %d requests, and one tab %d", twenty, one)
+	}
+}
+
+func TestASearchSaysWhenItStopsShort(t *testing.T) {
+	s := stage(t)
+	s.Failed(61, 120)
+	s.start(s.Shop.Config(shop.Settings{}))
+	s.shows("/search?q=CMD-", "100 dossiers or more found", "Type more of it")
+}
+
 func TestTheAnswersOfServeAreShownWithTheirAge(t *testing.T) {
 	s := stage(t)
 	s.cli.Must("reconcile", "--yes")
@@ -179,8 +208,8 @@ func TestTheAnswersOfServeAreShownWithTheirAge(t *testing.T) {
 
 	before := s.Sim.Requests().Reads
 	s.start(s.Shop.Config(shop.Settings{}))
+	s.shows("/search?q=CMD-30", "never happened", "2 hours ago") // before any overview
 	s.shows("/", "51 dossiers", "2 hours ago")
-	s.shows("/search?q=CMD-30", "2 hours ago")
 	if spent := s.Sim.Requests().Reads - before; spent != 0 {
 		t.Errorf("%d requests", spent)
 	}
