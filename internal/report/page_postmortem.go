@@ -76,6 +76,9 @@ func PostMortemPage(w io.Writer, p Preview, hindsights map[*preview.Case]*previe
 	out.ChartTitle = "When they failed, and what became of them"
 	out.ErrorsTitle = "The outage's errors"
 	out.TagTitle = "Fate"
+	if origin.Unread != "" {
+		out.Notices = append(out.Notices, "These sums lack the dossiers that reprise has closed: "+origin.Unread+".")
+	}
 	stories := storiesOf(p.Cases, hindsights)
 	var flows []*preview.Flow
 	var atRisk dossier.Totals

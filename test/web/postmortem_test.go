@@ -1,7 +1,9 @@
 package web
 
 import (
+	"crypto/rand"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -178,6 +180,13 @@ func TestThePostMortemEqualsTheLedger(t *testing.T) {
 
 	cli.Must("purge", "--key", "charged", "--yes")
 	writePostMortem(t, cli, 0).says(`11 App\PaymentException: upstream answered 503`, "The errors of 1 dossier are no longer in the archive")
+
+	address, err := url.Parse(w.URL)
+	w.Check(err)
+	address.User = url.User("stranger_" + strings.ToLower(rand.Text()))
+	dbtest.Script(t, w.URL, fmt.Sprintf("CREATE ROLE %[1]s LOGIN; GRANT SELECT ON ALL TABLES IN SCHEMA public TO %[1]s", address.User))
+	noJournal := clitest.New(t, w.Shop.Config(shop.Settings{Database: address.String()}))
+	writePostMortem(t, noJournal, 0).says("These sums lack the dossiers that reprise has closed")
 
 	// With no answer from the provider, nothing may pass for recovered or lost.
 	w.Sim.Close()
