@@ -14,6 +14,8 @@ linters:
       # Tests hold slips and French on purpose, and state a promise as "not (all of these)".
       - {path: '_test\.go$', linters: [misspell]}
       - {path: '_test\.go$', text: QF1001}
+      # "p.Filter.Check" says what is checked, and "p.Check" would not.
+      - {text: 'QF1008: .* "Filter"'}
   settings:
     depguard:
       # Imports point down the layout in docs/architecture.md. Each rule names a package and those below it.

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
@@ -23,11 +22,6 @@ const messageColumns = `position, id, source, topic, state, attempts, error, upd
 // messages, and those that it gave up on are failed ones.
 // A message's type is the name of its flow.
 type QueueReader struct{ db sqldb.Querier }
-
-// newQueue is the adapter for QueueType, which takes no options.
-func newQueue(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
-	return &QueueReader{db}, QueueWriter{}, options.Decode(&struct{}{})
-}
 
 // Name implements queues.Reader.
 func (*QueueReader) Name() string { return OutboxTable }

@@ -9,10 +9,10 @@ import (
 var Outbox = queues.Type{Name: QueueType, Options: struct{}{}, Open: openOutbox, Internal: true}
 
 func openOutbox(options config.Block, env queues.Env) (queues.Queue, error) {
-	reader, writer, err := newQueue(env.DB, env.Zone, options)
+	err := options.Decode(&struct{}{}) // it takes no options
 	description := queues.Description{
 		Capabilities: queues.Capabilities{SeesLive: true, CanTakeBack: true, CountsTries: true},
 		FailedTable:  OutboxTable,
 	}
-	return queues.Queue{Reader: reader, Writer: writer, Description: description}, err
+	return queues.Queue{Reader: &QueueReader{env.DB}, Writer: QueueWriter{}, Description: description}, err
 }

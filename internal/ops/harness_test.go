@@ -57,7 +57,7 @@ func (i *incident) configure(edits ...string) {
 	i.Check(err)
 	i.Ops, err = ops.Open(cfg, wire.Options{})
 	i.Check(err)
-	i.T.Cleanup(i.Ops.Close)
+	i.T.Cleanup(i.Close)
 }
 
 func keys(names ...string) preview.Selection { return preview.Selection{Keys: names} }

@@ -42,14 +42,13 @@ func (i *incident) prepareDecision(key string, decision dossier.Decision) *ops.P
 	return prepared
 }
 
-func (i *incident) decide(key string, decision dossier.Decision) change.Report {
+func (i *incident) decide(key string, decision dossier.Decision) {
 	i.T.Helper()
 	prepared := i.prepareDecision(key, decision)
 	report := i.run(prepared, nil)
 	if report.Outcomes[dossier.OutcomeSucceeded] == 0 {
 		i.T.Fatalf("%s on %s was not recorded: %v %+v", decision.Ruling, key, report.Outcomes, prepared.Summary().Left)
 	}
-	return report
 }
 
 func (i *incident) expectObjection(key string, decision dossier.Decision, says string) {

@@ -70,10 +70,11 @@ func each(value string) map[string]string {
 	return map[string]string{"pay-1": value, "pay-2": value, "pay-3": value}
 }
 
-func (p *payouts) expectRows(failed, live int) {
+// expectFailed also expects that no message is live.
+func (p *payouts) expectFailed(failed int) {
 	p.T.Helper()
 	got := p.Value("SELECT (SELECT count(*) FROM failed_payouts) || ' ' || (SELECT count(*) FROM payouts)")
-	expect(p.incident, "failed and live messages", got, fmt.Sprint(failed, live))
+	expect(p.incident, "failed and live messages", got, fmt.Sprint(failed, 0))
 }
 
 func (p *payouts) expectEachPaidOnce() {
@@ -82,7 +83,7 @@ func (p *payouts) expectEachPaidOnce() {
 	for n := 1; n <= 3; n++ {
 		expect(p.incident, "the state of "+order(n).Key, p.State(order(n).Key), "succeeded")
 	}
-	p.expectRows(0, 0)
+	p.expectFailed(0)
 	p.expectCodes(map[string]string{})
 	p.cli.Must("audit", "verify")
 }
@@ -111,7 +112,7 @@ func TestItemsThatFailHalfWayKeepTheirMessageUntilResumed(t *testing.T) {
 	expect(p.incident, "the code of one item alone", alone["pay-3"], "partly-handled")
 	p.change("reconcile")
 	p.change("replay", "--limit", "3")
-	p.expectRows(1, 0)
+	p.expectFailed(1)
 	expect(p.incident, "runs of the handler", p.runs.Load(), 1)
 
 	p.change("arbitrate", "pay-3", "--decision", "resume").Expect(0)
@@ -129,14 +130,14 @@ func TestAMessageWhoseItemsAreAllChargedIsClosedAndRestoredOnce(t *testing.T) {
 	p.expectOutcomes(reconciled, each("succeeded"))
 	p.expectEachPaidOnce()
 	p.expectOutcomes(p.change("rollback", reconciled.Lines("summary")[0].Text("run")).Expect(0), each("succeeded"))
-	p.expectRows(1, 0)
+	p.expectFailed(1)
 }
 
 func TestAHandBackOfSeveralItemsIsTakenBackForAll(t *testing.T) {
 	p := stagePayouts(t, "queue", "items.*")
 	result := p.change("replay", "--limit", "3", "--wait", "1s").Expect(4)
 	expect(p.incident, "attempts that were taken back", strings.Count(result.Stdout, "so it was taken back"), 3)
-	p.expectRows(1, 0)
+	p.expectFailed(1)
 	p.expectCodes(each("effect-absent"))
 }
 
@@ -144,9 +145,9 @@ func TestOneItemCannotAbandonTheOthers(t *testing.T) {
 	p := stagePayouts(t, "queue", "items.*")
 	p.Charged(order(1), simulator.Paid)
 	p.change("arbitrate", "pay-2", "--decision", "abandon").Says("its message also carries pay-3")
-	p.expectRows(1, 0)
+	p.expectFailed(1)
 	p.change("arbitrate", "--key", "pay-2", "--key", "pay-3", "--decision", "abandon").Expect(0)
-	p.expectRows(0, 0)
+	p.expectFailed(0)
 	p.expectCodes(map[string]string{"pay-1": "effect-confirmed"})
 }
 

@@ -13,8 +13,8 @@ import (
 type action uint8
 
 const (
-	// charge creates a payment that carries the order's reference.
-	charge action = iota
+	// The zero action is a charge. It creates a payment that carries the order's reference.
+	_ action = iota
 	// capture takes the money of an authorisation, whose id the row stores from the start.
 	capture
 	// refund gives back part of a payment, and carries no reference.

@@ -69,8 +69,8 @@ func (a *account) add(p providertest.Payment) string {
 	return id
 }
 
-func (a *account) pay(reference string, evidence dossier.Evidence, ago time.Duration) string {
-	return a.add(providertest.Payment{Reference: reference, Evidence: evidence, Created: time.Now().Add(-ago)})
+func (a *account) pay(reference string, evidence dossier.Evidence, ago time.Duration) {
+	a.add(providertest.Payment{Reference: reference, Evidence: evidence, Created: time.Now().Add(-ago)})
 }
 
 // open builds the provider. Parts of its block are replaced, in pairs.
