@@ -21,77 +21,80 @@ linters:
       # Imports point down the layout in docs/architecture.md. Each rule names a package and those below it.
       rules:
         testkit:
-          files: ["**/internal/{demo,desk,term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{demo,desk,term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/testkit, desc: it is higher in the layout}]
         demo:
-          files: ["**/internal/{desk,term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{desk,term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/demo, desc: it is higher in the layout}]
         desk:
-          files: ["**/internal/{term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{term,daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/desk, desc: it is higher in the layout}]
         term:
-          files: ["**/internal/{daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{daemon,report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/term, desc: it is higher in the layout}]
         daemon:
-          files: ["**/internal/{report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{report,setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/daemon, desc: it is higher in the layout}]
         report:
-          files: ["**/internal/{setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{setup,ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/report, desc: it is higher in the layout}]
         setup:
-          files: ["**/internal/{ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{ops,wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/setup, desc: it is higher in the layout}]
         ops:
-          files: ["**/internal/{wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{wire,status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/ops, desc: it is higher in the layout}]
         wire:
-          files: ["**/internal/{status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{status,purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/wire, desc: it is higher in the layout}]
         status:
-          files: ["**/internal/{purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{purge,replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/status, desc: it is higher in the layout}]
         purge:
-          files: ["**/internal/{replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{replay,reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/purge, desc: it is higher in the layout}]
         replay:
-          files: ["**/internal/{reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{reconcile,change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/replay, desc: it is higher in the layout}]
         reconcile:
-          files: ["**/internal/{change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{change,preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/reconcile, desc: it is higher in the layout}]
         change:
-          files: ["**/internal/{preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{preview,replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/change, desc: it is higher in the layout}]
         preview:
-          files: ["**/internal/{replicas,audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{replicas,audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/preview, desc: it is higher in the layout}]
         replicas:
-          files: ["**/internal/{audit,kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{audit,kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/replicas, desc: it is higher in the layout}]
         audit:
-          files: ["**/internal/{kit,providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{kit,providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/audit, desc: it is higher in the layout}]
         kit:
-          files: ["**/internal/{providers,queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{providers,queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/kit, desc: it is higher in the layout}]
         providers:
-          files: ["**/internal/{queues,form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{queues,form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/providers, desc: it is higher in the layout}]
         queues:
-          files: ["**/internal/{form,words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{form,words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/queues, desc: it is higher in the layout}]
         form:
-          files: ["**/internal/{words,intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{words,intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/form, desc: it is higher in the layout}]
         words:
-          files: ["**/internal/{intentions,call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{intentions,call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/words, desc: it is higher in the layout}]
         intentions:
-          files: ["**/internal/{call,sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{call,sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/intentions, desc: it is higher in the layout}]
         call:
-          files: ["**/internal/{sqldb,config,classify,dossier,clock,pgembed}/**"]
+          files: ["**/internal/{sheet,sqldb,config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/call, desc: it is higher in the layout}]
+        sheet:
+          files: ["**/internal/{sqldb,config,classify,dossier,clock,pgembed}/**"]
+          deny: [{pkg: github.com/reprise/reprise/internal/sheet, desc: it is higher in the layout}]
         sqldb:
           files: ["**/internal/{config,classify,dossier,clock,pgembed}/**"]
           deny: [{pkg: github.com/reprise/reprise/internal/sqldb, desc: it is higher in the layout}]

@@ -70,13 +70,13 @@ func (r *reading) gapOfFile() string {
 func (r *reading) noteOtherColumns() {
 	t := r.table
 	for _, column := range t.freeColumns {
-		text := t.cell(column)
+		text := t.Cell(column)
 		own := r.references[text]
 		// A quantity can equal a short number by chance.
 		if own == nil || own.elsewhere != "" || (len(text) <= 3 && number(text) >= 0) {
 			continue
 		}
 		own.elsewhere = fmt.Sprintf(`%s has reference %.80q in column %.80q, and no row has it in %q; check "columns"`,
-			r.place(), text, t.header[column], r.Columns.Reference)
+			r.place(), text, t.Header[column], r.Columns.Reference)
 	}
 }

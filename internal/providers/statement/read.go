@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/sheet"
 )
 
 // maxRows bounds the rows kept for one reference.
@@ -41,19 +42,16 @@ func (x *extract) readPath(ctx context.Context, name, path string) error {
 		return fmt.Errorf("the statement cannot be read: %w", err)
 	}
 	defer func() { _ = file.Close() }()
-	if !isWorkbook(file) {
-		return x.read(ctx, name, file, x.format)
-	}
-	text, err := openWorkbook(path, x.Sheet)
+	text, format, err := sheet.Text(file, x.Sheet, x.format)
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", name, withSettings(err))
 	}
 	defer func() { _ = text.Close() }()
-	return x.read(ctx, name, text, workbookFormat)
+	return x.read(ctx, name, text, format)
 }
 
 // read goes through one file. An error means that none of it can be trusted.
-func (x *extract) read(ctx context.Context, name string, file io.Reader, format format) error {
+func (x *extract) read(ctx context.Context, name string, file io.Reader, format sheet.Format) error {
 	t, err := x.openTable(file, format)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
@@ -63,12 +61,12 @@ func (x *extract) read(ctx context.Context, name string, file io.Reader, format 
 		if ctx.Err() != nil {
 			return errInterrupted
 		}
-		err := t.next()
+		err := t.Next()
 		if errors.Is(err, io.EOF) {
 			return r.finish()
 		}
 		if err != nil {
-			return fmt.Errorf("%s, line %d: %w", name, max(t.line, t.above+1), err)
+			return fmt.Errorf("%s, line %d: %w", name, t.Line, err)
 		}
 		r.takeRow()
 	}
@@ -88,7 +86,7 @@ func (r *reading) finish() error {
 }
 
 // place names the current row.
-func (r *reading) place() string { return fmt.Sprintf("%s, line %d", r.name, r.table.line) }
+func (r *reading) place() string { return fmt.Sprintf("%s, line %d", r.name, r.table.Line) }
 
 // takeRow files the current row under its reference and its id, or among the suspects.
 func (r *reading) takeRow() {
@@ -152,7 +150,7 @@ func (r *reading) takeRow() {
 
 func (r *reading) isTotal(c cells) bool {
 	canTell := r.Columns.CreatedAt != "" || r.Columns.Status != ""
-	return canTell && c.date == "" && c.status == "" && totalLabel.MatchString(r.table.firstCell())
+	return canTell && c.date == "" && c.status == "" && totalLabel.MatchString(r.table.FirstCell())
 }
 
 func (r *reading) referencesIn(cell string) []string {

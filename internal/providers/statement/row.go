@@ -45,7 +45,7 @@ func (r *reading) newRow(c cells) row {
 		currency: unique.Make(""),
 		customer: unique.Make(c.customer),
 		parent:   unique.Make(c.parent),
-		line:     r.table.line,
+		line:     r.table.Line,
 	}
 }
 

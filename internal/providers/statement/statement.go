@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/sheet"
 )
 
 // Options is the provider's block.
@@ -96,7 +97,7 @@ type provider struct {
 	meanings providers.Meanings
 	pattern  *regexp.Regexp
 	zone     *time.Location
-	format   format
+	format   sheet.Format
 	clock    clock.Clock
 }
 
@@ -172,15 +173,15 @@ func (p *provider) checkStatuses(block config.Block) (err error) {
 }
 
 func (p *provider) checkSpelling(block config.Block) (err error) {
-	p.format.encoding, err = htmlindex.Get(cmp.Or(p.Encoding, "utf-8"))
+	p.format.Encoding, err = htmlindex.Get(cmp.Or(p.Encoding, "utf-8"))
 	if err != nil {
 		return block.At("encoding").Errorf(
 			"%q is not an encoding; write a name such as utf-8, windows-1252 or utf-16le", p.Encoding)
 	}
 	p.DateOrder = strings.ToLower(p.DateOrder)
 	p.Sign = strings.ToLower(p.Sign)
-	p.format.delimiters = []rune(cmp.Or(strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(p.Delimiter), ",;\t|"))
-	isOneCharacter := len(p.format.delimiters) == 1 &&
+	p.format.Delimiters = []rune(cmp.Or(strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(p.Delimiter), sheet.UsualDelimiters))
+	isOneCharacter := len(p.format.Delimiters) == 1 &&
 		!strings.ContainsAny(p.Delimiter, "\x00\"\r\n"+string(utf8.RuneError))
 	switch {
 	case p.DateOrder != "" && p.DateOrder != "dmy" && p.DateOrder != "mdy" && p.DateOrder != "ymd":

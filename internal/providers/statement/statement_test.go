@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/clock"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/providers"
+	"github.com/reprise/reprise/internal/sheet"
 	"github.com/reprise/reprise/internal/testkit/providertest"
 )
 
@@ -208,7 +209,7 @@ func TestWhatProvesNoAbsence(t *testing.T) {
 			dossier.ProviderUnreachable, "line 3: date"},
 		{paid + "P1,B,Settled,1.234,EUR,2020-03-04", dossier.ProviderUnreachable,
 			`line 4: amount "1.234" is ambiguous; set decimal`},
-		{paid + "P1,\"" + strings.Repeat("x", 2*maxRowBytes), dossier.ProviderUnreachable, "line 4: the row is longer"},
+		{paid + "P1,\"" + strings.Repeat("x", 2*sheet.MaxRowBytes), dossier.ProviderUnreachable, "line 4: the row is longer"},
 	} {
 		p, _ := open(t, settings, "Title\n"+header+c.rows)
 		coverage := providertest.Expect(t, p.Session(), triedOn("0042", 4), c.code).Coverage

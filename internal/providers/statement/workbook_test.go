@@ -30,7 +30,7 @@ func sheetOf(rows ...string) string {
 
 // workbookOf packs sheets, which are named S0, S1…, into an .xlsx file.
 func workbookOf(t testing.TB, properties string, sheets ...string) string {
-	parts := map[string]string{stylesPart: `<styleSheet><cellXfs><xf numFmtId="22"/></cellXfs></styleSheet>`}
+	parts := map[string]string{"xl/styles.xml": `<styleSheet><cellXfs><xf numFmtId="22"/></cellXfs></styleSheet>`}
 	var list, links string
 	for i, sheet := range sheets {
 		parts[fmt.Sprintf("xl/worksheets/sheet%d.xml", i)] = sheet

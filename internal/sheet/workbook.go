@@ -1,8 +1,9 @@
-package statement
+package sheet
 
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/xml"
 	"errors"
@@ -27,7 +28,7 @@ const (
 )
 
 // workbookFormat is that of the text that openWorkbook gives.
-var workbookFormat = format{encoding: encoding.Nop, delimiters: []rune{','}, ragged: true}
+var workbookFormat = Format{Encoding: encoding.Nop, Delimiters: []rune{','}, Ragged: true}
 
 // isWorkbook recognises an .xlsx file, which is a zip archive, whatever its name.
 func isWorkbook(file io.ReaderAt) bool {
@@ -74,7 +75,7 @@ func notAWorkbook(cause error) error {
 }
 
 // checkWorkbook reads every part to its end. The library takes a damaged sheet for a shorter one,
-// which would make the missing payments absent.
+// and the missing rows would go unnoticed.
 func checkWorkbook(parts []*zip.File) error {
 	var size uint64
 	for _, part := range parts {
@@ -121,8 +122,8 @@ func checkPart(part *zip.File) error {
 			case "c":
 				showsText = attribute(token, "t") == "s"
 			case "sst":
-				count := number(attribute(token, "count"))
-				if count < 0 || count > maxWorkbookBytes/16 {
+				count, err := strconv.ParseUint(cmp.Or(attribute(token, "count"), "0"), 10, 64)
+				if err != nil || count > maxWorkbookBytes/16 {
 					return notAWorkbook(errors.New("it announces more texts than it can hold"))
 				}
 			case "workbookPr":
@@ -162,6 +163,13 @@ func withoutStyles(parts []*zip.File) ([]*zip.File, error) {
 	return append(parts, empty.File...), nil
 }
 
+// SeveralSheetsError means that no sheet was named, and more than one holds something.
+type SeveralSheetsError struct{ Names []string }
+
+func (e *SeveralSheetsError) Error() string {
+	return fmt.Sprintf("it has several sheets: %.80q", e.Names)
+}
+
 func chooseSheet(book *xlsxreader.XlsxFileCloser, wanted string) (string, error) {
 	if wanted != "" {
 		if !slices.Contains(book.Sheets, wanted) {
@@ -182,7 +190,7 @@ func chooseSheet(book *xlsxreader.XlsxFileCloser, wanted string) (string, error)
 	case 1:
 		return filled[0], nil
 	}
-	return "", fmt.Errorf(`it has several sheets; set "sheet" to the one that holds every payment: %.80q`, filled)
+	return "", &SeveralSheetsError{Names: filled}
 }
 
 func writeSheet(w io.Writer, rows <-chan xlsxreader.Row) error {
