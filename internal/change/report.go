@@ -20,8 +20,9 @@ type Report struct {
 	Stop error
 }
 
-// Untouched is the report of a selection on which nothing was done.
-func Untouched(cases []*preview.Case) Report {
+// Untouched is the report of a selection on which nothing was done. It counts only the open dossiers.
+func Untouched(selected []*preview.Case) Report {
+	cases := preview.Filter(selected, func(c *preview.Case) bool { return c.Open })
 	groups := preview.Groups(cases)
 	return Report{
 		Report:    audit.Report{Before: groups, After: groups, Outcomes: map[dossier.Outcome]int{}},
@@ -65,9 +66,9 @@ func (r *Run) stillOpen(ctx context.Context) []*preview.Case {
 	var outdated wave
 	for c := range r.selected {
 		latest, looked := r.view.latestLook(c.ID)
-		touchedAndOpen := latest != nil && latest.Open
+		mayBeOpen := latest != nil
 		waited := !looked && len(c.WaitsOn()) > 0
-		if touchedAndOpen || waited {
+		if mayBeOpen || waited {
 			outdated = append(outdated, &attempt{Attempt: audit.Attempt{ID: c.ID}, before: c})
 		}
 	}

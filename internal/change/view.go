@@ -57,12 +57,13 @@ func (s *sharedView) refresh(ctx context.Context, attempts wave, ask askFunc) er
 	return nil
 }
 
-// dropClosed frees the last look at the settled attempts whose dossiers are closed.
+// dropClosed frees the last look at the settled attempts whose dossiers are closed. That look came before the
+// settling, after which a try that did not succeed keeps its dossier open, whatever the rows say.
 func (s *sharedView) dropClosed(attempts wave) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for _, a := range attempts {
-		if latest := s.latest[a.ID]; latest != nil && !latest.Open {
+		if latest := s.latest[a.ID]; latest != nil && !latest.Open && a.Outcome == dossier.OutcomeSucceeded {
 			s.latest[a.ID] = nil
 		}
 	}
