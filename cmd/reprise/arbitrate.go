@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/ops"
@@ -16,6 +17,7 @@ type arbitrateOptions struct {
 	selection selectionFlags
 	change    changeFlags
 	ruling    string
+	file      string
 	request   ops.ArbitrateRequest
 }
 
@@ -27,8 +29,8 @@ func (c *cli) arbitrateCommand() *cobra.Command {
 		Short: "Record a person's decision",
 		Long: `Record what you have decided about one dossier, or about a selection of at most
 --limit dossiers. Without --decision, go through the dossiers that need a
-person, one by one. A decision sends nothing. It stops applying when the facts
-change.
+person, a code at a time. A decision sends nothing. It stops applying when the
+facts change.
 
   produced      the effect exists (--external-id); reconcile will record it
   absent        the effect did not happen; replay may send it
@@ -37,15 +39,27 @@ change.
   replace       close it, and link it to a new key (--by)
   compensated   close it, and record the refund that you made (--external-id)
   resume        let the handler finish, or try a failed finish again
-  note          write --reason into its timeline
+  note          write --reason into its timeline, and hand it over (--assign)
   reopen        withdraw the decision that closed it, or else the last one
 
+--from reads up to 10,000 decisions from a CSV file or an .xlsx workbook. Start
+from "preview --csv", and fill in its columns decision and reason. Put an id or
+a new key in decision_id. Every row is checked before anything is done.
+
 Exits 3 when a decision is refused, because it contradicts the evidence or
-would change nothing.`,
+would change nothing. With --from, a bad row refuses the whole file: exit 2.`,
 		Example: `  reprise arbitrate
   reprise arbitrate pay-1042 --decision compensated --external-id re_123 --reason "refunded the second charge"
-  reprise arbitrate --code provider-refused --limit 50 --decision abandon --reason "customers were told"`,
+  reprise arbitrate --code provider-refused --limit 50 --decision abandon --reason "customers were told"
+  reprise arbitrate pay-1042 --decision note --assign billing --reason "waiting for the bank"
+  reprise arbitrate --from dossiers.csv`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("from") {
+				if len(args) > 0 {
+					return usageError("--from takes its keys from the file; leave the ID out")
+				}
+				return c.arbitrateFile(cmd.Context(), &o)
+			}
 			if cmd.Flags().Changed("limit") {
 				o.request.Limit = &limit
 			}
@@ -59,24 +73,36 @@ would change nothing.`,
 		},
 	}
 	c.addSelection(cmd, &o.selection)
-	o.change.add(cmd)
-	o.change.addDryRun(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&o.ruling, "decision", "", "the `decision`: "+strings.Join(words(reconcile.Rulings), ", "))
 	flags.StringVar(&o.request.Decision.ExternalID, "external-id", "",
 		"the provider's `id` of the effect (produced), the refund (compensated) or the object (not-ours)")
 	flags.StringVar(&o.request.Decision.By, "by", "", "the `key` of the new intention (replace)")
+	flags.StringVar(&o.request.Decision.Assignee, "assign", "", "hand the dossiers to this `name`, or to nobody (note)")
 	flags.IntVar(&limit, "limit", ops.DefaultLimit, "decide on at most this many dossiers")
+	// The flags so far say what to decide, and on which dossiers. A file says both by itself.
+	var saidByFile []string
+	flags.VisitAll(func(flag *pflag.Flag) { saidByFile = append(saidByFile, flag.Name) })
+	flags.StringVar(&o.file, "from", "", "take the decisions from this `file`, a spreadsheet")
+	for _, name := range saidByFile {
+		cmd.MarkFlagsMutuallyExclusive("from", name)
+	}
+	o.change.add(cmd)
+	o.change.addDryRun(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("decision", cobra.FixedCompletions(words(reconcile.Rulings), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
 func (c *cli) arbitrate(ctx context.Context, o *arbitrateOptions) error {
 	if o.ruling == "" {
+		if o.request.Decision.Assignee != "" {
+			return usageError("--assign goes with --decision note")
+		}
 		return c.walk(ctx, o)
 	}
 	request := o.request
 	request.Decision.Ruling = dossier.Ruling(o.ruling)
+	request.Decision.Assignee = strings.TrimSpace(request.Decision.Assignee)
 	if why := reconcile.Malformed(request.Decision); why != "" {
 		return usageError(why)
 	}

@@ -21,6 +21,7 @@ import (
 type selectionFlags struct {
 	flows, scopes, keys, classes, codes []string
 	errorPattern, since, until          string
+	assignee, notePattern               string
 }
 
 func (c *cli) addSelection(cmd *cobra.Command, f *selectionFlags) {
@@ -33,6 +34,8 @@ func (c *cli) addSelection(cmd *cobra.Command, f *selectionFlags) {
 	flags.StringVar(&f.errorPattern, "error", "", "only dossiers with an error that matches this `regex`")
 	flags.StringVar(&f.since, "since", "", "last try at or after this `time`: 2h, 7d or a date")
 	flags.StringVar(&f.until, "until", "", "last try at or before this `time`")
+	flags.StringVar(&f.assignee, "assignee", "", "only dossiers assigned to this `name`, or to nobody")
+	flags.StringVar(&f.notePattern, "note", "", "only dossiers with a note that matches this `regex`")
 	_ = cmd.RegisterFlagCompletionFunc("class", cobra.FixedCompletions(words(dossier.Classes), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("code", cobra.FixedCompletions(words(codes()), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("flow", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -81,20 +84,15 @@ func oneOf[T ~string](what string, values []string, known []T) ([]T, error) {
 }
 
 func (f *selectionFlags) parse(cfg *config.Config) (preview.Selection, error) {
-	s := preview.Selection{Scopes: f.scopes, Keys: f.keys}
-	var errs [6]error
+	s := preview.Selection{Scopes: f.scopes, Keys: f.keys, Assignee: strings.TrimSpace(f.assignee)}
+	var errs [7]error
 	s.Flows, errs[0] = oneOf("flow", f.flows, flowNames(cfg))
 	s.Classes, errs[1] = oneOf("class", f.classes, dossier.Classes)
 	s.Codes, errs[2] = oneOf("code", f.codes, codes())
 	s.Since, _, errs[3] = parseMoment("--since", f.since, cfg)
 	_, s.Until, errs[4] = parseMoment("--until", f.until, cfg)
-	if f.errorPattern != "" {
-		var err error
-		s.Error, err = regexp.Compile(f.errorPattern)
-		if err != nil {
-			errs[5] = usagef("--error: %v; put a backslash before a character that stands for itself", err)
-		}
-	}
+	s.Error, errs[5] = parsePattern("--error", f.errorPattern)
+	s.Note, errs[6] = parsePattern("--note", f.notePattern)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return s, err
 	}
@@ -102,6 +100,18 @@ func (f *selectionFlags) parse(cfg *config.Config) (preview.Selection, error) {
 		return s, usageError("--since is later than --until, which selects nothing; swap them")
 	}
 	return s, nil
+}
+
+// parsePattern gives nil for a flag that is not set.
+func parsePattern(flag, text string) (*regexp.Regexp, error) {
+	if text == "" {
+		return nil, nil
+	}
+	pattern, err := regexp.Compile(text)
+	if err != nil {
+		return nil, usagef("%s: %v; put a backslash before a character that stands for itself", flag, err)
+	}
+	return pattern, nil
 }
 
 // parseMoment reads "2h" as two hours ago, and a date without a zone in the configuration's, else in UTC.
@@ -140,6 +150,8 @@ func (f *selectionFlags) repeat() string {
 	add("--error", f.errorPattern)
 	add("--since", f.since)
 	add("--until", f.until)
+	add("--assignee", f.assignee)
+	add("--note", f.notePattern)
 	return text.String()
 }
 

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -31,6 +32,10 @@ func (r *Reader) attempts(ctx context.Context, query attemptQuery, visit func(*A
 			&a.Outcome, &a.Result, &a.Author, &a.Reason, &a.ClaimedAt, &a.SentAt, &a.SettledAt, &a.Unfinished)
 		if err != nil {
 			return err
+		}
+		if decision := a.Intent.Decision; decision != nil {
+			// The decisions of one file share a run, and each can have a reason of its own.
+			a.Reason = cmp.Or(decision.Reason, a.Reason)
 		}
 		visit(a)
 	}

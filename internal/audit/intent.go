@@ -10,6 +10,9 @@ func (i Intent) String() string {
 	var steps []string
 	if i.Decision != nil {
 		steps = append(steps, "record the decision "+string(i.Decision.Ruling))
+		if i.Decision.Assignee != "" {
+			steps = append(steps, "assign it to "+i.Decision.Assignee)
+		}
 	}
 	if i.Finish != "" {
 		steps = append(steps, "finish via "+i.Finish)

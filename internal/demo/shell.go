@@ -11,15 +11,15 @@ import (
 )
 
 const shellHelp = `
-In this shell, reprise and $DATABASE_URL point at that shop. Nothing that you do to it lasts.
-Your task: leave nothing open but what is waiting. Two things that you would find out by asking:
-  - Support has refunded %s.
-  - Stripe confirms that the requests that it answered with a 500 charged nobody.
+In this shell, reprise and $DATABASE_URL point at that shop, and nothing lasts.
+Your task: leave nothing open but what is waiting. By asking, you would learn:
+  - Support refunded %s.
+  - Stripe confirms that the requests it answered with a 500 charged nobody.
 
-  reprise explain provider-outage    the runbook to follow
-  reprise preview                    what is open, and what to do next
-  reprise show pay-1002              all that is known about one payment
-  exit                               stop everything, and count the second charges
+  reprise explain provider-outage   the runbook to follow
+  reprise preview                   what is open, and what to do next
+  reprise show pay-1002             all that is known about one payment
+  exit                              stop, and count the second charges
 
 Colleagues with no shell would use the web desk: %s
 

@@ -29,11 +29,13 @@ type Console struct {
 	Bold func(string) string
 }
 
-const story = `Yesterday Stripe had an outage, and 200 of this shop's payments ended in Symfony's failure queue.
-Some of those customers were charged all the same. Stripe has since forgotten the idempotency keys,
-so retrying everything would charge them again. None of them has had their parcel.
+const story = `Yesterday Stripe had an outage, and 200 of this shop's payments ended in
+Symfony's failure queue. Some of those customers were charged all the same.
+Stripe has since forgotten the idempotency keys, so retrying everything would
+charge them again. None of them has had their parcel.
 
-The shop, its worker and its PostgreSQL are running here. Stripe is a simulator on 127.0.0.1.
+The shop, its worker and its PostgreSQL are running here. Stripe is a simulator
+on 127.0.0.1.
 `
 
 type step struct {

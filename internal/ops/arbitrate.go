@@ -2,9 +2,7 @@ package ops
 
 import (
 	"context"
-	"slices"
 
-	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
@@ -21,7 +19,7 @@ type ArbitrateRequest struct {
 	Selection preview.Selection
 	// Limit is the most dossiers to decide on, oldest first. Nil means DefaultLimit, and in a Walk no limit.
 	Limit *int
-	// Decision gives the ruling, and the external id or the successor that it needs. Its other fields are ignored.
+	// Decision gives the ruling, and its external id, successor or assignee. Its other fields are ignored.
 	Decision dossier.Decision
 }
 
@@ -102,74 +100,9 @@ func (r ArbitrateRequest) oldest(cases []*preview.Case, limit int) []*preview.Ca
 // decide lists the changes that record a well-formed decision on the cases.
 func decide(ctx context.Context, view *preview.View, cases []*preview.Case, asked dossier.Decision) (reconcile.Work, error) {
 	// Who decided, when, and on which facts is for the journal to say.
-	decision := dossier.Decision{Ruling: asked.Ruling, ExternalID: asked.ExternalID, By: asked.By}
+	decision := dossier.Decision{Ruling: asked.Ruling, ExternalID: asked.ExternalID, By: asked.By, Assignee: asked.Assignee}
 	if why := reconcile.Unfit(decision, cases); why != "" {
 		return reconcile.Work{}, Refusal(why)
 	}
 	return reconcile.Arbitrate(ctx, view, cases, decision)
-}
-
-// Walk is a list of dossiers on which a person decides one by one, each decision with its own reason.
-type Walk struct {
-	engine *change.Engine
-	view   *preview.View
-	caller Caller
-	cases  []*preview.Case
-}
-
-// StartWalk lists the dossiers of the request that need a person. The request's decision is not read.
-func (o *Ops) StartWalk(ctx context.Context, r ArbitrateRequest) (*Walk, error) {
-	r.Decision = dossier.Decision{}
-	if err := r.checkLimit(); err != nil {
-		return nil, err
-	}
-	if _, err := o.flows(r.Selection.Flows); err != nil {
-		return nil, err
-	}
-	if err := r.CheckGiven(Arbitrate); err != nil {
-		return nil, err
-	}
-	if r.DryRun {
-		return nil, Refusal("a dry run needs --decision")
-	}
-	engine, err := o.readyEngine(ctx, r.Caller)
-	if err != nil {
-		return nil, err
-	}
-	view := o.viewFor(r.Caller)
-	cases, err := r.find(ctx, view)
-	if err != nil {
-		return nil, err
-	}
-	if r.ID == "" {
-		cases = preview.Filter(cases, (*preview.Case).NeedsPerson)
-	}
-	if r.Limit != nil {
-		cases = r.oldest(cases, *r.Limit)
-	}
-	return &Walk{engine: engine, view: view, caller: r.Caller, cases: cases}, nil
-}
-
-// Cases lists the walk's dossiers, oldest first.
-func (w *Walk) Cases() []*preview.Case { return slices.Clone(w.cases) }
-
-// Prepare checks a decision on one of the walk's dossiers. The reason is the decision's own.
-func (w *Walk) Prepare(ctx context.Context, c *preview.Case, decision dossier.Decision) (*Prepared, error) {
-	caller := w.caller
-	caller.Reason = decision.Reason
-	if err := caller.Check(Arbitrate); err != nil {
-		return nil, err
-	}
-	if !slices.Contains(w.cases, c) {
-		return nil, Refusal("that dossier is not part of this walk")
-	}
-	if why := reconcile.Malformed(decision); why != "" {
-		return nil, Refusal(why)
-	}
-	cases := []*preview.Case{c}
-	work, err := decide(ctx, w.view, cases, decision)
-	if err != nil {
-		return nil, err
-	}
-	return prepareLocal(newPermit(w.engine, Arbitrate, caller), w.view, cases, work), nil
 }

@@ -68,7 +68,8 @@ func warnOfDroppedWork(caller Caller, work reconcile.Work) {
 // narrowsFlows reports whether a selection takes less than all the open dossiers of its flows.
 func narrowsFlows(s preview.Selection) bool {
 	return len(s.Scopes) > 0 || len(s.Keys) > 0 || len(s.Classes) > 0 || len(s.Codes) > 0 ||
-		s.Error != nil || !s.Since.IsZero() || !s.Until.IsZero() || s.ID != "" || s.Only != nil
+		s.Error != nil || !s.Since.IsZero() || !s.Until.IsZero() || s.ID != "" || s.Only != nil ||
+		s.Assignee != "" || s.Note != nil
 }
 
 // notePasses lets a reconciliation of whole flows, as from cron, stand in for their schedule in the alerts.

@@ -1,8 +1,10 @@
 package preview
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
@@ -16,6 +18,10 @@ type Selection struct {
 	Codes               []dossier.Code
 	Error               *regexp.Regexp
 	Since, Until        time.Time // on the last try
+	// Assignee is a name in any letter case, or dossier.Nobody.
+	Assignee string
+	// Note must match the text of one of the dossier's notes.
+	Note *regexp.Regexp
 	// All takes in closed dossiers.
 	All bool
 	// ID is a key, row, reference, external id or correlation id. It takes in closed dossiers.
@@ -51,8 +57,17 @@ func (s Selection) takesRows(c *Case) bool {
 		return false
 	case s.Error != nil && !slices.ContainsFunc(c.Errors(), s.Error.MatchString):
 		return false
+	case !s.takesNotes(c.Past()):
+		return false
 	}
 	return s.Only == nil || s.Only(c)
+}
+
+func (s Selection) takesNotes(past *dossier.History) bool {
+	if s.Assignee != "" && !strings.EqualFold(s.Assignee, cmp.Or(past.Assignee, dossier.Nobody)) {
+		return false
+	}
+	return s.Note == nil || slices.ContainsFunc(past.Notes, func(note dossier.Note) bool { return s.Note.MatchString(note.Text) })
 }
 
 func (s Selection) takesDate(t time.Time) bool {

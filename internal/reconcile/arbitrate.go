@@ -42,13 +42,13 @@ func arbitrateOne(
 	}
 	switch decision.Ruling {
 	case dossier.RulingReopen:
-		return reopen(ctx, view, c)
+		return reopen(ctx, view, c, decision)
 	case dossier.RulingReplace:
 		return replace(ctx, view, c, decision)
 	case dossier.RulingProduced:
 		return produced(ctx, view, c, decision)
 	case dossier.RulingAbsent:
-		decision = absentDecision(c)
+		decision.Objects = lookAlikeIDs(c)
 	case dossier.RulingNotOurs:
 		decision.Objects, objection = toDisown(c, decision.ExternalID)
 	}
@@ -87,7 +87,7 @@ func replace(
 	if err != nil {
 		return nil, "", err
 	}
-	note := dossier.Decision{Ruling: dossier.RulingNote, Replaces: c.Name()}
+	note := dossier.Decision{Ruling: dossier.RulingNote, Replaces: c.Name(), Reason: decision.Reason}
 	return []change.Change{decide(c, decision), decide(successor[0], note)}, "", nil
 }
 
@@ -156,12 +156,13 @@ func takenByAnother(ctx context.Context, view *preview.View, c *preview.Case, id
 }
 
 // reopen withdraws decisions, and undoes what those that closed the dossier did.
-func reopen(ctx context.Context, view *preview.View, c *preview.Case) (changes []change.Change, objection string, err error) {
+func reopen(
+	ctx context.Context, view *preview.View, c *preview.Case, decision dossier.Decision,
+) (changes []change.Change, objection string, err error) {
 	attempts, err := view.AttemptsOn(ctx, c)
 	if err != nil {
 		return nil, "", err
 	}
-	decision := dossier.Decision{Ruling: dossier.RulingReopen}
 	for _, withdrawn := range toWithdraw(c) {
 		decision.Withdraws = append(decision.Withdraws, withdrawn.Attempt)
 	}

@@ -219,8 +219,17 @@ func toWithdraw(c *preview.Case) []*dossier.Decision {
 // Allowed lists the rulings that are worth offering for a case.
 func Allowed(c *preview.Case) []dossier.Ruling {
 	return slices.DeleteFunc(slices.Clone(Rulings), func(ruling dossier.Ruling) bool {
-		return Objection(c, ruling) != "" || (ruling == dossier.RulingProduced && !producedMayHelp(c))
+		return WhyNotOffered(c, ruling) != ""
 	})
+}
+
+// WhyNotOffered says why Allowed leaves a ruling out, or returns "".
+func WhyNotOffered(c *preview.Case, ruling dossier.Ruling) string {
+	why := Objection(c, ruling)
+	if why == "" && ruling == dossier.RulingProduced && !producedMayHelp(c) {
+		return "whichever effect it named, the dossier would stay " + string(c.Verdict.Code)
+	}
+	return why
 }
 
 // producedMayHelp reports whether some id that a person could give would change the verdict.
@@ -246,6 +255,17 @@ const (
 	NeedsObjectID       // in ExternalID
 )
 
+// String names the value.
+func (n Need) String() string {
+	return [...]string{
+		NeedsNothing:   "nothing",
+		NeedsEffectID:  "the effect's id at the provider",
+		NeedsRefundID:  "the refund's id at the provider",
+		NeedsSuccessor: "the key of the new intention",
+		NeedsObjectID:  "the id of the object that is another's",
+	}[n]
+}
+
 // NeedOf says what a ruling needs on a case.
 func NeedOf(c *preview.Case, ruling dossier.Ruling) Need {
 	if c.IsOrphan() {
@@ -265,38 +285,69 @@ var alwaysNeeded = map[dossier.Ruling]Need{
 	dossier.RulingReplace:     NeedsSuccessor,
 }
 
+// KnownIDs lists the ids that a person is likely to give for a need, from what has been read about the case.
+func KnownIDs(c *preview.Case, need Need, reversals []dossier.Reversal) []string {
+	var ids []string
+	switch need {
+	case NeedsEffectID, NeedsObjectID:
+		for _, effect := range classify.Effects(&c.Dossier) {
+			ids = append(ids, effect.ID)
+		}
+		ids = slices.Concat(ids, lookAlikeIDs(c), c.LostEffects())
+	case NeedsRefundID:
+		for _, reversal := range reversals {
+			if reversal.Kind == dossier.Refund {
+				ids = append(ids, reversal.ID)
+			}
+		}
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
+}
+
 // missing says what a decision lacks, or returns "". A missing object is for toDisown to refuse, dossier by dossier.
 func (n Need) missing(d dossier.Decision) string {
 	switch {
 	case n == NeedsEffectID && d.ExternalID == "":
-		return "produced needs --external-id, the effect's id at the provider"
+		return "produced needs --external-id, " + n.String()
 	case n == NeedsRefundID && d.ExternalID == "":
-		return "compensated needs --external-id, the refund's id at the provider"
+		return "compensated needs --external-id, " + n.String()
 	case n == NeedsSuccessor && d.By == "":
-		return "replace needs --by, the key of the new intention"
+		return "replace needs --by, " + n.String()
 	}
 	return ""
 }
 
+// Unknown says that a person cannot record a ruling of this name, or returns "".
+func Unknown(ruling dossier.Ruling) string {
+	if slices.Contains(Rulings, ruling) {
+		return ""
+	}
+	known := make([]string, len(Rulings))
+	for i, other := range Rulings {
+		known[i] = string(other)
+	}
+	return config.UnknownName("decision", string(ruling), known)
+}
+
+// TakesExternalID reports whether a ruling can name an object at the provider.
+func TakesExternalID(ruling dossier.Ruling) bool {
+	return ruling == dossier.RulingProduced || ruling == dossier.RulingCompensated || ruling == dossier.RulingNotOurs
+}
+
 // Malformed says what is wrong with a decision, whatever its dossier, or returns "".
 func Malformed(d dossier.Decision) string {
-	if !slices.Contains(Rulings, d.Ruling) {
-		known := make([]string, len(Rulings))
-		for i, ruling := range Rulings {
-			known[i] = string(ruling)
-		}
-		return config.UnknownName("decision", string(d.Ruling), known)
-	}
-	if why := alwaysNeeded[d.Ruling].missing(d); why != "" {
+	if why := cmp.Or(Unknown(d.Ruling), alwaysNeeded[d.Ruling].missing(d)); why != "" {
 		return why
 	}
-	takesID := d.Ruling == dossier.RulingProduced || d.Ruling == dossier.RulingCompensated ||
-		d.Ruling == dossier.RulingNotOurs
 	switch {
-	case d.ExternalID != "" && !takesID, d.By != "" && d.Ruling != dossier.RulingReplace:
+	case d.ExternalID != "" && !TakesExternalID(d.Ruling), d.By != "" && d.Ruling != dossier.RulingReplace:
 		return "--external-id goes with produced, compensated and not-ours only, and --by with replace"
 	case !dossier.Storable(d.ExternalID) || !dossier.Storable(d.By):
 		return fmt.Sprintf("--external-id and --by are text of at most %d bytes", dossier.MaxNameBytes)
+	case d.Assignee != "" && d.Ruling != dossier.RulingNote:
+		return "--assign goes with note only"
+	case !dossier.Storable(d.Assignee):
+		return fmt.Sprintf("--assign takes a name of at most %d bytes", dossier.MaxNameBytes)
 	}
 	return ""
 }

@@ -39,6 +39,20 @@ func cell(text string) string {
 	return strings.Join(parts, ";")
 }
 
+// fromCell takes off the apostrophes that cell adds.
+func fromCell(text string) string {
+	if bare, marked := strings.CutPrefix(text, "'"); marked && readsAsNumber.MatchString(bare) {
+		return bare
+	}
+	parts := strings.Split(text, ";")
+	for i, part := range parts {
+		if bare, marked := strings.CutPrefix(part, "'"); marked && formula.MatchString(bare) {
+			parts[i] = bare
+		}
+	}
+	return strings.Join(parts, ";")
+}
+
 // timeCell has the form that spreadsheets read as a date.
 func timeCell(t time.Time) string {
 	if t.IsZero() {
@@ -47,8 +61,8 @@ func timeCell(t time.Time) string {
 	return t.UTC().Format(time.DateTime)
 }
 
-// sheet starts a CSV file. Without the byte order mark, Excel does not read UTF-8.
-func sheet(w io.Writer, header string) (*csv.Writer, error) {
+// startCSV starts a CSV file. Without the byte order mark, Excel does not read UTF-8.
+func startCSV(w io.Writer, header string) (*csv.Writer, error) {
 	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
 		return nil, err
 	}
@@ -73,7 +87,7 @@ func DossiersCSV(w io.Writer, cases []*preview.Case, details map[dossier.ID][]do
 	for _, name := range names {
 		header += " detail_" + name
 	}
-	rows, err := sheet(w, header+" decision reason decision_id")
+	rows, err := startCSV(w, header+" decision reason decision_id")
 	if err != nil {
 		return err
 	}
@@ -113,7 +127,7 @@ var decimal = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 
 // EntriesCSV writes one row for each entry that each visits, and counts them.
 func EntriesCSV(w io.Writer, each func(visit func(audit.Entry) error) error) (count int, err error) {
-	rows, err := sheet(w, `seq time_utc event run command author role host reason flow scope key reference correlation_id
+	rows, err := startCSV(w, `seq time_utc event run command author role host reason flow scope key reference correlation_id
 		action decision class code outcome detail state_before state_after evidence_before evidence_after effects hash amount currency`)
 	if err != nil {
 		return 0, err

@@ -13,12 +13,6 @@ import (
 // listedMessages is how many messages of one queue are named. A retry storm leaves thousands of copies.
 const listedMessages = 3
 
-// Evidence prints a case's verdict, then its facts.
-func (o *Out) Evidence(c *preview.Case, background preview.Background) {
-	o.verdict(c)
-	o.facts(c, background)
-}
-
 // verdict prints a case's class and code, and why.
 func (o *Out) verdict(c *preview.Case) {
 	v := c.Verdict

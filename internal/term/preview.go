@@ -36,19 +36,37 @@ func (o *Out) Preview(p report.Preview) {
 		o.Printf("The configuration has no flow.\n")
 	}
 	totalsFirst := func(o *Out) { o.totalsFirst(p) }
-	if o.overflows(totalsFirst) {
-		o.totalsLast(p)
-	} else {
+	if !o.overflows(totalsFirst) {
 		totalsFirst(o)
+		return
+	}
+	o.listsFirst(p)
+	explained := func(o *Out) { o.totalsLast(p, withGists) }
+	if o.overflows(explained) {
+		o.totalsLast(p, withoutGists)
+	} else {
+		explained(o)
 	}
 }
 
+// The columns of a table of groups. On a narrow screen, a gist can take a second line.
+const (
+	withGists    = 5
+	withoutGists = 4
+)
+
 func (o *Out) totalsFirst(p report.Preview) {
+	termsExplained := false
 	for i, flow := range p.Flows {
 		if i > 0 {
 			o.Printf("\n")
 		}
-		o.flowTotals(p, flow)
+		o.flowTitle(p, flow)
+		if !termsExplained && p.Digest(flow).Count > 0 {
+			o.aside(terms, "  ")
+			termsExplained = true
+		}
+		o.flowTotals(p, flow, withGists)
 		o.flowLists(p, flow)
 		o.Commands(nextCommands(p, flow)...)
 	}
@@ -57,7 +75,8 @@ func (o *Out) totalsFirst(p report.Preview) {
 	o.halt(p.Halt)
 }
 
-func (o *Out) totalsLast(p report.Preview) {
+func (o *Out) listsFirst(p report.Preview) {
+	o.aside(terms, "  ")
 	for _, flow := range p.Flows {
 		if p.Digest(flow).Count > 0 {
 			o.Printf("\n%s\n", Bold("Dossiers of "+report.Safe(flow.Name)))
@@ -65,11 +84,15 @@ func (o *Out) totalsLast(p report.Preview) {
 		}
 	}
 	o.strays(p.Strays)
+}
+
+func (o *Out) totalsLast(p report.Preview, columns int) {
 	var commands []string
 	var all dossier.Totals
 	for _, flow := range p.Flows {
 		o.Printf("\n")
-		o.flowTotals(p, flow)
+		o.flowTitle(p, flow)
+		o.flowTotals(p, flow, columns)
 		commands = append(commands, nextCommands(p, flow)...)
 		all.Merge(p.Digest(flow).Total)
 	}
@@ -110,8 +133,7 @@ func (o *Out) strays(strays []preview.Stray) {
 	o.Table([]string{">COUNT", "TYPE", "QUEUE"}, rows)
 }
 
-// flowTotals prints a flow's title, its money by verdict, and its warnings.
-func (o *Out) flowTotals(p report.Preview, flow *preview.Flow) {
+func (o *Out) flowTitle(p report.Preview, flow *preview.Flow) {
 	d := p.Digest(flow)
 	title := []string{Bold(report.Safe(flow.Name)), report.Count(d.Open, "open dossier")}
 	if closed := d.Count - d.Open; closed > 0 {
@@ -123,19 +145,23 @@ func (o *Out) flowTotals(p report.Preview, flow *preview.Flow) {
 		title = append(title, report.Safe(flow.Provider.Info().Title), report.Count(p.View.Requests(flow), "request"))
 	}
 	o.title(title...)
+}
+
+// flowTotals prints a flow's money by verdict, and its warnings.
+func (o *Out) flowTotals(p report.Preview, flow *preview.Flow, columns int) {
+	d := p.Digest(flow)
 	if d.Count == 0 {
 		return
-	}
-	hasDossiers := func(f *preview.Flow) bool { return p.Digest(f).Count > 0 }
-	if flow == p.Flows[slices.IndexFunc(p.Flows, hasDossiers)] {
-		o.aside(terms, "  ")
 	}
 	rows := groupRows(d.Groups())
 	if len(rows) > 1 {
 		sums := strings.Join(report.Sums(d.Total.Decimals()), "\n")
 		rows = append(rows, []string{Bold("total"), "", report.Number(d.Count), sums, ""})
 	}
-	o.Table(groupHeader, rows)
+	for i := range rows {
+		rows[i] = rows[i][:columns]
+	}
+	o.Table(groupHeader[:columns], rows)
 	for _, warning := range d.Warnings(o.Zone) {
 		o.Paragraph(warning)
 	}

@@ -9,8 +9,6 @@ import (
 	"github.com/reprise/reprise/internal/testkit/clitest"
 )
 
-const down = "\x1b[B"
-
 // A query is what stalls a command on a terminal that does not answer, so its absence is what is checked.
 func TestHelpAsksTheTerminalNothing(t *testing.T) {
 	term := clitest.New(t, "").Terminal("--help")
@@ -46,18 +44,6 @@ func TestColourFollowsTheTerminalAndNoColor(t *testing.T) {
 		want(t, setting, colour.MatchString(term.Raw()), coloured)
 	}
 	want(t, "on a pipe", strings.Contains(d.Must("preview").Stdout, "\x1b"), false)
-}
-
-func TestTheWalkShowsEvidenceAndOffersSkip(t *testing.T) {
-	d := open(t, blind, 3)
-	d.Run("arbitrate").Expect(2).Says("--decision")
-	term := d.Terminal("arbitrate")
-	term.Expect("Absence cannot be proven", "CMD-1", "1 of 3", "skip", "quit").Type("\r")
-	term.Expect("CMD-2", "2 of 3", "quit").Type(down).Expect("> produced").Type(down).Expect("> absent").Type(down).Expect("> abandon").Type("\r")
-	term.Expect("Reason for abandon").Type("customer cancelled").Expect("cancelled").Type("\r")
-	term.Expect("succeeded pay-2", "3 of 3", "quit").Type("\r").Expect("1 decided").Exit(0)
-	want(t, "left", strings.Join(d.FailedKeys(), " "), "pay-1 pay-3")
-	d.Must("show", "pay-2").Says("abandon (customer cancelled)")
 }
 
 func TestTheFirstCtrlCSaysWhatHappensAndTheSecondExits(t *testing.T) {

@@ -1,8 +1,12 @@
 package desk
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/internal/demo/shop"
 	"github.com/reprise/reprise/internal/demo/simulator"
@@ -70,4 +74,30 @@ func TestAFlowComesAfterAnother(t *testing.T) {
 		order = append(order, line.Text("key"))
 	}
 	want(t, "planned together", strings.Join(order, " "), "pay-2 ship-2 ship-4")
+}
+
+func TestShowFoldsThousandsOfCopies(t *testing.T) {
+	d := open(t, shop.Settings{}, 1)
+	d.Exec(`INSERT INTO messenger_messages (body, headers, queue_name, created_at, available_at)
+		SELECT body, headers, queue_name, created_at, available_at FROM messenger_messages, generate_series(1, 2999)`)
+	shown := d.Must("show", "pay-1").Says("and 2,999 more (failed)", "2,998 more copies failed")
+	if lines := strings.Count(shown.Stdout, "\n"); lines > 50 {
+		t.Errorf("it took %d lines", lines)
+	}
+}
+
+func TestTimesAreShownInTheConfiguredZone(t *testing.T) {
+	d := open(t, shop.Settings{}, 1)
+	d.Configure(regexp.MustCompile(`(?m)^timezone:.*$`).ReplaceAllString(d.config, "") + "\ntimezone: Asia/Tokyo\n")
+	lastTry := d.show("pay-1").Get("last_try").Time()
+	want(t, "the zone of JSON", lastTry.Location(), time.UTC)
+	d.Must("show", "pay-1").Says(lastTry.Add(9*time.Hour).Format(time.DateTime) + " JST")
+}
+
+func TestShowGivesTheLocalFactsWhileTheProviderIsSilent(t *testing.T) {
+	d := open(t, shop.Settings{}, 2)
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	t.Cleanup(silent.Close)
+	d.Configure(strings.ReplaceAll(d.config, d.Sim.URL, silent.URL))
+	d.SmallTerminal("show", "CMD-1").Shows("pay-1 · payments · waiting for the provider", "amount 10.00 EUR").Type(ctrlC).Exit(130)
 }
