@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/ops"
+	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/reconcile"
 	"github.com/reprise/reprise/internal/report"
 )
@@ -24,6 +26,7 @@ type arbitrateOptions struct {
 func (c *cli) arbitrateCommand() *cobra.Command {
 	var o arbitrateOptions
 	var limit int
+	var saidByFile []string
 	cmd := &cobra.Command{
 		Use: "arbitrate [ID]", GroupID: groupChange, Args: cobra.MaximumNArgs(1),
 		Short: "Record a person's decision",
@@ -58,6 +61,9 @@ would change nothing. With --from, a bad row refuses the whole file: exit 2.`,
 				if len(args) > 0 {
 					return usageError("--from takes its keys from the file; leave the ID out")
 				}
+				if i := slices.IndexFunc(saidByFile, cmd.Flags().Changed); i >= 0 {
+					return usagef("--from takes its dossiers and decisions from the file; leave --%s out", saidByFile[i])
+				}
 				return c.arbitrateFile(cmd.Context(), &o)
 			}
 			if cmd.Flags().Changed("limit") {
@@ -81,12 +87,8 @@ would change nothing. With --from, a bad row refuses the whole file: exit 2.`,
 	flags.StringVar(&o.request.Decision.Assignee, "assign", "", "hand the dossiers to this `name`, or to nobody (note)")
 	flags.IntVar(&limit, "limit", ops.DefaultLimit, "decide on at most this many dossiers")
 	// The flags so far say what to decide, and on which dossiers. A file says both by itself.
-	var saidByFile []string
 	flags.VisitAll(func(flag *pflag.Flag) { saidByFile = append(saidByFile, flag.Name) })
 	flags.StringVar(&o.file, "from", "", "take the decisions from this `file`, a spreadsheet")
-	for _, name := range saidByFile {
-		cmd.MarkFlagsMutuallyExclusive("from", name)
-	}
 	o.change.add(cmd)
 	o.change.addDryRun(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("decision", cobra.FixedCompletions(words(reconcile.Rulings), cobra.ShellCompDirectiveNoFileComp))
@@ -120,11 +122,14 @@ func (c *cli) arbitrate(ctx context.Context, o *arbitrateOptions) error {
 	if err != nil {
 		return c.listMatches(err)
 	}
-	again := o.selection.repeat()
-	if request.ID != "" {
-		found := prepared.Summary().Selected[0]
-		again = " --flow " + report.Quote(found.ID.Flow) + " --key " + report.Quote(found.Name())
-	}
-	prompt := wording{verb: "Record " + o.ruling + " on", note: nothingIsSent, selection: again}
+	prompt := wording{verb: "Record " + o.ruling + " on", note: nothingIsSent, selection: o.repeat(prepared.Summary().Selected)}
 	return c.carryOut(ctx, &o.change, prepared, prompt)
+}
+
+// repeat spells the selection again, for the commands that a report suggests. They take no ID, so it becomes a key.
+func (o *arbitrateOptions) repeat(selected []*preview.Case) string {
+	if o.request.ID == "" {
+		return o.selection.repeat()
+	}
+	return " --flow " + report.Quote(selected[0].ID.Flow) + " --key " + report.Quote(selected[0].Name())
 }

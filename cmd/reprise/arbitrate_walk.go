@@ -40,8 +40,8 @@ func (c *cli) walk(ctx context.Context, o *arbitrateOptions) error {
 	err = w.goThrough(ctx)
 	// However it has ended, the person must know what is recorded.
 	open := preview.Filter(w.latest, func(found *preview.Case) bool { return found != nil && found.Open })
-	c.out.WalkEnds(w.decided, open, o.selection.repeat())
-	return err
+	c.out.WalkEnds(w.decided, open, o.repeat(w.cases))
+	return c.withGaps(walk.Gaps(), err)
 }
 
 // walker keeps a person's place in a walk.
@@ -66,7 +66,7 @@ func (w *walker) goThrough(ctx context.Context) error {
 			return err
 		}
 		w.latest[at] = found
-		if !wentBack && w.cases[at].NeedsPerson() && !found.NeedsPerson() {
+		if !wentBack && w.cases[at].NeedsPerson() && !found.NeedsPerson() && !found.Unreachable() {
 			w.tell(report.Name(found.ID) + " is now " + string(found.Verdict.Code) + ", so it needs no decision.")
 			at++
 			continue

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/change"
-	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/term"
@@ -111,11 +110,7 @@ func (c *cli) carryOut(ctx context.Context, f *changeFlags, prepared *ops.Prepar
 	}
 	steps := 0 // with nothing to change, there is no progress to show
 	if changes, left := prepared.Count(); changes > 0 {
-		var total dossier.Totals
-		for ch := range prepared.Changes() {
-			total.Add(ch.Case.Amount)
-		}
-		question := w.verb + " " + report.Total(total) + "?"
+		question := w.verb + " " + report.Total(term.Stakes(prepared.Changes())) + "?"
 		if err := c.confirm(ctx, f, question, append(term.Intents(prepared.Changes()), w.note)...); err != nil {
 			return c.withGaps(prepared.Gaps(), err)
 		}

@@ -7,6 +7,9 @@ import (
 
 // String says what the change does, for the journal and for a dry run.
 func (i Intent) String() string {
+	if i.LinksSuccessor() {
+		return "note which key it replaces"
+	}
 	var steps []string
 	if i.Decision != nil {
 		steps = append(steps, "record the decision "+string(i.Decision.Ruling))
@@ -46,6 +49,9 @@ func (i Intent) String() string {
 	}
 	return strings.Join(steps, ", ")
 }
+
+// LinksSuccessor reports whether the intent is only the note that "replace" leaves on the new key.
+func (i Intent) LinksSuccessor() bool { return i.Decision != nil && i.Decision.Replaces != "" }
 
 func counted(count int, noun string) string {
 	if count == 1 {

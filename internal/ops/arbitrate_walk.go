@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -17,6 +18,7 @@ type Walk struct {
 	view   *preview.View
 	caller Caller
 	cases  []*preview.Case
+	gaps   Gaps
 }
 
 // StartWalk lists the dossiers of the request that need a person. The request's decision is not read.
@@ -43,7 +45,9 @@ func (o *Ops) StartWalk(ctx context.Context, r ArbitrateRequest) (*Walk, error) 
 	if err != nil {
 		return nil, err
 	}
+	gaps := Gaps{Hidden: view.Hidden}
 	if r.ID == "" {
+		gaps.Hidden += len(preview.Filter(cases, func(c *preview.Case) bool { return c.Unreachable() && !c.NeedsPerson() }))
 		cases = preview.Filter(cases, (*preview.Case).NeedsPerson)
 	}
 	if r.Limit != nil {
@@ -52,16 +56,20 @@ func (o *Ops) StartWalk(ctx context.Context, r ArbitrateRequest) (*Walk, error) 
 	slices.SortStableFunc(cases, func(a, b *preview.Case) int {
 		return classify.Rank(a.Verdict.Code) - classify.Rank(b.Verdict.Code)
 	})
-	return &Walk{engine: engine, view: view, caller: r.Caller, cases: cases}, nil
+	return &Walk{engine: engine, view: view, caller: r.Caller, cases: cases, gaps: gaps}, nil
 }
 
 // Cases lists the walk's dossiers a code at a time, and the oldest of each code first.
 func (w *Walk) Cases() []*preview.Case { return slices.Clone(w.cases) }
 
+// Gaps counts the dossiers that are left out of the walk because their look-up failed.
+func (w *Walk) Gaps() Gaps { return w.gaps }
+
 // Look judges a dossier afresh, since a walk can last long, and reads what else helps a person to decide.
 func (w *Walk) Look(ctx context.Context, c *preview.Case) (*preview.Case, preview.Background, error) {
 	fresh, err := w.view.Refresh(ctx, []*preview.Case{c}, func(*preview.Case) bool { return true })
-	if err != nil {
+	// An interrupted look-up would pass for a provider that is down.
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, preview.Background{}, err
 	}
 	background, err := w.view.Background(ctx, fresh[0])

@@ -13,6 +13,7 @@ import (
 	xterm "golang.org/x/term"
 
 	"github.com/reprise/reprise/internal/change"
+	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/report"
 )
 
@@ -41,6 +42,17 @@ func (o *Out) Confirm(ctx context.Context, question string, details ...string) (
 	err := o.Ask(ctx, huh.NewConfirm().Title(report.Safe(question)).Description(strings.Join(details, "\n")).
 		Affirmative("Yes").Negative("No").Value(&yes))
 	return yes && err == nil, err
+}
+
+// Stakes counts the dossiers that a list of changes is about, and their money. A replaced payment counts once.
+func Stakes(changes iter.Seq[change.Change]) dossier.Totals {
+	var total dossier.Totals
+	for ch := range changes {
+		if !ch.Intent.LinksSuccessor() {
+			total.Add(ch.Case.Amount)
+		}
+	}
+	return total
 }
 
 // Intents counts a list of changes by what they do.

@@ -91,11 +91,10 @@ func (o *Out) DryRun(command string, changes []change.Change, left []change.Resu
 		report.DryRunJSON(o.Stdout, changes, left, selected)
 		return
 	}
-	var total dossier.Totals
+	total := Stakes(slices.Values(changes))
 	var rows [][]string
 	for _, ch := range changes {
 		c := ch.Case
-		total.Add(c.Amount)
 		if len(rows) < 1000 {
 			rows = append(rows, []string{report.Name(c.ID), orDash(report.Amount(c.Amount)), report.Safe(ch.Intent.String())})
 		}
@@ -113,7 +112,7 @@ func (o *Out) DryRun(command string, changes []change.Change, left []change.Resu
 	}
 	o.more(len(left)-maxListed, "that would be left out")
 	if len(left) > 0 {
-		o.Paragraph("It would change " + report.Count(len(changes), "dossier") + ", and leave out " + report.Number(len(left)) + ".")
+		o.Paragraph("It would change " + report.Count(total.Count, "dossier") + ", and leave out " + report.Number(len(left)) + ".")
 	}
 	o.Paragraph("Nothing was changed.")
 }

@@ -44,14 +44,16 @@ func (o *Out) WalkEnds(decided []Decided, open []*preview.Case, selection string
 	if rows := decidedRows(decided); len(rows) > 0 {
 		o.Table([]string{"DECISION", ">DOSSIERS", ">AMOUNT", "KEYS"}, rows)
 	}
-	undecided := preview.Filter(open, (*preview.Case).NeedsPerson)
-	settled := preview.Filter(open, func(c *preview.Case) bool { return !c.NeedsPerson() })
+	// A look-up that failed on the way has settled nothing.
+	isUndecided := func(c *preview.Case) bool { return c.NeedsPerson() || c.Unreachable() }
+	undecided := preview.Filter(open, isUndecided)
+	settled := preview.Filter(open, func(c *preview.Case) bool { return !isUndecided(c) })
 	commands := report.NextCommands(settled, selection)
 	if len(undecided) > 0 {
 		o.Paragraph("Left for a person: " + report.Total(preview.Total(undecided)) + ".")
 		commands = append(commands, "reprise arbitrate"+selection)
 	} else {
-		o.Paragraph("Nothing in this selection is left for a person.")
+		o.Paragraph("Nothing in this walk is left for a person.")
 	}
 	o.Commands(append(commands, "reprise preview"+selection)...)
 }

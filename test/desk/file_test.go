@@ -70,7 +70,7 @@ func TestPreviewsCSVComesBackAsOneRun(t *testing.T) {
 		"pay-4": {"decision": "replace", "reason": "new card", "decision_id": "pay-4b"},
 		"'007":  {"decision": "absent", "reason": "not there"},
 	})
-	d.fromFile("--dry-run").Expect(0).Says("Nothing was changed")
+	d.fromFile("--dry-run").Expect(0).Says("dry run · 5 dossiers, 50.00 EUR", "note which key it replaces", "Nothing was changed")
 	want(t, "the run", d.fromFile("--json").Expect(0).Summary().Text("run"), "1")
 	d.wantCode("pay-1", "closed-by-decision", false)
 	d.wantCode("pay-2", "effect-confirmed", true)
@@ -117,7 +117,7 @@ pay-9,,,forgot
 		}
 	}
 	d.fromFile("--reason", "for the rest").Expect(2).Says("line 8, pay-404: no dossier", "nothing was changed, because of 8 bad rows")
-	d.fromFile("--code", "effect-absent").Expect(2).Says("from")
+	d.fromFile("--code", "effect-absent").Expect(2).Says("leave --code out")
 	want(t, "runs", d.Value(`SELECT count(*) FROM reprise.runs`), "0")
 }
 

@@ -1,6 +1,8 @@
 package desk
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -88,7 +90,7 @@ func TestTheWalkOffersIDsButNeverPicksAmongThem(t *testing.T) {
 	answer(term, "pi_other").Shows("> refunded").Type(enter).Shows("produced was refused", "q quit")
 	term.Type("c").Shows("Up and Down pick one", refunds[0], refunds[1]).Type(enter).Shows("The journal needs this")
 	term.Type(down).Shows("> re_").Type(enter).Shows("> refunded").Type(enter).Shows("y records it")
-	term.Type("y").Shows("compensated 1 10.00 EUR pay-1", "Nothing in this selection is left").Exit(0)
+	term.Type("y").Shows("compensated 1 10.00 EUR pay-1", "Nothing in this walk is left").Exit(0)
 	recorded := d.show("pay-1").Text("decision.external_id")
 	want(t, "one of the refunds is recorded", recorded == refunds[0] || recorded == refunds[1], true)
 }
@@ -102,4 +104,21 @@ func TestTheWalkNoticesWhatChangedMeanwhile(t *testing.T) {
 
 	term.Type("y").Shows("Nothing was recorded on pay-1: its intention has changed", "1 of 3")
 	term.Type("s").Shows("pay-2 is now closed-by-decision", "3 of 3").Type("s").Shows("0 decisions recorded", "2 dossiers").Exit(0)
+}
+
+func TestAWalkOnOneIDSuggestsCommandsForThatDossierOnly(t *testing.T) {
+	d := open(t, blind, 2)
+	term := d.SmallTerminal("arbitrate", "CMD-2", "--reason", "checked").Shows("q quit")
+	term.Type("d").Shows("> checked").Type(enter).Shows("y records it").Type("y")
+	term.Shows("reprise replay --flow payments --key pay-2 --limit 1").Exit(0)
+}
+
+func TestAWalkSaysWhatItCouldNotLookUp(t *testing.T) {
+	d := open(t, shop.Settings{}, 2)
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	t.Cleanup(refusing.Close)
+	d.Configure(strings.ReplaceAll(d.config, d.Sim.URL, refusing.URL))
+	d.SmallTerminal("arbitrate").Shows("2 dossiers could not be looked up").Exit(3)
 }
