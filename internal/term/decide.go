@@ -70,8 +70,8 @@ func (d *Dialogue) blanks(decision *dossier.Decision) []blank {
 	switch {
 	case decision.Ruling == dossier.RulingNote:
 		reason.label = "Your note"
-		assignee := blank{label: `Hand it to whom? Leave it empty for no change, or write "nobody"`, value: &decision.Assignee, optional: true}
-		return []blank{reason, assignee}
+		const whom = `Hand it to whom? Leave it empty for no change, or write "nobody"`
+		return []blank{reason, {label: whom, value: &decision.Assignee, optional: true}}
 	case need == reconcile.NeedsNothing:
 		return []blank{reason}
 	case need == reconcile.NeedsSuccessor:

@@ -77,7 +77,8 @@ func decidedRows(decided []Decided) [][]string {
 		if more := len(names) - namedKeys; more > 0 {
 			keys += " and " + report.Number(more) + " more"
 		}
-		rows = append(rows, []string{string(ruling), report.Number(total.Count), strings.Join(report.Sums(total.Decimals()), "\n"), keys})
+		sums := strings.Join(report.Sums(total.Decimals()), "\n")
+		rows = append(rows, []string{string(ruling), report.Number(total.Count), sums, keys})
 	}
 	return rows
 }
