@@ -15,7 +15,7 @@ linters:
       - {path: '_test\.go$', linters: [misspell]}
       - {path: '_test\.go$', text: QF1001}
       # "p.Filter.Check" says what is checked, and "p.Check" would not.
-      - {text: 'QF1008: .* "Filter"'}
+      - {linters: [staticcheck], text: 'QF1008: .* "Filter"'}
   settings:
     depguard:
       # Imports point down the layout in docs/architecture.md. Each rule names a package and those below it.
