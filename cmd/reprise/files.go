@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,9 +11,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/report"
 )
 
 // checkFiles refuses, before the provider is asked anything, files that could not or must not be written.
@@ -51,22 +47,4 @@ func writeFile(path string, write func(io.Writer) error) error {
 		return fmt.Errorf("%s is incomplete: %w", path, err)
 	}
 	return nil
-}
-
-// origin signs a page. A page is still worth having before migrate, or with a role that may not read the journal.
-func (c *cli) origin(runs []audit.RunInfo, err error) (report.Origin, error) {
-	origin := report.Origin{
-		Command: "reprise", Database: c.ops.Sources().Database,
-		Author: author(""), Version: currentVersion(), At: c.ops.Now(), Runs: runs, Zone: c.out.Zone,
-	}
-	for _, arg := range os.Args[1:] {
-		origin.Command += " " + report.Quote(arg)
-	}
-	switch {
-	case errors.Is(err, audit.ErrNoAccess):
-		origin.Unread = oneLine(err.Error())
-	case !errors.Is(err, audit.ErrNotMigrated):
-		return origin, err
-	}
-	return origin, nil
 }

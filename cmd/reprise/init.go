@@ -3,21 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise"
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/setup/draft"
-	"github.com/reprise/reprise/internal/setup/recipes"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/term"
 	"github.com/reprise/reprise/internal/wire"
@@ -85,45 +81,6 @@ On a terminal it asks for what it cannot see. Otherwise, or with --json, it mark
 		cobra.FixedCompletions(presetNames(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(providerChoices(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
-}
-
-func (c *cli) printSchema() error {
-	if c.out.JSON {
-		report.Line(c.out.Stdout, struct {
-			Type   string          `json:"type"`
-			Schema json.RawMessage `json:"schema"`
-		}{"summary", reprise.Schema})
-		return nil
-	}
-	_, err := c.out.Stdout.Write(reprise.Schema)
-	return err
-}
-
-func (c *cli) printPreset(name string) error {
-	kind, _ := wire.BuiltIn().Provider(name)
-	if kind.Preset == "" {
-		return usageError(config.UnknownName("preset", name, presetNames()))
-	}
-	if c.out.JSON {
-		report.Line(c.out.Stdout, map[string]string{"type": "summary", "preset": name, "source": kind.Preset})
-		return nil
-	}
-	_, err := io.WriteString(c.out.Stdout, kind.Preset)
-	return err
-}
-
-func (c *cli) printRecipeFile(name string) error {
-	files := recipes.Files()
-	text, known := files[name]
-	if !known {
-		return usageError(config.UnknownName("file", name, slices.Sorted(maps.Keys(files))))
-	}
-	if c.out.JSON {
-		report.Line(c.out.Stdout, map[string]string{"type": "summary", "file": name, "source": text})
-		return nil
-	}
-	_, err := io.WriteString(c.out.Stdout, text)
-	return err
 }
 
 func (c *cli) draft(ctx context.Context, o initOptions) error {

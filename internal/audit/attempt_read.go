@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/sqldb"
 )
 
 // attemptQuery selects attempts. In its SQL, "a" is the attempt and "r" its run.
@@ -85,4 +86,33 @@ func (r *Reader) AttemptsOn(ctx context.Context, id dossier.ID) ([]*Attempt, err
 // Unsettled lists every open attempt.
 func (r *Reader) Unsettled(ctx context.Context) ([]*Attempt, error) {
 	return r.collect(ctx, `a.outcome IS NULL`, nil)
+}
+
+// FlowNames lists the flows that have attempts.
+func (r *Reader) FlowNames(ctx context.Context) ([]string, error) {
+	if err := r.Ready(ctx); err != nil {
+		return nil, unlessNotMigrated(err)
+	}
+	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow FROM reprise.attempts ORDER BY flow`)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return names, r.Explain(err)
+}
+
+// EachAttemptOn visits the attempts of some flows on some keys. Those of one key come oldest first.
+// The key "" stands for the dossiers that are named by their row.
+func (r *Reader) EachAttemptOn(ctx context.Context, flows, keys []string, visit func(*Attempt)) error {
+	if err := r.Ready(ctx); err != nil {
+		return unlessNotMigrated(err)
+	}
+	for chunk := range slices.Chunk(keys, sqldb.ListSize) {
+		query := attemptQuery{
+			condition: `a.key = ANY(@keys) AND a.flow = ANY(@flows)`,
+			args:      pgx.NamedArgs{"keys": chunk, "flows": flows},
+			intent:    "a.intent",
+		}
+		if err := r.attempts(ctx, query, visit); err != nil {
+			return err
+		}
+	}
+	return nil
 }

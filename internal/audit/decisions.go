@@ -1,12 +1,8 @@
 package audit
 
 import (
-	"context"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/reprise/reprise/internal/dossier"
 )
@@ -91,18 +87,4 @@ func withdraws(decision, earlier *dossier.Decision) bool {
 		return slices.Contains(decision.Objects, earlier.ExternalID)
 	}
 	return slices.Contains(decision.Withdraws, earlier.Attempt)
-}
-
-// ClosedWithin lists the keys of a flow that a person has closed within this long. Some may have been reopened since.
-func (r *Reader) ClosedWithin(ctx context.Context, flow string, window time.Duration) ([]dossier.ID, error) {
-	if err := r.Ready(ctx); err != nil {
-		return nil, unlessNotMigrated(err)
-	}
-	closings := []string{string(dossier.RulingAbandon), string(dossier.RulingReplace), string(dossier.RulingCompensated)}
-	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow, scope, key, row_name FROM reprise.attempts
-		WHERE action = 'decide' AND flow = $1 AND settled_at > now() - make_interval(secs => $2)
-		AND outcome = 'succeeded' AND key <> '' AND intent #>> '{decision,decision}' = ANY($3)`,
-		flow, window.Seconds(), closings)
-	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[dossier.ID])
-	return ids, r.Explain(err)
 }

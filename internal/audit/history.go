@@ -1,23 +1,11 @@
 package audit
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/reprise/reprise/internal/dossier"
 )
-
-// unlessNotMigrated lets a looking command take a journal that does not exist yet for an empty one.
-func unlessNotMigrated(err error) error {
-	if errors.Is(err, ErrNotMigrated) {
-		return nil
-	}
-	return err
-}
 
 // foldedIntent leaves out the bulk of what fold does not read.
 const foldedIntent = `CASE WHEN a.outcome IS NULL THEN a.intent - '{before,messages,sent}'::text[]
@@ -124,59 +112,4 @@ func foldTry(h *dossier.History, a *Attempt) {
 func (a *Attempt) recordedSuccess() bool {
 	meantTo := a.Intent.Close && a.Intent.State == dossier.Succeeded && a.Intent.Before.State != dossier.Succeeded
 	return meantTo && a.Result.After != nil && a.Result.After.State == dossier.Succeeded
-}
-
-// forgetPurged drops the archived messages whose bytes are gone, and gives the others their size.
-func (r *Reader) forgetPurged(ctx context.Context, histories map[dossier.ID]*dossier.History) error {
-	var wanted []string
-	for _, h := range histories {
-		if h.Archived != nil {
-			wanted = append(wanted, h.ArchiveHash)
-		}
-	}
-	if len(wanted) == 0 {
-		return nil
-	}
-	sizes := map[string]int32{}
-	var hash string
-	var size int32
-	rows, _ := r.pool.Query(ctx, `SELECT hash, octet_length(bytes) FROM reprise.archive WHERE hash = ANY($1)`, wanted)
-	_, err := pgx.ForEachRow(rows, []any{&hash, &size}, func() error {
-		sizes[hash] = size
-		return nil
-	})
-	if err != nil {
-		return r.Explain(err)
-	}
-	for _, h := range histories {
-		if size, present := sizes[h.ArchiveHash]; present {
-			h.Archived.Size = size
-		} else {
-			h.Archived = nil
-			h.ArchiveHash = ""
-		}
-	}
-	return nil
-}
-
-// Unfinished lists the dossiers of a flow that the journal alone keeps open.
-func (r *Reader) Unfinished(ctx context.Context, flow string) ([]dossier.ID, error) {
-	return r.ids(ctx, flow, "", `(unfinished OR outcome IS NULL) AND $2 = ''`)
-}
-
-// Find lists the dossiers of a flow that the journal knows by this key, row, reference, external
-// id or correlation id. An empty name finds them all.
-func (r *Reader) Find(ctx context.Context, flow, name string) ([]dossier.ID, error) {
-	return r.ids(ctx, flow, name, `$2 IN ('', key, row_name, reference, external_id, correlation_id)`)
-}
-
-// ids lists the dossiers of the attempts that meet a condition, in which $2 is name.
-func (r *Reader) ids(ctx context.Context, flow, name, condition string) ([]dossier.ID, error) {
-	if err := r.Ready(ctx); err != nil {
-		return nil, unlessNotMigrated(err)
-	}
-	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow, scope, key, row_name FROM reprise.attempts
-		WHERE flow = $1 AND `+condition, flow, name)
-	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[dossier.ID])
-	return ids, r.Explain(err)
 }

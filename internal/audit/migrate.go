@@ -137,3 +137,11 @@ func (r *Reader) CheckSessions(ctx context.Context) error {
 	r.hasSessions.Store(true)
 	return nil
 }
+
+// unlessNotMigrated lets a looking command take a journal that does not exist yet for an empty one.
+func unlessNotMigrated(err error) error {
+	if errors.Is(err, ErrNotMigrated) {
+		return nil
+	}
+	return err
+}

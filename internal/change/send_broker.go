@@ -91,34 +91,6 @@ func (r *Run) stillQueued(ctx context.Context, a *attempt) (bool, error) {
 	return queued, err
 }
 
-// removeAfterCommit has a broker drop a failed message once the transaction has committed. As between two
-// databases, stopping in between leaves a message too many, never one too few.
-func (t *Tx) removeAfterCommit(writer queues.Writer, failed queues.Original) {
-	if broker, isBroker := writer.(queues.Remover); isBroker {
-		*t.removals = append(*t.removals, removal{broker: broker, failed: failed})
-	}
-}
-
-type removal struct {
-	broker queues.Remover
-	failed queues.Original
-}
-
-// removeFromBrokers follows a commit. A message that has changed since its check stays, and holds up no other.
-func removeFromBrokers(ctx context.Context, removals []removal) error {
-	var changed error
-	for _, r := range removals {
-		err := r.broker.Remove(ctx, r.failed)
-		switch {
-		case errors.Is(err, queues.ErrChanged):
-			changed = err
-		case err != nil:
-			return err
-		}
-	}
-	return changed
-}
-
 // mayRunUnseen reports whether a message that is in no queue may be with a worker that its queue does not show yet.
 // That matters while the application has something to record: reprise must not record it at the same time.
 func (r *Run) mayRunUnseen(a *attempt) bool {

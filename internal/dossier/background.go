@@ -27,12 +27,3 @@ type Reversal struct {
 	Amount    Money
 	CreatedAt time.Time
 }
-
-// Nobody is the assignee that takes a dossier away from whoever had it.
-const Nobody = "nobody"
-
-// Note is what a person wrote on a dossier.
-type Note struct {
-	Author, Text string
-	At           time.Time
-}

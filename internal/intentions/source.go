@@ -3,7 +3,6 @@ package intentions
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -172,6 +171,3 @@ func (s *source) selection(extra, condition string) string {
 func (s *source) unfinished() string {
 	return "(" + s.column("state") + " IS NULL OR NOT " + s.inStates(dossier.Succeeded, dossier.FailedFinal) + ")"
 }
-
-// ErrChanged means that an intention is no longer as it was read, so nothing was done to it.
-var ErrChanged = errors.New("the intention has changed since it was read")

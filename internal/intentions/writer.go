@@ -3,6 +3,7 @@ package intentions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -199,3 +200,6 @@ func expected(d *dossier.Dossier) sqldb.Args {
 	}
 	return args
 }
+
+// ErrChanged means that an intention is no longer as it was read, so nothing was done to it.
+var ErrChanged = errors.New("the intention has changed since it was read")

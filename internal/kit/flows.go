@@ -2,10 +2,8 @@ package kit
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -91,47 +89,6 @@ func Belongs(c *config.Config, flow *config.Flow) string {
 		return "coalesce(flow, " + names[0] + ")" + isOurs
 	}
 	return "coalesce(flow, scope)" + isOurs
-}
-
-// Stray counts unresolved intentions that no flow takes, by the flow or the scope that they name,
-// or events that nothing delivers, by topic.
-type Stray struct {
-	Table, Name string
-	Count       int
-}
-
-// Strays finds what no preview of a flow would show. It is empty when the kit is not installed.
-func Strays(ctx context.Context, db sqldb.Querier, c *config.Config) ([]Stray, error) {
-	if ok, err := readable(ctx, db, "intentions", "outbox"); !ok {
-		return nil, err
-	}
-	taken := []string{"false"}
-	for _, flow := range kitFlows(c) {
-		taken = append(taken, Belongs(c, flow))
-	}
-	var strays []Stray
-	query := `SELECT coalesce(flow, scope), count(*), '` + IntentionsTable + `' FROM reprise_kit.intentions
-		WHERE state NOT IN ('succeeded', 'failed_final') AND NOT (` + strings.Join(taken, " OR ") + `)
-		GROUP BY 1 UNION ALL SELECT topic, count(*), '` + OutboxTable + `' FROM reprise_kit.outbox
-		WHERE ` + strconv.FormatBool(c.Outbox == nil) + ` AND source = '' AND state = 'pending' GROUP BY 1 ORDER BY 3, 1`
-	err := db.Query(ctx, query, nil, func(row sqldb.Row) error {
-		count, err := strconv.Atoi(string(row.Values[1]))
-		strays = append(strays, Stray{Table: string(row.Values[2]), Name: string(row.Values[0]), Count: count})
-		return err
-	})
-	return strays, err
-}
-
-// readable reports whether the kit's tables exist and the role may read them. The catalogue is open to every role.
-func readable(ctx context.Context, db sqldb.Querier, tables ...string) (bool, error) {
-	if db.Dialect() != sqldb.Postgres {
-		return false, nil
-	}
-	count, err := sqldb.Value(ctx, db, `SELECT count(*) FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
-		WHERE nspname = 'reprise_kit' AND relname = ANY (@tables)
-		AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(t.oid, 'SELECT')`,
-		sqldb.Args{"tables": sqldb.List(tables)})
-	return count == strconv.Itoa(len(tables)), err
 }
 
 func kitFlows(c *config.Config) []*config.Flow {

@@ -150,3 +150,15 @@ func Check(ctx context.Context, db sqldb.Querier) error {
 func tooNew(version int64) error {
 	return fmt.Errorf("%w (version %d, against %d); upgrade reprise", ErrTooNew, version, Version)
 }
+
+// readable reports whether the kit's tables exist and the role may read them. The catalogue is open to every role.
+func readable(ctx context.Context, db sqldb.Querier, tables ...string) (bool, error) {
+	if db.Dialect() != sqldb.Postgres {
+		return false, nil
+	}
+	count, err := sqldb.Value(ctx, db, `SELECT count(*) FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
+		WHERE nspname = 'reprise_kit' AND relname = ANY (@tables)
+		AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(t.oid, 'SELECT')`,
+		sqldb.Args{"tables": sqldb.List(tables)})
+	return count == strconv.Itoa(len(tables)), err
+}

@@ -123,11 +123,3 @@ func prepareLocal(permit *permit, view *preview.View, selected []*preview.Case, 
 		apply: func(ctx context.Context, run *change.Run) error { return reconcile.Apply(ctx, run, work) },
 	}
 }
-
-// viewFor returns the view that a changing operation judges through. Only a dry run may do without the journal.
-func (o *Ops) viewFor(caller Caller) *preview.View {
-	if caller.DryRun {
-		return o.lookingView(caller.Warn)
-	}
-	return o.app.Sources.View()
-}

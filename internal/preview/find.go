@@ -157,3 +157,29 @@ func (v *View) judgeMatches(ctx context.Context, s Selection, found matches) ([]
 
 // Unasked reports whether the case has a provider that was not asked about it. Its verdict then means nothing.
 func (c *Case) Unasked() bool { return c.askable() && c.Answer.Coverage == nil }
+
+// Find returns the dossiers, open or closed, that s.ID names. A key wins over other names.
+func (v *View) Find(ctx context.Context, s Selection) ([]*Case, error) {
+	result, err := v.Judge(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	name := s.ID
+	if byKey := Filter(result.Cases, func(c *Case) bool { return c.Name() == name }); len(byKey) > 0 {
+		return byKey, nil
+	}
+	if len(result.Cases) > 0 {
+		return result.Cases, nil
+	}
+	// The id may be one that only the provider knows.
+	s.ID = ""
+	result, err = v.Judge(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if showing := Filter(result.Cases, func(c *Case) bool { return c.shows(name) }); len(showing) > 0 {
+		return showing, nil
+	}
+	s.ID = name
+	return v.findByObject(ctx, s)
+}

@@ -107,29 +107,3 @@ func (l firstLook) read(ctx context.Context, flows []*Flow) (*batch, error) {
 	})
 	return b, nil
 }
-
-// Find returns the dossiers, open or closed, that s.ID names. A key wins over other names.
-func (v *View) Find(ctx context.Context, s Selection) ([]*Case, error) {
-	result, err := v.Judge(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	name := s.ID
-	if byKey := Filter(result.Cases, func(c *Case) bool { return c.Name() == name }); len(byKey) > 0 {
-		return byKey, nil
-	}
-	if len(result.Cases) > 0 {
-		return result.Cases, nil
-	}
-	// The id may be one that only the provider knows.
-	s.ID = ""
-	result, err = v.Judge(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	if showing := Filter(result.Cases, func(c *Case) bool { return c.shows(name) }); len(showing) > 0 {
-		return showing, nil
-	}
-	s.ID = name
-	return v.findByObject(ctx, s)
-}

@@ -3,7 +3,6 @@ package preview
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/intentions"
@@ -160,21 +159,4 @@ func (s *Sources) sameProvider(flow *Flow) []*Flow {
 		}
 	}
 	return others
-}
-
-// updateQueues reads the flows' queues. It also reads those of other flows that may read the same rows, or that
-// ask the same provider and have only messages to show their references.
-func (v *View) updateQueues(ctx context.Context, flows []*Flow, list listFunc) error {
-	isRead := func(flow *Flow) bool { return slices.Contains(flows, flow) }
-	for _, other := range v.Flows {
-		showsReferences := other.Records == nil && slices.ContainsFunc(v.sameProvider(other), isRead)
-		sharesRows := slices.ContainsFunc(v.sameSource(other), isRead)
-		if isRead(other) || (!showsReferences && !sharesRows) {
-			continue
-		}
-		if err := v.queues.update(ctx, []*Flow{other}, list); err != nil && !misconfigured(err) {
-			return err
-		}
-	}
-	return v.queues.update(ctx, flows, list)
 }

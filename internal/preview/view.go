@@ -1,7 +1,9 @@
 package preview
 
 import (
+	"context"
 	"errors"
+	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
@@ -114,4 +116,21 @@ func (v *View) tolerate(err error) error {
 		v.warn("Earlier replays and decisions are left out of these verdicts: " + err.Error())
 	}
 	return nil
+}
+
+// updateQueues reads the flows' queues. It also reads those of other flows that may read the same rows, or that
+// ask the same provider and have only messages to show their references.
+func (v *View) updateQueues(ctx context.Context, flows []*Flow, list listFunc) error {
+	isRead := func(flow *Flow) bool { return slices.Contains(flows, flow) }
+	for _, other := range v.Flows {
+		showsReferences := other.Records == nil && slices.ContainsFunc(v.sameProvider(other), isRead)
+		sharesRows := slices.ContainsFunc(v.sameSource(other), isRead)
+		if isRead(other) || (!showsReferences && !sharesRows) {
+			continue
+		}
+		if err := v.queues.update(ctx, []*Flow{other}, list); err != nil && !misconfigured(err) {
+			return err
+		}
+	}
+	return v.queues.update(ctx, flows, list)
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/dossier"
-	"github.com/reprise/reprise/internal/providers"
 	"github.com/reprise/reprise/internal/providers/fetch"
 )
 
@@ -115,40 +114,4 @@ func (c *caller) get(ctx context.Context, id string, v values) (dossier.Effect, 
 	}
 	object, known, err := c.reader.pick(ctx, reply, id)
 	return object, known, c.giveUpIfEndless(err)
-}
-
-// pick finds the object with this id in a reply.
-func (r *reader) pick(ctx context.Context, reply *document, id string) (dossier.Effect, bool, error) {
-	documents, listErr := r.itemsOf(ctx, reply)
-	if errors.Is(listErr, errEndless) {
-		return dossier.Effect{}, false, listErr
-	}
-	if listErr == nil && len(documents) == 0 && !r.hasID(ctx, reply, id) {
-		return dossier.Effect{}, false, nil
-	}
-	var objects providers.Objects
-	seen := false
-	for _, d := range append(documents, reply) {
-		found, err := r.read(ctx, d)
-		if errors.Is(err, errEndless) {
-			return dossier.Effect{}, false, err
-		}
-		if err == nil && found.ID == id {
-			seen = true
-			objects.Add(found.Effect)
-		}
-	}
-	switch {
-	case len(objects.List()) > 0:
-		return objects.List()[0], true, nil
-	case seen:
-		return dossier.Effect{}, false, nil // its status is under "ignored"
-	}
-	return dossier.Effect{}, false, errors.New(
-		`the provider's reply does not hold the object that was asked for; check "id_url"`)
-}
-
-func (r *reader) hasID(ctx context.Context, d *document, id string) bool {
-	f := &fieldReader{ctx: ctx, item: d}
-	return f.optional(r.fields.id) == id
 }

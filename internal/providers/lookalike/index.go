@@ -191,3 +191,11 @@ func (x *Index) Answer(q *Query, answer *dossier.Answer) {
 func oldestFirst(a, b *dossier.Effect) int {
 	return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
 }
+
+// Wants reports whether Add might keep an object with this reference and label. It lets a reader of
+// a million rows pass over the others without building them.
+func (x *Index) Wants(reference, label string) bool {
+	o := Object{Label: label}
+	o.Reference = reference
+	return isBlank(reference) || len(x.near.keysOf(o.text())) > 0
+}

@@ -117,3 +117,6 @@ func (w *words) standsIn(others iter.Seq[[]byte], matches func(other, own []byte
 	}
 	return false
 }
+
+// IsReference reports whether a text can be a reference: "-" and "" are none.
+func IsReference(text string) bool { return !isBlank(text) }

@@ -100,23 +100,35 @@ func foldRelated(h *dossier.History, a *Attempt, relation Relation, own RunID) {
 	h.LatestIn = a.Flow
 }
 
-// KeysUsing lists the dossiers of these flows that have a key, and have had one of the references.
-func (r *Reader) KeysUsing(ctx context.Context, flows, references []string) ([]dossier.ID, error) {
-	if err := r.Ready(ctx); err != nil || len(references) == 0 {
-		return nil, unlessNotMigrated(err)
+// forgetPurged drops the archived messages whose bytes are gone, and gives the others their size.
+func (r *Reader) forgetPurged(ctx context.Context, histories map[dossier.ID]*dossier.History) error {
+	var wanted []string
+	for _, h := range histories {
+		if h.Archived != nil {
+			wanted = append(wanted, h.ArchiveHash)
+		}
 	}
-	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow, scope, key, row_name FROM reprise.attempts
-		WHERE reference = ANY($2) AND flow = ANY($1) AND row_name = ''`, flows, references)
-	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[dossier.ID])
-	return ids, r.Explain(err)
-}
-
-// FlowNames lists the flows that have attempts.
-func (r *Reader) FlowNames(ctx context.Context) ([]string, error) {
-	if err := r.Ready(ctx); err != nil {
-		return nil, unlessNotMigrated(err)
+	if len(wanted) == 0 {
+		return nil
 	}
-	rows, _ := r.pool.Query(ctx, `SELECT DISTINCT flow FROM reprise.attempts ORDER BY flow`)
-	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	return names, r.Explain(err)
+	sizes := map[string]int32{}
+	var hash string
+	var size int32
+	rows, _ := r.pool.Query(ctx, `SELECT hash, octet_length(bytes) FROM reprise.archive WHERE hash = ANY($1)`, wanted)
+	_, err := pgx.ForEachRow(rows, []any{&hash, &size}, func() error {
+		sizes[hash] = size
+		return nil
+	})
+	if err != nil {
+		return r.Explain(err)
+	}
+	for _, h := range histories {
+		if size, present := sizes[h.ArchiveHash]; present {
+			h.Archived.Size = size
+		} else {
+			h.Archived = nil
+			h.ArchiveHash = ""
+		}
+	}
+	return nil
 }
