@@ -4,8 +4,6 @@ import (
 	"context"
 	"io"
 	"math"
-	"os"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -14,9 +12,6 @@ import (
 	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/report"
 )
-
-// previewGarbagePercent trades some of a spare core for a third less memory than Go's default of 100.
-const previewGarbagePercent = 40
 
 type previewOptions struct {
 	selection selectionFlags
@@ -72,9 +67,7 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 	if o.limit < 0 {
 		return usageError("--limit cannot be negative")
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(previewGarbagePercent)
-	}
+	saveMemory()
 	selection, err := c.selection(&o.selection)
 	if err != nil {
 		return err

@@ -36,6 +36,7 @@ Exits 3 when a change or a look-up failed.`,
 }
 
 func (c *cli) reconcile(ctx context.Context, chosen *selectionFlags, flags *changeFlags) error {
+	saveMemory()
 	selection, err := c.selection(chosen)
 	if err != nil {
 		return err

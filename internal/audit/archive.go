@@ -14,7 +14,7 @@ import (
 type Originals map[string][]byte
 
 // archiveBatchBytes is about how much one statement adds to the archive.
-const archiveBatchBytes = 2 << 20
+const archiveBatchBytes = 512 << 10
 
 // archive adds what the entries name, unless it is there already. tx must hold the turn, so nothing else adds any.
 //

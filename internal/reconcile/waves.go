@@ -13,7 +13,7 @@ import (
 // Two waves run at once, and each holds its dossiers and their messages several times over.
 const (
 	maxWave      = 1000
-	maxWaveBytes = 6 << 20
+	maxWaveBytes = 4 << 20
 )
 
 // Apply makes the changes, and returns why it stopped early, or nil.

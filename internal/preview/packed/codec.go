@@ -4,7 +4,7 @@
 // then named by a number. A part of a dossier leaves out what it has in common with the whole. Packed values never
 // leave the process, so their format may change freely.
 //
-// A new field of dossier.Dossier, Params, Intention or Message, or of join.Message, needs one line in fields.go.
+// A new field of dossier.Dossier, Params, Intention, Message or Effect, or of join.Message, needs one line in fields.go.
 // A test fails until it has one.
 package packed
 
@@ -62,6 +62,24 @@ func (c *Codec) UnpackMessage(packed Message) *join.Message {
 	unpacker := c.unpacker(string(packed))
 	unpacker.unjoinedMessage(m)
 	return m
+}
+
+// Effects is a packed list of effects.
+type Effects string
+
+// PackEffects packs the effects of an answer.
+func (c *Codec) PackEffects(effects []dossier.Effect) Effects {
+	packer := c.packer()
+	packer.effects(&effects)
+	return Effects(packer.finish())
+}
+
+// UnpackEffects undoes PackEffects.
+func (c *Codec) UnpackEffects(packed Effects) []dossier.Effect {
+	var effects []dossier.Effect
+	unpacker := c.unpacker(string(packed))
+	unpacker.effects(&effects)
+	return effects
 }
 
 // coder packs or unpacks one value. The same methods go both ways, so that each list of fields is written once.

@@ -20,10 +20,8 @@ func (c *coder) params(p, like *dossier.Params) {
 	c.text(&p.Aggregate)
 	c.text(&p.Customer)
 	c.text(&p.Parent)
-	number(c, &p.Amount.Minor)
-	repeated(c, &p.Amount.Currency)
+	c.money(&p.Amount)
 	number(c, &p.Sequence)
-	p.Amount.Known = c.flag(p.Amount.Known)
 	p.HasSequence = c.flag(p.HasSequence)
 }
 
@@ -141,4 +139,42 @@ func (c *coder) sharedRow(row *dossier.SharedRow) {
 	c.moment(&row.Tries.To, row.Tries.From)
 	row.Indeterminate = c.flag(row.Indeterminate)
 	repeated(c, &row.OtherProvider)
+}
+
+// effects packs what a provider showed for a dossier.
+func (c *coder) effects(effects *[]dossier.Effect) {
+	for i := range length(c, effects) {
+		c.effect(&(*effects)[i])
+	}
+}
+
+func (c *coder) effect(e *dossier.Effect) {
+	c.text(&e.ID)
+	repeated(c, &e.Evidence)
+	repeated(c, &e.Status)
+	c.text(&e.Reference)
+	c.money(&e.Amount)
+	c.moment(&e.CreatedAt, time.Time{})
+	c.moment(&e.ExpiresAt, time.Time{})
+	repeated(c, &e.Remark)
+	c.text(&e.Customer)
+	c.text(&e.Parent)
+	c.text(&e.ParentAlias)
+	number(c, &e.Placement)
+	e.Final = c.flag(e.Final)
+	e.Unfunded = c.flag(e.Unfunded)
+	e.ByKey = c.flag(e.ByKey)
+	if c.flag(e.Joint != nil) {
+		joint := orNew(&e.Joint)
+		for i := range length(c, &joint.References) {
+			c.text(&joint.References[i])
+		}
+		c.money(&joint.Due)
+	}
+}
+
+func (c *coder) money(m *dossier.Money) {
+	number(c, &m.Minor)
+	repeated(c, &m.Currency)
+	m.Known = c.flag(m.Known)
 }

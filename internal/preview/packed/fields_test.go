@@ -84,3 +84,14 @@ func TestRowsUnpackAsTheyWerePacked(t *testing.T) {
 		}
 	})
 }
+
+func TestEffectsUnpackAsTheyWerePacked(t *testing.T) {
+	codec := NewCodec()
+	rapid.Check(t, func(t *rapid.T) {
+		var effects []dossier.Effect
+		fill(t, reflect.ValueOf(&effects).Elem())
+		if got := codec.UnpackEffects(codec.PackEffects(effects)); !reflect.DeepEqual(got, effects) {
+			t.Fatalf("%s:\n got %+v\nwant %+v", advice, got, effects)
+		}
+	})
+}
