@@ -14,7 +14,6 @@ import (
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/ops"
-	"github.com/reprise/reprise/internal/replay"
 	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/term"
 )
@@ -118,7 +117,7 @@ func exitCode(err error) int {
 		return exitInterrupted
 	case usage, misconfigured, ops.IsRefusal(err):
 		return exitUsage
-	case errors.Is(err, replay.ErrThreshold), errors.Is(err, audit.ErrHalted):
+	case errors.Is(err, change.ErrThreshold), errors.Is(err, audit.ErrHalted):
 		return exitStopped
 	}
 	return exitError

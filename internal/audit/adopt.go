@@ -6,8 +6,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// HasOrphans reports whether a run that is no longer alive has left open attempts in these flows.
-func (r *Reader) HasOrphans(ctx context.Context, flows []string) (bool, error) {
+// NeedsRecovery reports whether a run that is no longer alive has left open attempts in these flows.
+func (r *Reader) NeedsRecovery(ctx context.Context, flows []string) (bool, error) {
 	var found bool
 	err := r.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM reprise.attempts
 		WHERE outcome IS NULL AND flow = ANY($1) AND holder NOT IN `+liveRuns+`)`, flows).Scan(&found)

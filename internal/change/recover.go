@@ -22,7 +22,7 @@ func (e *Engine) Recover(ctx context.Context, author string, flows ...string) ([
 			names = append(names, flow.Names()...)
 		}
 	}
-	found, err := e.Journal.HasOrphans(ctx, names)
+	found, err := e.Journal.NeedsRecovery(ctx, names)
 	if err != nil || !found {
 		return nil, err
 	}
@@ -36,14 +36,14 @@ func (e *Engine) Recover(ctx context.Context, author string, flows ...string) ([
 }
 
 func (r *Run) recover(ctx context.Context, flows []string) ([]Result, error) {
-	orphans, err := r.Adopt(ctx, flows)
+	adopted, err := r.Adopt(ctx, flows)
 	if err != nil {
 		return nil, err
 	}
 	crashPoint("recovery-adopted")
-	attempts := make(wave, len(orphans))
-	for i, orphan := range orphans {
-		attempts[i] = r.revive(ctx, orphan)
+	attempts := make(wave, len(adopted))
+	for i, open := range adopted {
+		attempts[i] = r.revive(ctx, open)
 	}
 	if err := r.view.refresh(ctx, attempts, askProvider); err != nil {
 		return nil, err
@@ -60,14 +60,14 @@ func (r *Run) recover(ctx context.Context, flows []string) ([]Result, error) {
 }
 
 // revive rebuilds an attempt from the journal, in the latest phase that it may have reached.
-func (r *Run) revive(ctx context.Context, orphan *audit.Attempt) *attempt {
-	stub := r.engine.Sources.Flow(orphan.Flow).Stub(orphan.ID)
-	stub.Params = orphan.Intent.Params
+func (r *Run) revive(ctx context.Context, open *audit.Attempt) *attempt {
+	stub := r.engine.Sources.Flow(open.Flow).Stub(open.ID)
+	stub.Params = open.Intent.Params
 	a := &attempt{
-		Attempt:   *orphan,
+		Attempt:   *open,
 		before:    stub,
 		now:       stub,
-		route:     routes[orphan.Intent.Via],
+		route:     routes[open.Intent.Via],
 		recovered: true,
 	}
 	if a.Intent.ExpiresAfter > 0 {

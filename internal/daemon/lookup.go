@@ -91,11 +91,7 @@ func (d *Daemon) lookUp(ctx context.Context, flow string, whole bool) error {
 		}
 	}
 	promptsFor := func(c *preview.Case) (ids []string) {
-		externalID := ""
-		if c.Intention != nil {
-			externalID = c.Intention.ExternalID
-		}
-		for _, name := range namesOf(c.Key, c.Reference, externalID) {
+		for _, name := range namesOf(c.Key, c.Reference, c.ExternalID()) {
 			ids = append(ids, named[name]...)
 		}
 		return ids

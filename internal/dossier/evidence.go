@@ -5,7 +5,8 @@ import "time"
 // Evidence is what the provider shows of an effect.
 type Evidence string
 
-// An Effect has one of the first four; only classify concludes the others.
+// An Effect usually has one of the first four. The others are what classify concludes of a dossier, and how an
+// adapter marks an object that shows no such action, that proves nothing, or that it could not read.
 const (
 	Produced     Evidence = "produced"
 	Pending      Evidence = "pending"
@@ -58,6 +59,9 @@ type Joint struct {
 
 // HoldsMoney reports whether the object took or holds money. One that was not understood may.
 func (e Effect) HoldsMoney() bool { return e.Evidence != Refused && !e.Unfunded }
+
+// WentThrough reports whether the effect was produced, even if it has been reversed since.
+func (e Effect) WentThrough() bool { return e.Evidence == Produced || e.Evidence == Reversed }
 
 // Period is a span of time, both ends included.
 type Period struct {

@@ -79,8 +79,7 @@ func parseScaled(number, currencyCode string, digits uint8) (Money, error) {
 
 // Differs reports whether the halves that both amounts know disagree.
 func (m Money) Differs(other Money) bool {
-	return (m.Known && other.Known && m.Minor != other.Minor) ||
-		(m.Currency != "" && other.Currency != "" && m.Currency != other.Currency)
+	return (m.Known && other.Known && m.Minor != other.Minor) || m.OtherCurrency(other)
 }
 
 // Decimal is the amount as "49.90", or "" unless both halves are known.

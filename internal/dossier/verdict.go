@@ -32,7 +32,7 @@ type Verdict struct {
 // Waiting reports whether time alone may settle the verdict.
 func (v Verdict) Waiting() bool { return !v.RetryAt.IsZero() }
 
-// The codes, in the order of the classification table.
+// The codes. The table in package classify gives their order.
 const (
 	ClosedByDecision    Code = "closed-by-decision"
 	Undecodable         Code = "undecodable"

@@ -17,18 +17,12 @@ import (
 
 // mapDetails finds the column of each detail.
 func (s *source) mapDetails(found []sqldb.Column, at config.Block) error {
-	real := make([]string, len(found))
-	for i, column := range found {
-		real[i] = column.Name
-	}
+	names := columnNames(found)
 	details := s.flow.Intentions.Details
 	for _, name := range slices.Sorted(maps.Keys(details)) {
-		i := slices.Index(real, details[name])
+		i := indexOfName(names, details[name])
 		if i < 0 {
-			i = slices.IndexFunc(real, func(r string) bool { return strings.EqualFold(r, details[name]) })
-		}
-		if i < 0 {
-			return at.At("details", name).Errorf("%s", config.UnknownName("column", details[name], real))
+			return at.At("details", name).Errorf("%s", config.UnknownName("column", details[name], names))
 		}
 		s.details = append(s.details, detailColumn{name: name, column: found[i]})
 	}

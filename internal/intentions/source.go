@@ -110,24 +110,18 @@ func (s *source) explain(err error) error {
 
 func (s *source) mapColumns(found []sqldb.Column, at config.Block) error {
 	cfg := s.flow.Intentions
-	real := make([]string, len(found))
-	for i, column := range found {
-		real[i] = column.Name
-	}
+	names := columnNames(found)
 	for _, name := range config.IntentionColumns {
 		wanted := cfg.Columns[name]
 		if cfg.Table == "" {
 			wanted = name
 		}
-		i := slices.Index(real, wanted)
-		if i < 0 {
-			i = slices.IndexFunc(real, func(r string) bool { return strings.EqualFold(r, wanted) })
-		}
+		i := indexOfName(names, wanted)
 		switch {
 		case i >= 0:
 			s.columns[name] = found[i]
 		case cfg.Table != "" && wanted != "":
-			return at.At("columns", name).Errorf("table %s: %s", cfg.Table, config.UnknownName("column", wanted, real))
+			return at.At("columns", name).Errorf("table %s: %s", cfg.Table, config.UnknownName("column", wanted, names))
 		case name == "key" || name == "state" || name == "created_at":
 			return at.At("query").Errorf("the query returns no column %[1]q; add one with \"AS %[1]s\"", name)
 		}
@@ -146,6 +140,22 @@ func (s *source) mapColumns(found []sqldb.Column, at config.Block) error {
 		s.binary = s.binary || s.columns[name].Kind == sqldb.KindBytes
 	}
 	return nil
+}
+
+func columnNames(columns []sqldb.Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// indexOfName prefers the exact spelling, since PostgreSQL allows two columns that differ only by case.
+func indexOfName(names []string, wanted string) int {
+	if i := slices.Index(names, wanted); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) })
 }
 
 func (s *source) has(name string) bool { return s.columns[name].Name != "" }

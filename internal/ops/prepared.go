@@ -57,9 +57,6 @@ type Summary struct {
 	Gaps
 }
 
-// Cases lists the dossiers that would change.
-func (s Summary) Cases() []*preview.Case { return reconcile.Work{Changes: s.Changes}.Cases() }
-
 // Changes yields what Run would do. Unlike Summary, it takes little memory however many there are.
 func (p *Prepared) Changes() iter.Seq[change.Change] { return p.work.All() }
 

@@ -1,7 +1,5 @@
 package ops_test
 
-// These tests put several keys under one reference.
-
 import (
 	"errors"
 	"fmt"
@@ -12,13 +10,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/demo/shop"
 	"github.com/reprise/reprise/internal/demo/simulator"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/ops"
-	"github.com/reprise/reprise/internal/replay"
 	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
+
+// These tests put several keys under one reference.
 
 // paidUnder is the SQL of a row that has just paid order 1 under another key.
 func paidUnder(key, externalID string) string {
@@ -81,7 +81,7 @@ func TestAWaitingMessageIsTakenBackWhenTheCustomerPays(t *testing.T) {
 	// Only the new row can end this wait in time.
 	report := i.replayWithNoWorker(time.Minute, func() { i.Exec(paidUnder("own-retry", i.chargeNow(1))) })
 	i.expectOutcomes(report, dossier.OutcomeSkipped, 1)
-	if errors.Is(report.Stop, replay.ErrThreshold) {
+	if errors.Is(report.Stop, change.ErrThreshold) {
 		t.Error("the customer's retry counted as a failure")
 	}
 	i.Shop.StartWorker()

@@ -160,20 +160,13 @@ func (c *Case) Unasked() bool { return c.askable() && c.Answer.Coverage == nil }
 
 // Find returns the dossiers, open or closed, that s.ID names. A key wins over other names.
 func (v *View) Find(ctx context.Context, s Selection) ([]*Case, error) {
-	result, err := v.Judge(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	name := s.ID
-	if byKey := Filter(result.Cases, func(c *Case) bool { return c.Name() == name }); len(byKey) > 0 {
-		return byKey, nil
-	}
-	if len(result.Cases) > 0 {
-		return result.Cases, nil
+	if found, err := v.findInRows(ctx, s); err != nil || len(found) > 0 {
+		return found, err
 	}
 	// The id may be one that only the provider knows.
+	name := s.ID
 	s.ID = ""
-	result, err = v.Judge(ctx, s)
+	result, err := v.Judge(ctx, s)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,6 @@ func includeTries(d *dossier.Dossier, tries dossier.Period) {
 // spanOtherTries gives each case, of one flow, the tries of all the intentions that have its reference.
 // An earlier key that the application gave up on may have paid the order all the same.
 func spanOtherTries(cases []*Case) {
-	type effectName struct{ account, reference string }
 	first := make(map[effectName]*Case, len(cases))
 	shared := map[effectName]dossier.Period{}
 	for _, c := range cases {

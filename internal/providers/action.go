@@ -48,14 +48,14 @@ func OnExisting(q Question, answer dossier.Answer, action Action) dossier.Answer
 		gap = fmt.Sprintf("the provider shows no object to %s", action)
 	case len(targets) == 0:
 		gap = fmt.Sprintf("%s have this reference, and no stored id says which to %s", describe(others), action)
-		if done := keep(others, isDone); len(done) > 1 && action != Cancel {
+		if done := keep(others, dossier.Effect.WentThrough); len(done) > 1 && action != Cancel {
 			answer.Effects = done
 		}
-	case slices.ContainsFunc(targets, isDone):
-		answer.Effects = keep(targets, isDone)
+	case slices.ContainsFunc(targets, dossier.Effect.WentThrough):
+		answer.Effects = keep(targets, dossier.Effect.WentThrough)
 		if action != Cancel {
 			// Any other that went through may be the same order paid twice.
-			answer.Effects = append(answer.Effects, keep(others, isDone)...)
+			answer.Effects = append(answer.Effects, keep(others, dossier.Effect.WentThrough)...)
 		}
 	case targets[0].Evidence == dossier.Pending:
 		answer.Effects = targets[:1]
@@ -110,10 +110,6 @@ func canCover(held, expected dossier.Money, action Action) bool {
 		held.Minor = min(held.Minor, expected.Minor)
 	}
 	return !held.Differs(expected)
-}
-
-func isDone(o dossier.Effect) bool {
-	return o.Evidence == dossier.Produced || o.Evidence == dossier.Reversed
 }
 
 func keep(objects []dossier.Effect, wanted func(dossier.Effect) bool) []dossier.Effect {

@@ -163,7 +163,7 @@ func (s *batcher) archive(ctx context.Context, erasure *Erasure, needed *needs) 
 				erasure.Spared += len(h.Hashes)
 			} else {
 				free = append(free, h)
-				count = count + len(h.Hashes)
+				count += len(h.Hashes)
 			}
 		}
 		if s.run != nil && count > 0 {

@@ -16,9 +16,6 @@ import (
 // MaxWave is the largest --max-wave.
 const MaxWave = 1000
 
-// ErrThreshold means that the run stopped itself.
-var ErrThreshold = change.ErrThreshold
-
 // Options set the pace of a replay.
 type Options struct {
 	MaxWave, MaxFailures int
@@ -57,11 +54,11 @@ func Send(ctx context.Context, run *change.Run, cases []*preview.Case, o Options
 				failures++
 			}
 			if result.After.Verdict.Code == dossier.DuplicateEffect && stop == nil {
-				stop = fmt.Errorf("%w: %s has a duplicate effect", ErrThreshold, result.Before.Name())
+				stop = fmt.Errorf("%w: %s has a duplicate effect", change.ErrThreshold, result.Before.Name())
 			}
 		}
 		if stop == nil && failures >= o.MaxFailures {
-			stop = fmt.Errorf("%w: %d failed or unknown, and --max-failures is %d", ErrThreshold, failures, o.MaxFailures)
+			stop = fmt.Errorf("%w: %d failed or unknown, and --max-failures is %d", change.ErrThreshold, failures, o.MaxFailures)
 		}
 		if stop != nil {
 			return stop

@@ -54,7 +54,7 @@ func (s story) whole(f fate, how string) []share { return []share{{f, how, s.Amo
 
 func (s story) shares() []share {
 	effects := slices.DeleteFunc(classify.Effects(&s.Dossier), func(e dossier.Effect) bool { return !e.HoldsMoney() })
-	unsettled := func(e dossier.Effect) bool { return e.Evidence != dossier.Produced && e.Evidence != dossier.Reversed }
+	unsettled := func(e dossier.Effect) bool { return !e.WentThrough() }
 	switch {
 	case s.Open && s.Verdict.Code == dossier.EffectConfirmed:
 		return s.whole(stillOpen, "went through, and reconcile has yet to record it")

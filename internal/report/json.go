@@ -116,6 +116,7 @@ func Dossier(c *preview.Case) DossierLine {
 		Open:          c.Open,
 		Explanation:   v.Why,
 		Next:          Next(c),
+		ExternalID:    c.ExternalID(),
 		CorrelationID: c.CorrelationID,
 		Aggregate:     c.Aggregate,
 		Error:         c.LastError(),
@@ -127,9 +128,6 @@ func Dossier(c *preview.Case) DossierLine {
 		Decision:      c.Standing(),
 		Assignee:      c.Past().Assignee,
 		Notes:         noteLines(c),
-	}
-	if c.Intention != nil {
-		line.ExternalID = c.Intention.ExternalID
 	}
 	for _, e := range c.Answer.Effects {
 		effect := effectLineOf(e)

@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/classify"
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
 )
 
 // PageRows bounds the dossiers that a page lists, and PageRuns the runs. Its totals count everything.
@@ -159,4 +160,9 @@ func (p *page) write(w io.Writer, failures []failure, series []string, current a
 		p.RunRows = append(p.RunRows, d)
 	}
 	return pageTemplate().Execute(w, p)
+}
+
+// ShownClassOf is a case's class, or Waiting.
+func ShownClassOf(c *preview.Case) string {
+	return ShownClass(audit.Group{Class: c.Verdict.Class, Waiting: c.Verdict.Waiting()})
 }

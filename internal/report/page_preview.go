@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 )
@@ -80,11 +79,6 @@ func PreviewPage(w io.Writer, p Preview, origin Origin) error {
 		}
 	}
 	return out.write(w, failures, shownClasses, 0)
-}
-
-// ShownClassOf is a case's class, or Waiting.
-func ShownClassOf(c *preview.Case) string {
-	return ShownClass(audit.Group{Class: c.Verdict.Class, Waiting: c.Verdict.Waiting()})
 }
 
 // failedAt is zero for a dossier that shows no sign of ever having failed.

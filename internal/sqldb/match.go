@@ -1,14 +1,9 @@
 package sqldb
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/go-sql-driver/mysql"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // ListSize is how many values one In condition should carry.
@@ -39,19 +34,4 @@ func (d Dialect) Among(column Column, name string, values []string) (string, Arg
 		}
 	}
 	return d.In(expression, name), List(values)
-}
-
-// Rejected reports whether the server refused a statement as written: bad syntax, an unknown name or no privilege.
-func Rejected(err error) bool {
-	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return strings.HasPrefix(server.Code, "42") || strings.HasPrefix(server.Code, "22") || server.Code == "3F000" || server.Code == "0A000"
-	}
-	server, ok := errors.AsType[*mysql.MySQLError](err)
-	return ok && string(server.SQLState[:2]) == "42"
-}
-
-// IsDuplicate reports whether MySQL refused a row because a unique value is taken.
-func IsDuplicate(err error) bool {
-	const duplicateEntry = 1062
-	return errors.Is(err, &mysql.MySQLError{Number: duplicateEntry})
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -151,31 +149,4 @@ func PoolName(pool *pgxpool.Pool) string { return connName(pool.Config().ConnCon
 
 func connName(conn *pgx.ConnConfig) string {
 	return fmt.Sprintf("%s on %s:%d", conn.Database, conn.Host, conn.Port)
-}
-
-// Explain turns a lost connection, or a failure to connect or to write on a standby, into one line with its fix.
-func Explain(pool *pgxpool.Pool, err error) error {
-	server, fromServer := errors.AsType[*pgconn.PgError](err)
-	if connect, ok := errors.AsType[*pgconn.ConnectError](err); ok && !errors.Is(err, context.Canceled) {
-		cause, _, _ := strings.Cut(connect.Unwrap().Error(), "\n")
-		switch {
-		case fromServer:
-			cause = server.Message
-		case errors.Is(err, ErrSilent):
-			cause = ErrSilent.Error()
-		}
-		return cannotConnect(PoolName(pool), cause)
-	}
-	if fromServer && server.Code == "0A000" && strings.Contains(server.Message, "during recovery") {
-		return ErrStandby
-	}
-	// For some statements, pgx reports only that it has closed the connection, and not why.
-	if errors.Is(err, pgconn.ErrConnClosed) {
-		return silent(PoolName(pool))
-	}
-	return err
-}
-
-func cannotConnect(name, cause string) error {
-	return fmt.Errorf("cannot connect to database %s: %s; check that the server is up and that the URL is right", name, cause)
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // sharedSettings prepares a shared transaction. It holds many rows, so it gives way well before the server would end
@@ -64,12 +62,6 @@ func Unbroken(tx Tx, statements int) Tx {
 		return m.postgresTx
 	}
 	return tx
-}
-
-// RolledBack reports whether the server answered a COMMIT with a refusal, as for a deferred constraint.
-func RolledBack(err error) bool {
-	server, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && server.SeverityUnlocalized == "ERROR"
 }
 
 // member is one work's view of a shared transaction. Its yield returns once the call has been made.

@@ -91,8 +91,8 @@ func (m *Meter) Hooks(name string) providers.Hooks {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		p := m.spent[name]
-		p.Requests = p.Requests + 1
-		p.Total = p.Total + elapsed
+		p.Requests++
+		p.Total += elapsed
 		p.Slowest = max(p.Slowest, elapsed)
 		if failed {
 			p.Errors++

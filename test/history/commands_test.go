@@ -109,7 +109,7 @@ func (w *world) change(prepare func(*ops.Ops) (*ops.Prepared, error)) (run int32
 		}
 		report, err := prepared.Run(w.ctx, func(r change.Result) { results = append(results, r) })
 		run = int32(report.Run)
-		if report.Stop != nil && !errors.Is(report.Stop, replay.ErrThreshold) {
+		if report.Stop != nil && !errors.Is(report.Stop, change.ErrThreshold) {
 			return report.Stop
 		}
 		return err

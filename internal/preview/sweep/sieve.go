@@ -124,8 +124,7 @@ func (s *sieve) list(ctx context.Context, account string) error {
 	err := s.view.Lister(s.selected[0]).List(ctx, account, s.listed.Period, func(page []dossier.Effect) error {
 		for _, object := range page {
 			// An object that was not understood may have taken money too.
-			tookMoney := object.Evidence == dossier.Produced || object.Evidence == dossier.Reversed
-			if (tookMoney || object.Evidence == dossier.Unreachable) && object.Placement != dossier.LeftOut {
+			if (object.WentThrough() || object.Evidence == dossier.Unreachable) && object.Placement != dossier.LeftOut {
 				chunk = append(chunk, object)
 			}
 		}

@@ -190,7 +190,7 @@ func (s *byDate) take(w *walk, found item) (object dossier.Effect, keep bool, er
 		object = providers.Merge(earlier, object)
 	}
 	w.seen[object.ID] = object
-	if !isPaid(object) && !object.Final {
+	if !object.WentThrough() && !object.Final {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.dates[object.ID] = object.CreatedAt.Unix()

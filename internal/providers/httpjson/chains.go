@@ -42,8 +42,8 @@ func (c *chains) fold(objects []dossier.Effect) []dossier.Effect {
 	}
 	var folded []dossier.Effect
 	for _, object := range objects {
-		isItsPayment := func(other dossier.Effect) bool { return other.ID == c.follows[object.ID] && isPaid(other) }
-		isItsCapture := func(other dossier.Effect) bool { return c.follows[other.ID] == object.ID && isPaid(other) }
+		isItsPayment := func(other dossier.Effect) bool { return other.ID == c.follows[object.ID] && other.WentThrough() }
+		isItsCapture := func(other dossier.Effect) bool { return c.follows[other.ID] == object.ID && other.WentThrough() }
 		switch {
 		case object.Evidence == dossier.Reversed && slices.ContainsFunc(objects, isItsPayment):
 			continue
@@ -56,8 +56,4 @@ func (c *chains) fold(objects []dossier.Effect) []dossier.Effect {
 		folded = append(folded, object)
 	}
 	return folded
-}
-
-func isPaid(object dossier.Effect) bool {
-	return object.Evidence == dossier.Produced || object.Evidence == dossier.Reversed
 }

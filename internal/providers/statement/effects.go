@@ -23,7 +23,7 @@ func (p *provider) payments(rows []*row, reference string) []dossier.Effect {
 		i := slices.IndexFunc(found, func(e dossier.Effect) bool { return r.id != "" && e.ID == r.id })
 		if i < 0 && r.evidence == dossier.Reversed {
 			// A refund often has an id of its own. It is no second payment.
-			i = slices.IndexFunc(found, hasMovedMoney)
+			i = slices.IndexFunc(found, dossier.Effect.WentThrough)
 		}
 		if i < 0 {
 			i = len(found)
@@ -66,15 +66,11 @@ func (r *row) newPayment(reference string) dossier.Effect {
 	return payment
 }
 
-func hasMovedMoney(e dossier.Effect) bool {
-	return e.Evidence == dossier.Produced || e.Evidence == dossier.Reversed
-}
-
 // advance applies a later row to its payment.
 func advance(e *dossier.Effect, r *row) {
 	amount := dossier.Money{Minor: r.minor[0], Currency: r.currency.Value(), Known: r.hasAmount}
 	switch {
-	case !hasMovedMoney(*e):
+	case !e.WentThrough():
 		e.Evidence = r.evidence
 		e.Status = r.status.Value()
 		e.Final = r.evidence == dossier.Refused

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/gomodule/redigo/redis"
 
@@ -163,7 +162,7 @@ func (s *Server) EachMember(ctx context.Context, key string, visit func(member [
 	})
 }
 
-// KeysMatching lists the keys that match a pattern, in which Literal has escaped the user's text.
+// KeysMatching lists the keys that match a pattern of SCAN.
 func (s *Server) KeysMatching(ctx context.Context, pattern string) ([]string, error) {
 	const keysPerCall = 5000 // some milliseconds
 	var keys []string
@@ -173,11 +172,6 @@ func (s *Server) KeysMatching(ctx context.Context, pattern string) ([]string, er
 		return s.explain(err)
 	})
 	return keys, err
-}
-
-// Literal escapes the characters that are special in a pattern.
-func Literal(text string) string {
-	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`).Replace(text)
 }
 
 // eachPage follows the cursor of a SCAN or a ZSCAN, which goes between the two parts of the command.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"strconv"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -33,7 +32,7 @@ type queue struct {
 }
 
 // newQueue prepares a queue. It does not connect. River's dates carry their zone.
-func newQueue(db sqldb.Querier, _ *time.Location, options config.Block) (queues.Reader, queues.Writer, error) {
+func newQueue(db sqldb.Querier, options config.Block) (queues.Reader, queues.Writer, error) {
 	var o Options
 	if err := options.Decode(&o); err != nil {
 		return nil, nil, err

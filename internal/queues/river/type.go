@@ -15,7 +15,7 @@ import (
 var Type = queues.Type{Name: "river", Options: Options{}, Open: openQueue, Detect: detect}
 
 func openQueue(options config.Block, env queues.Env) (queues.Queue, error) {
-	reader, writer, err := newQueue(env.DB, env.Zone, options)
+	reader, writer, err := newQueue(env.DB, options)
 	if err != nil {
 		return queues.Queue{}, err
 	}

@@ -83,7 +83,7 @@ func (q *queue) checkBrokerWrites(ctx context.Context) error {
 
 // stampField reads a property of one of Messenger's own stamps.
 func stampField(row *queues.Row, path string) string {
-	value, _ := row.Payload.Field(`stamp:Symfony\Component\Messenger\Stamp\` + path)
+	value, _ := row.Payload.Field(stampPath + ownStamps + path)
 	return value
 }
 
