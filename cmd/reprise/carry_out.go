@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-
+	"slices"
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/report"
@@ -43,7 +43,8 @@ func (c *cli) carryOut(ctx context.Context, f *changeFlags, prepared *ops.Prepar
 	steps := 0 // with nothing to change, there is no progress to show
 	if changes, left := prepared.Count(); changes > 0 {
 		question := w.verb + " " + report.Total(term.Stakes(prepared.Changes())) + "?"
-		if err := c.confirm(ctx, f, question, append(term.Intents(prepared.Changes()), w.note)...); err != nil {
+		details := slices.Concat(term.Intents(prepared.Changes()), term.Cautions(prepared.Changes()), []string{w.note})
+		if err := c.confirm(ctx, f, question, details...); err != nil {
 			return c.withGaps(prepared.Gaps(), err)
 		}
 		steps = changes + left

@@ -151,9 +151,9 @@ func (i *Incident) conclude(ctx context.Context, c Console, next string) error {
 			Parcels       int    `json:"parcels"`
 		}{"summary", i.before.Effects, tally.Effects, tally.Seconds, parcels})
 	} else {
-		_, err = fmt.Fprintf(c.Out, "\n%s\n\nThe shop has shipped %d parcels.\n%s\n", next, parcels, c.Bold(fmt.Sprintf(
-			"The simulator's own ledger: %d charges from the outage, %d new ones, %d second charges.",
-			i.before.Effects, tally.Effects-i.before.Effects, tally.Seconds)))
+		_, err = fmt.Fprintf(c.Out, "\n%s\n\nThe shop has shipped %d parcels. The simulator's own ledger says:\n%s\n",
+			next, parcels, c.Bold(fmt.Sprintf("%d charges from the outage, %d new ones, %d second charges.",
+				i.before.Effects, tally.Effects-i.before.Effects, tally.Seconds)))
 	}
 	if tally.Seconds > 0 {
 		return ErrSecondCharge

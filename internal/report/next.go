@@ -14,10 +14,7 @@ const (
 
 // Next is the command to type next for one dossier, or "" for one that is done.
 func Next(c *preview.Case) string {
-	flow := " --flow " + Quote(c.ID.Flow)
-	if c.Scope != "" {
-		flow += " --scope " + Quote(c.Scope)
-	}
+	flow := flowFlags(c)
 	key := " --key " + Quote(c.Name())
 	switch {
 	case !c.Open && (c.Verdict.Class == dossier.Converged || c.Verdict.Class == dossier.Replayable):
@@ -56,12 +53,24 @@ func NextCommands(cases []*preview.Case, selection string) []string {
 		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, limit))+reasonFlag)
 	}
 	for _, person := range MostUrgent(people, 1) {
-		separator := ""
-		if strings.HasPrefix(person.Name(), "-") {
-			separator = "-- "
-		}
-		commands = append(commands, "reprise show "+separator+Quote(person.Name()),
-			"reprise explain "+string(person.Verdict.Code))
+		commands = append(commands, showCommand(person), "reprise explain "+string(person.Verdict.Code))
 	}
 	return commands
+}
+
+// showCommand names the flow, because a key such as a row's id can also be in another flow.
+func showCommand(c *preview.Case) string {
+	if strings.HasPrefix(c.Name(), "-") {
+		return "reprise show" + flowFlags(c) + " -- " + Quote(c.Name())
+	}
+	return "reprise show " + Quote(c.Name()) + flowFlags(c)
+}
+
+// flowFlags tell a dossier from the others that have its key.
+func flowFlags(c *preview.Case) string {
+	flags := " --flow " + Quote(c.ID.Flow)
+	if c.Scope != "" {
+		flags += " --scope " + Quote(c.Scope)
+	}
+	return flags
 }

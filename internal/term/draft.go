@@ -49,7 +49,7 @@ func (o *Out) Drafted(path string, seen []string, d draft.Draft) {
 	}
 	o.Printf("\nWrote %s.", Bold(report.Safe(path)))
 	if len(d.Gaps) == 0 {
-		o.Printf(" Read it: it says what was guessed, and what is left switched off.\n")
+		o.Printf("\nRead it: it says what was guessed, and what is left switched off.\n")
 	} else {
 		o.Printf(" It has %s to fill in:\n\n", report.Count(len(d.Gaps), "gap"))
 	}

@@ -93,7 +93,11 @@ func (o *Out) totalsLast(p report.Preview, columns int) {
 		o.Printf("\n")
 		o.flowTitle(p, flow)
 		o.flowTotals(p, flow, columns)
-		commands = append(commands, nextCommands(p, flow)...)
+		for _, next := range nextCommands(p, flow) {
+			if !slices.Contains(commands, next) {
+				commands = append(commands, next)
+			}
+		}
 		all.Merge(p.Digest(flow).Total)
 	}
 	if len(p.Flows) > 1 {

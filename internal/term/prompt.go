@@ -1,6 +1,7 @@
 package term
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -53,6 +54,24 @@ func Stakes(changes iter.Seq[change.Change]) dossier.Totals {
 		}
 	}
 	return total
+}
+
+// Cautions warns when a list of changes abandons effects that went through, or still can.
+func Cautions(changes iter.Seq[change.Change]) []string {
+	var total dossier.Totals
+	var example string
+	for ch := range changes {
+		abandons := ch.Intent.Decision != nil && ch.Intent.Decision.Ruling == dossier.RulingAbandon
+		if evidence := ch.Case.Verdict.Evidence; abandons && (evidence == dossier.Produced || evidence == dossier.Pending) {
+			total.Add(ch.Case.Amount)
+			example = cmp.Or(example, ch.Case.Name())
+		}
+	}
+	if total.Count == 0 {
+		return nil
+	}
+	return []string{"Careful: this abandons what went through or still can (" + report.Total(total) + "), such as " +
+		example + ". Nothing is cancelled or refunded at the provider."}
 }
 
 // Intents counts a list of changes by what they do.

@@ -114,5 +114,8 @@ func (o *Out) DryRun(command string, changes []change.Change, left []change.Resu
 	if len(left) > 0 {
 		o.Paragraph("It would change " + report.Count(total.Count, "dossier") + ", and leave out " + report.Number(len(left)) + ".")
 	}
+	for _, caution := range Cautions(slices.Values(changes)) {
+		o.Paragraph(caution)
+	}
 	o.Paragraph("Nothing was changed.")
 }

@@ -18,9 +18,6 @@ import (
 	"github.com/reprise/reprise/internal/report"
 )
 
-// unbreakableSpace stands for a space at which a line must not be folded, so that a command can be copied whole.
-const unbreakableSpace = "\x00"
-
 // runbookWidth is narrower than the tables' width, because a runbook is prose, often read in a small SSH window.
 const runbookWidth = 80
 
@@ -92,8 +89,7 @@ func (r *runbook) blocks(parent ast.Node, first, rest string) {
 		case *ast.Blockquote:
 			r.blocks(node, first, rest)
 		default:
-			folded := foldTo(runbookWidth, r.inline(node), first, rest)
-			r.out.Printf("%s\n", strings.ReplaceAll(folded, unbreakableSpace, " "))
+			r.out.Printf("%s\n", foldTo(runbookWidth, r.inline(node), first, rest))
 		}
 		first = rest
 	}

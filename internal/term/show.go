@@ -40,8 +40,13 @@ func (o *Out) Story(s *preview.Detail, revealed bool) {
 // past prints the timeline, the webhooks and the payloads.
 func (o *Out) past(s *preview.Detail, revealed bool) {
 	o.Printf("\n  %s\n", Faint("TIMELINE"))
-	for _, event := range report.Timeline(s) {
-		lead := fmt.Sprintf("  %s  %-10s", o.Zone.Moment(event.Time), event.Kind)
+	events := report.Timeline(s)
+	timeWidth := 0 // an event with no time has only a dash
+	for _, event := range events {
+		timeWidth = max(timeWidth, len(o.Zone.Moment(event.Time)))
+	}
+	for _, event := range events {
+		lead := fmt.Sprintf("  %-*s  %-10s", timeWidth, o.Zone.Moment(event.Time), event.Kind)
 		o.Printf("%s\n", fold(report.Clip(event.Text, 600), lead, strings.Repeat(" ", len(lead))))
 	}
 	for _, webhook := range s.Webhooks {

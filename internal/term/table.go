@@ -86,7 +86,7 @@ func fitColumns(header []string, rows [][]string, room int) (widths []int, fits 
 		least[i] = widths[i]
 		for _, row := range rows {
 			widths[i] = max(widths[i], lipgloss.Width(row[i]))
-			for word := range strings.FieldsSeq(row[i]) {
+			for _, word := range words(row[i]) {
 				least[i] = max(least[i], lipgloss.Width(word))
 			}
 		}

@@ -35,3 +35,15 @@ func TestANarrowTableBreaksNoWord(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldKeepsAmountsAndCommandsWhole(t *testing.T) {
+	for text, want := range map[string]string{
+		"6 dossiers, 397.60 EUR. Wait.":                      "6 dossiers,\n397.60 EUR. Wait.",
+		"Then run `reprise" + unbreakableSpace + "halt` now": "Then run\n`reprise halt` now",
+		"Do run `reprise" + unbreakableSpace + "halt`":       "Do run\n`reprise halt`",
+	} {
+		if got := foldTo(20, text, "", ""); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -150,3 +150,17 @@ func TestNotesAndAssigneesAreShownAndSelected(t *testing.T) {
 	d.change("arbitrate", "--assignee", "billing", "--decision", "abandon").Expect(0)
 	want(t, "left", strings.Join(d.FailedKeys(), " "), "pay-2 pay-3")
 }
+
+func TestAbandoningWhatCanStillGoThroughIsWarnedOf(t *testing.T) {
+	d := open(t, shop.Settings{}, 4)
+	d.Charged(shoptest.Order(2), simulator.Pending)
+	d.Charged(shoptest.Order(3), simulator.Paid)
+	d.Charged(shoptest.Order(4), simulator.Declined)
+	d.writeDecisions("key,decision,reason\npay-1,abandon,told\npay-3,note,asked\npay-4,abandon,told\n")
+	want(t, "a warning with no cause", strings.Contains(d.fromFile("--dry-run").Expect(0).Stdout, "Careful"), false)
+
+	d.writeDecisions("key,decision,reason\npay-1,abandon,told\npay-2,abandon,told\npay-3,abandon,told\npay-4,abandon,told\n")
+	const caution = "Careful: this abandons what went through or still can (2 dossiers, 20.00 EUR)"
+	d.fromFile("--dry-run").Expect(0).Says(caution, "such as pay-2")
+	d.Terminal("arbitrate", "--from", "decisions.csv").Expect(caution, "Yes").Type("n").Expect("Nothing was changed").Exit(0)
+}

@@ -49,6 +49,13 @@ func TestSolidus(t *testing.T) {
 		"payments 8": "effect-confirmed", "payments 11": "duplicate-effect",
 		"refunds 1": "effect-confirmed", "refunds 2": "indeterminate-error", "refunds 3": "effect-absent",
 	})
+	// Payments and refunds share their ids, so a suggested command must name the flow.
+	s.cli.Must("preview").Says("reprise show 2 --flow refunds")
+	s.cli.Must("show", "2", "--flow", "refunds").Says("2 · refunds · to-arbitrate · indeterminate-error")
+	s.run("UPDATE spree_orders SET email = 'eight@example.com' WHERE id = 8")
+	shown := s.cli.Must("show", "eight@example.com").Says("8 · payments · converged · effect-confirmed")
+	// A confirmation has no time of its own, and stays in the timeline's columns all the same.
+	holds(t, shown.Stdout, "\n  -"+strings.Repeat(" ", 21)+"effect ")
 	holds(t, s.cli.Must("init", "--recipe-file", "solidus/reprise.rb").Stdout, "record-payment")
 }
 
@@ -147,6 +154,8 @@ func TestWooCommerce(t *testing.T) {
 	examine(t, s.cli, 0).passes("states", "fields", "live-queue", "known-success", "replay", "finish")
 	// 21 is not paid by the other site's order of that number, and next month's action is not it. 51 was abandoned.
 	s.expectPreview(verdicts{"orders 11": "effect-confirmed", "orders 21": "effect-absent", "orders 31": "in-flight"})
+	s.run("UPDATE wp_wc_orders SET billing_email = 'eleven@example.com' WHERE id = 11")
+	s.cli.Must("show", "eleven@example.com").Says("11 · orders · converged · effect-confirmed")
 	s.expect(s.cli.Run("sweep", "--since", "1d", "--json").Expect(5), verdicts{"orders 52": "effect-confirmed"})
 }
 

@@ -95,8 +95,8 @@ func (f *flowDoctor) privileges(ctx context.Context, c *check) error {
 		// A finish by command or by HTTP has the application record the success itself.
 		if _, writes := in.Writes[dossier.Succeeded]; !writes {
 			c.add(Warning, "reprise may not write succeeded, so reconcile cannot close a confirmed effect").
-				fix(`when you want it to, list the states under "writes", ` +
-					`with what the application itself does on a success`).at(f.Source.At("intentions", "writes"))
+				fix(`when you want it to, add a "finish" that has the application record the success; ` +
+					`or list the states under "writes", with the SQL that the application runs then`).at(f.Source.At("intentions", "writes"))
 		}
 	}
 	return nil

@@ -2,7 +2,7 @@ title: Solidus with solidus_stripe
 provider: stripe
 tables:
   spree_payments: [id, amount, order_id, payment_method_id, state, response_code, created_at, updated_at]
-  spree_orders: [id, number, currency, completed_at]
+  spree_orders: [id, number, email, currency, completed_at]
   spree_payment_methods: [id, type]
   spree_refunds: [id, payment_id, amount, transaction_id, created_at, updated_at]
   spree_log_entries: [source_type, source_id, details]
@@ -10,7 +10,7 @@ tables:
 config: |
   {{- define "payment" -}}
   SELECT p.id AS {{quote "key"}}, o.number AS reference, p.response_code AS external_id,
-                 p.amount AS amount_decimal, o.currency, p.created_at, p.updated_at,
+                 p.amount AS amount_decimal, o.currency, o.email, p.created_at, p.updated_at,
   {{- end -}}
   {{- define "joins" -}}
   JOIN spree_orders o ON o.id = p.order_id
@@ -51,6 +51,7 @@ config: |
                       ELSE p.state END AS state
           FROM spree_payments p
           {{template "joins"}}
+        details: {email: email}
         abandoned: state = 'checkout'
         states:
           in_progress: [processing, checkout]
@@ -73,6 +74,7 @@ config: |
           FROM spree_payments p
           {{template "joins"}}
           WHERE o.completed_at IS NOT NULL AND p.response_code IS NOT NULL AND p.state <> 'checkout'
+        details: {email: email}
         abandoned: state = 'pending'
         states:
           in_progress: [processing, pending]
@@ -95,13 +97,14 @@ config: |
       intentions:
         query: |
           SELECT r.id AS {{quote "key"}}, p.response_code AS parent, r.transaction_id AS external_id,
-                 r.amount AS amount_decimal, o.currency, r.created_at, r.updated_at,
+                 r.amount AS amount_decimal, o.currency, o.email, r.created_at, r.updated_at,
                  CASE WHEN r.transaction_id IS NULL THEN 'unknown' ELSE 'succeeded' END AS state,
                  CASE WHEN EXISTS (SELECT 1 FROM spree_refunds later WHERE later.payment_id = r.payment_id
                                    AND later.amount = r.amount AND later.id > r.id)
                       THEN 'staff may have entered this refund again' END AS error
           FROM spree_refunds r JOIN spree_payments p ON p.id = r.payment_id
           {{template "joins"}}
+        details: {email: email}
       errors: {indeterminate: [entered this refund again]}
       {{off}}replay:
       {{off}}  via: command

@@ -2,7 +2,7 @@ title: WooCommerce with its Stripe gateway
 provider: stripe
 prefixed: true
 tables:
-  wc_orders: [id, status, type, currency, total_amount, payment_method, date_created_gmt, date_updated_gmt]
+  wc_orders: [id, status, type, currency, total_amount, billing_email, payment_method, date_created_gmt, date_updated_gmt]
   wc_orders_meta: [order_id, meta_key, meta_value]
   wc_order_operational_data: [order_id, date_paid_gmt]
   options: [option_name, option_value]
@@ -33,7 +33,7 @@ config: |
       intentions:
         # A failed renewal stays open only while its subscription is on hold.
         query: |
-          SELECT o.id AS {{quote "key"}}, o.total_amount AS amount_decimal, o.currency,
+          SELECT o.id AS {{quote "key"}}, o.total_amount AS amount_decimal, o.currency, o.billing_email,
                  o.date_created_gmt AS created_at, o.date_updated_gmt AS updated_at,
                  intent.meta_value AS external_id, customer.meta_value AS customer, renewal.meta_value AS {{quote "match"}},
                  CASE WHEN d.date_paid_gmt IS NOT NULL THEN 'paid'
@@ -49,6 +49,7 @@ config: |
           LEFT JOIN {{table "wc_orders_meta"}} renewal ON renewal.order_id = o.id AND renewal.meta_key = '_subscription_renewal'
           LEFT JOIN {{table "wc_orders"}} s ON s.id = renewal.meta_value
           WHERE o.type = 'shop_order' AND o.payment_method LIKE 'stripe%' AND o.total_amount > 0
+        details: {email: billing_email}
         # Most unpaid orders are checkouts that the customer left. A sweep finds those that were paid after all.
         abandoned: state = 'not_paid'
         states: {in_progress: [started, not_paid], succeeded: paid, failed_retryable: renewal_failed, failed_final: closed}
