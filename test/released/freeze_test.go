@@ -52,10 +52,15 @@ func TestFreeze(t *testing.T) {
 		}
 	}
 	w := shoptest.New(t, shop.Options{})
-	config := strings.ReplaceAll(w.Shop.Config(shop.Settings{Database: "${DATABASE_URL}"}), w.Sim.URL, "${STRIPE_URL}") + kitSettings
+	w.Failed(1, 6)
+	w.Check(w.Shop.AddEmails(t.Context()))
+	settings := shop.Settings{Database: "${DATABASE_URL}", Emails: true}
+	config := strings.ReplaceAll(w.Shop.Config(settings), w.Sim.URL, "${STRIPE_URL}") + kitSettings
 	cli := connect(t, config, w)
 	cli.Must("migrate", "--kit")
 	recoverAnOutage(w, cli)
+	assignFromAFile(w, cli)
+	collectADeadLetter(w)
 	receiveAWebhook(w, cli)
 	dbtest.Script(t, w.URL, kitRows)
 	cli.Must("preview", "--flow", "payments", "--out", "plan.json")
@@ -74,7 +79,6 @@ func TestFreeze(t *testing.T) {
 
 // recoverAnOutage leaves every kind of run in the journal. Of six payments, 5 and 6 stay replayable.
 func recoverAnOutage(w *shoptest.World, cli clitest.CLI) {
-	w.Failed(1, 6)
 	w.Charged(shoptest.Order(1), simulator.Paid)
 	w.Charged(shoptest.Order(2), simulator.Paid)
 	w.Shop.StartWorker()

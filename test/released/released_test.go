@@ -80,6 +80,10 @@ func opensWhole(t *testing.T, dir string) {
 		if code := cli.Must("show", "pay-4", "--json").Lines("dossier")[0].Text("code"); code != "closed-by-decision" {
 			t.Errorf("the abandoned payment is %s", code)
 		}
+		if filepath.Base(dir) != firstRelease {
+			noteStillShows(t, cli)
+			deadLetterStillOpens(t, w)
+		}
 	}
 	looksTheSame()
 	cli.Must("migrate", "--kit")
