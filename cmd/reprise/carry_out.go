@@ -2,11 +2,12 @@ package main
 
 import (
 	"context"
+	"slices"
+
 	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/ops"
 	"github.com/reprise/reprise/internal/report"
 	"github.com/reprise/reprise/internal/term"
-	"slices"
 )
 
 // confirm shows the database and the stakes. Answering no ends the command, with nothing changed.
