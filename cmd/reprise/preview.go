@@ -22,6 +22,22 @@ type previewOptions struct {
 	plan, html, csv string
 }
 
+// fileLimit is how many dossiers go into a file: all of them, unless --limit was given.
+func (o previewOptions) fileLimit() int {
+	if !o.limited {
+		return math.MaxInt
+	}
+	return o.limit
+}
+
+// listLimit is how many dossiers are printed. The default limit is only for people.
+func (o previewOptions) listLimit(asJSON bool) int {
+	if asJSON {
+		return o.fileLimit()
+	}
+	return o.limit
+}
+
 func (c *cli) previewCommand() *cobra.Command {
 	var o previewOptions
 	cmd := &cobra.Command{
@@ -73,13 +89,7 @@ func (c *cli) preview(ctx context.Context, o previewOptions) error {
 		return err
 	}
 	selection.All = o.all
-	page := report.Preview{Limit: o.limit, Selection: o.selection.repeatWithoutFlows()}
-	if !o.limited {
-		o.limit = math.MaxInt
-	}
-	if c.out.JSON {
-		page.Limit = o.limit
-	}
+	page := report.Preview{Limit: o.listLimit(c.out.JSON), Selection: o.selection.repeatWithoutFlows()}
 	var kept []*preview.Case
 	var exit error
 	visit := func(judged *preview.Case) {
@@ -122,7 +132,7 @@ func (c *cli) writePreview(ctx context.Context, o previewOptions, page report.Pr
 		written = append(written, "the report to "+o.html+".")
 	}
 	if o.csv != "" {
-		cases := page.Cases[:min(o.limit, len(page.Cases))]
+		cases := page.Cases[:min(o.fileLimit(), len(page.Cases))]
 		details, err := preview.DetailsOf(ctx, cases)
 		if err != nil {
 			return nil, err
@@ -133,7 +143,7 @@ func (c *cli) writePreview(ctx context.Context, o previewOptions, page report.Pr
 		written = append(written, report.Count(len(cases), "dossier")+" to "+o.csv+".")
 	}
 	if o.plan != "" {
-		plan, err := c.writePlan(ctx, o.plan, page.Cases, o.limit)
+		plan, err := c.writePlan(ctx, o.plan, page.Cases, o.fileLimit())
 		return append(written, plan), err
 	}
 	return written, nil

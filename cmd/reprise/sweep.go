@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -57,13 +56,7 @@ func (c *cli) sweep(ctx context.Context, o previewOptions) error {
 		return err
 	}
 	result := &preview.Result{Flows: swept.Flows, Cases: swept.Findings, Strays: []preview.Stray{}}
-	page := report.Preview{Result: result, View: swept.View, Limit: o.limit}
-	if !o.limited {
-		o.limit = math.MaxInt
-	}
-	if c.out.JSON {
-		page.Limit = o.limit
-	}
+	page := report.Preview{Result: result, View: swept.View, Limit: o.listLimit(c.out.JSON)}
 	written, err := c.writePreview(ctx, o, page)
 	if err != nil {
 		return err

@@ -44,9 +44,6 @@ func (s *Simulator) create(c call, kind Kind) reply {
 		o.Reference = hidden
 		o.Untagged = true
 	}
-	if s.tagging != nil {
-		s.tagging(&o)
-	}
 	return s.write(c, o.Reference, func(behaviour Behaviour) (reply, bool) {
 		if refusal, refused := s.price(c, &o); refused {
 			return refusal, false

@@ -10,12 +10,8 @@ import (
 	"github.com/bojanz/currency"
 )
 
-// The values that a Mollie configuration needs. The Mollie face shows the ledger's PaymentIntents and refunds,
-// read-only.
-const (
-	MollieProfile = "pfl_demo"
-	MollieAPIKey  = "test_demo"
-)
+// MollieProfile is the profile of the Mollie face, which shows the ledger's PaymentIntents and refunds, read-only.
+const MollieProfile = "pfl_demo"
 
 var mollieStatuses = [...]string{"paid", "pending", "authorized", "failed", "canceled", "open"}
 

@@ -50,7 +50,6 @@ type Simulator struct {
 	limiter   *rate.Limiter
 	latency   time.Duration
 	readFault ReadFault
-	tagging   func(*Object)
 	writes    Behaviour
 	scripts   map[string][]Behaviour
 	counts    Counts
@@ -105,10 +104,6 @@ func (s *Simulator) SetSearchLag(lag time.Duration) { s.locked(func() { s.search
 
 // SetLatency makes every reply wait so long, as a distant provider's would. Replies wait side by side.
 func (s *Simulator) SetLatency(latency time.Duration) { s.locked(func() { s.latency = latency }) }
-
-// SetTagging calls tag on each object that a request creates, before it enters the ledger. By setting Untagged
-// or Tag, it plays an application that leaves out or misspells its reference. It must not call the simulator.
-func (s *Simulator) SetTagging(tag func(*Object)) { s.locked(func() { s.tagging = tag }) }
 
 // SetRateLimit answers 429 past so many requests a second. 0, the default, lifts the limit.
 func (s *Simulator) SetRateLimit(perSecond int) {

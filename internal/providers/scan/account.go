@@ -131,7 +131,3 @@ func (o object) unpack(reference string) dossier.Effect {
 func isChangeable(e dossier.Effect) bool {
 	return e.Evidence == dossier.Pending || e.Evidence == dossier.Unreachable || (e.Evidence == dossier.Refused && !e.Final)
 }
-
-func tookMoney(e dossier.Effect) bool {
-	return e.Evidence == dossier.Produced || e.Evidence == dossier.Reversed
-}

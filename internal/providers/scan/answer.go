@@ -12,12 +12,12 @@ import (
 func (l *look) isPaid(q providers.Question) bool {
 	e := l.entry(q.Reference)
 	for _, o := range e.objects {
-		if tookMoney(o.rest.Value()) && l.isOwn(q, o) {
+		if o.rest.Value().WentThrough() && l.isOwn(q, o) {
 			return true
 		}
 	}
 	for id := range q.IDs {
-		if named := l.namedByID[id]; tookMoney(named) && named.Placement != dossier.LeftOut {
+		if named := l.namedByID[id]; named.WentThrough() && named.Placement != dossier.LeftOut {
 			return true
 		}
 	}
