@@ -85,8 +85,7 @@ func TestBrokers(t *testing.T) {
 
 // awaitDeadLetters waits until the broker has taken back what a dead process held.
 func (tr *trial) awaitDeadLetters(count int) {
-	b := tr.rabbitMQ().broker
-	clitest.Eventually(tr.T, "the dead letters to be free", func() bool { return b.Count(b.Dead) == count })
+	clitest.Eventually(tr.T, "the dead letters to be free", func() bool { return tr.rabbitMQ().deadLetters() == count })
 }
 
 // copyOutlivesItsRun leaves a copy waiting, out of sight, while a second operator replays.

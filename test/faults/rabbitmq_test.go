@@ -157,8 +157,15 @@ func (q *rabbitQueue) justTaken() (count int) {
 	return count
 }
 
+// deadLetters takes the lock because the worker uses the same channel, which can wait for only one reply at a time.
+func (q *rabbitQueue) deadLetters() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.broker.Count(q.broker.Dead)
+}
+
 func (q *rabbitQueue) judgeCollections(tr *trial, v *verdict) {
-	if left := q.broker.Count(q.broker.Dead); left > 0 {
+	if left := q.deadLetters(); left > 0 {
 		v.add(unfinishedWork, "%d dead letters were never collected", left)
 	}
 	archive := tr.rows(tr.journalDB, "SELECT bytes FROM reprise.archive")
