@@ -14,6 +14,7 @@ func foldSight(h *dossier.History, a *Attempt) {
 			decision.TriedSince = true
 		}
 	}
+	h.HadIntention = h.HadIntention || a.Intent.Before.State != ""
 	foldEffects(h, a.Intent.Before.Effects)
 	if after := a.Result.After; after != nil {
 		foldEffects(h, after.Effects)

@@ -72,6 +72,9 @@ func (r *Reader) RelatedHistories(ctx context.Context, q HistoryQuery) (map[doss
 func foldRelated(h *dossier.History, a *Attempt, relation Relation, own RunID) {
 	if relation == UnknownFlow {
 		h.UnknownFlow = a.Flow
+		if decision := a.Intent.Decision; decision != nil && decision.Ruling.Closes() && a.Outcome == dossier.OutcomeSucceeded {
+			h.ClosedInUnknownFlow = true
+		}
 		return
 	}
 	// It ends what earlier attempts left unfinished. Settling does that too, but only under one flow's name.

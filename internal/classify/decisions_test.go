@@ -38,6 +38,10 @@ func journalLeft(state dossier.State) edit {
 	return func(s *scene) { s.History.LastState = state }
 }
 
+func sawTheRow(s *scene) { s.History.HadIntention = true }
+
+func closedUnderOldName(s *scene) { s.History.ClosedInUnknownFlow = true }
+
 func failsAgain(s *scene) {
 	s.Failed = append(s.Failed, &dossier.Message{Queue: "q", ID: "2", FailedAt: now.Add(-time.Hour)})
 }
@@ -74,6 +78,10 @@ func TestKnowledgeOnlyAccumulates(t *testing.T) {
 		{"abandoned, and an undated try runs", []edit{
 			noMessage, noUpdatedAt, abandoned, journalLeft(dossier.Unknown), state(dossier.InProgress),
 		}, dossier.DecisionLapsed},
+
+		{"the row that reprise saw is purged", []edit{sawTheRow, noIntention}, dossier.Unverifiable},
+		{"a person has checked since", []edit{sawTheRow, noIntention, saidNo}, dossier.EffectAbsent},
+		{"abandoned, renamed, then paid", []edit{renamed, closedUnderOldName, paid}, dossier.FormerFlow},
 
 		{"produced does not stand in for the provider", []edit{inconclusive, vouched("tr_1"), unreachable}, dossier.ProviderUnreachable},
 		{"produced, then resume", []edit{inconclusive, handled, vouched("tr_1"), resumed}, dossier.ResumeDecided},

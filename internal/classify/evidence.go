@@ -63,7 +63,7 @@ func Evidence(d *dossier.Dossier, p *Policy) dossier.Evidence {
 		return dossier.Inconclusive // an effect that was seen once is never absent
 	case len(refusals(d)) > 0:
 		return dossier.Refused
-	case covered(d, p):
+	case covered(d, p) && !rowWasDeleted(d):
 		return dossier.Absent
 	}
 	return dossier.Inconclusive

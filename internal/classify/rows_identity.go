@@ -19,8 +19,10 @@ func leftOut(f *facts) string {
 
 func formerFlow(f *facts) string {
 	name := f.past.UnknownFlow
-	// Recording an effect that is done is safe whatever the history.
-	if name == "" || (f.done() && workLeft(f) == "" && resumeDecided(f) == "") {
+	// Recording an effect that is done is safe, unless a person has given up its order.
+	onlyToRecord := f.done() && workLeft(f) == "" && resumeDecided(f) == ""
+	givenUp := f.past.ClosedInUnknownFlow && !f.recordedSuccess()
+	if name == "" || (onlyToRecord && !givenUp) {
 		return ""
 	}
 	return fmt.Sprintf(`The journal knows this key under flow %[1]s, which is not in the configuration; `+
@@ -40,11 +42,20 @@ func inOtherFlow(f *facts) string {
 	return ""
 }
 
+// rowWasDeleted reports whether an intention that the journal has seen is gone, and nobody has closed its dossier.
+// Applications delete the rows that they are done with. So it may have been tried again, paid or cancelled since,
+// at a time that no record shows.
+func rowWasDeleted(d *dossier.Dossier) bool {
+	return d.Intention == nil && d.Unseen == "" && d.Past().HadIntention && d.Past().Closing() == nil
+}
+
 // unseenTry is the part of unverifiable for a try that this flow cannot see.
 func unseenTry(f *facts) string {
 	switch {
 	case f.Unseen == dossier.BehindRowSecurity:
 		return "No intention is visible, but row-level security may hide it; give reprise's role BYPASSRLS, and restart it."
+	case !f.policy.Local && rowWasDeleted(f.Dossier):
+		return "Its intention has been deleted since reprise saw it, so the application may have finished or cancelled it."
 	case f.SharedRow.OtherProvider != "":
 		return "Flow " + f.SharedRow.OtherProvider + ` reads this row too and has another provider, where the effect may be; ` +
 			`keep the two apart with "where".`

@@ -56,6 +56,8 @@ type History struct {
 	Reconciled bool
 	// UnknownFlow names a flow that has attempts on this key, and that the configuration does not name.
 	UnknownFlow string
+	// ClosedInUnknownFlow means that one of those attempts is a decision that closes the dossier.
+	ClosedInUnknownFlow bool
 	// SeenIDs lists every effect that the journal has seen or been told of. The provider is asked about them for ever.
 	SeenIDs []string
 	// SawUnnamed means that it has seen an effect that has no id.
@@ -66,6 +68,8 @@ type History struct {
 	Decisions []*Decision
 	// LastState is the intention's state as the last attempt left it.
 	LastState State
+	// HadIntention means that some attempt saw the dossier's intention.
+	HadIntention bool
 	// Sends lists when each try of reprise's was at work. One that is not settled has no end.
 	Sends []Period
 	// Notes holds the latest MaxNotes notes, oldest first. No verdict reads them.

@@ -42,8 +42,8 @@ func (d *Dossier) OtherKeys(yield func(Sibling) bool) {
 // OneOfMany reports whether the dossier shares its reference in a flow that expects that.
 func (d *Dossier) OneOfMany() bool { return d.Siblings != nil && d.Siblings.Many }
 
-// gaveUp reports whether the application or a person has ended this key, which frees its reference for another.
-func (d *Dossier) gaveUp() bool { return d.State() == FailedFinal || d.Past().Closing() != nil }
+// GaveUp reports whether the application or a person has ended this key, which frees its reference for another.
+func (d *Dossier) GaveUp() bool { return d.State() == FailedFinal || d.Past().Closing() != nil }
 
 // Stores reports whether the dossier's row holds this effect's id.
 func (d *Dossier) Stores(e Effect) bool { return e.ID != "" && e.ID == d.ExternalID() }
@@ -51,7 +51,7 @@ func (d *Dossier) Stores(e Effect) bool { return e.ID != "" && e.ID == d.Externa
 // OthersIDs lists the objects that siblings store, where that makes them theirs alone. For a key that still wants the
 // one effect of its reference it lists none: there, a sibling's object may be the very payment that it asks for.
 func (d *Dossier) OthersIDs() []string {
-	if !d.OneOfMany() && !d.gaveUp() {
+	if !d.OneOfMany() && !d.GaveUp() {
 		return nil
 	}
 	var ids []string
@@ -73,7 +73,7 @@ func (d *Dossier) OwnEffects() []Effect {
 		others[id] = true
 	}
 	own := slices.DeleteFunc(slices.Clone(d.Answer.Effects), func(e Effect) bool { return others[e.ID] })
-	if !d.gaveUp() {
+	if !d.GaveUp() {
 		return own
 	}
 	for sibling := range d.OtherKeys {

@@ -17,6 +17,8 @@ type Sibling struct {
 	Name   dossier.ID
 	Parent string
 	State  dossier.State
+	// GaveUp means that the application or a person has ended it. Another key may then ask for the same refund.
+	GaveUp bool
 	Amount dossier.Money
 	// ExternalID is the id of the refund, if the row stores it.
 	ExternalID string

@@ -123,3 +123,25 @@ func TestARefundThatCannotBeLookedForIsNeverSent(t *testing.T) {
 	i.change("arbitrate", o.Key, "--decision", "absent")
 	i.expectCodes(map[string]string{o.Key: "unverifiable"})
 }
+
+func TestALateRefundOfAReplacedKeyIsNotMadeAgain(t *testing.T) {
+	for name, writes := range map[string]string{"its row is ended": "        failed_final: []\n", "its row is left alone": ""} {
+		t.Run(name, func(t *testing.T) {
+			i := stageWith(t, shop.Options{Effect: shop.Refund}, shop.Settings{})
+			i.edit("        failed_final: []\n", writes)
+			old := order(1)
+			old.Payment = i.Refundable()
+			successor := old
+			successor.Key = "pay-1-again"
+			i.failDuringOutage(shop.DefaultAge, simulator.Unavailable, old)
+			i.change("arbitrate", old.Key, "--decision", "replace", "--by", successor.Key).Expect(0)
+			i.failDuringOutage(time.Hour, simulator.Unavailable, successor)
+			i.Sim.Seed(simulator.Object{
+				Kind: simulator.Refund, Of: old.Payment, Amount: old.Amount, Reference: old.Reference, Untagged: true, Key: old.Key,
+			})
+
+			shown := i.cli.Must("show", successor.Key, "--json").Lines("dossier")[0]
+			expect(i, "the code of the new key", shown.Text("code"), "look-alike")
+		})
+	}
+}

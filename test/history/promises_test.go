@@ -147,7 +147,7 @@ func (w *world) checkVerdict(c *preview.Case) {
 		o.seen = true
 	case dossier.Absent:
 		// Without "was", nothing is sent, but what the journal has seen is not carried over either.
-		if o.seen && w.names != renamed && !onlyThePurgedRowKnew(o, c) {
+		if o.seen && w.names != renamed && !isLateAndUntagged(o, c) {
 			w.fail(neverAbsent, "the effect of %s was seen, and is now absent: %s", key, c.Verdict.Why)
 		}
 	}
@@ -291,10 +291,10 @@ func (w *world) checkRecord() {
 	}
 }
 
-// onlyThePurgedRowKnew is a window that docs/safety.md lists. A request that lands hours late, without its exact reference,
-// is found only by the id in its row. Looking stores nothing, so if that row is purged before any run has touched the
-// dossier, nothing leads to the payment. The dossier must then stay with a person.
-func onlyThePurgedRowKnew(o *order, c *preview.Case) bool {
+// isLateAndUntagged is a window that docs/safety.md lists. A request that lands hours late, without its exact reference,
+// is found only while it is new, or by the id in its row. Looking stores nothing, so it can go out of sight again
+// unless a run has seen it. The dossier must then stay with a person.
+func isLateAndUntagged(o *order, c *preview.Case) bool {
 	isTagged := slices.ContainsFunc(o.effects, func(e *effect) bool { return e.tagged })
-	return o.purged && !isTagged && c.History == nil && c.Verdict.Code == dossier.IndeterminateError
+	return !isTagged && len(c.Past().SeenIDs) == 0 && c.Verdict.Code == dossier.IndeterminateError
 }

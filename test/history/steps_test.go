@@ -67,6 +67,9 @@ func ownTry(w *world, o *order, s step) {
 	if w.shop.has(crowded) && !w.hasCrowd {
 		w.addCrowd()
 	}
+	if o.workLeft && w.shop.has(chainedJobs) {
+		o.doubt = "nothing shows whether the chain of its first message has run since"
+	}
 	w.queueFailure(o, s.fate, w.handle(o, s.fate))
 }
 

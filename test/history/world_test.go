@@ -172,6 +172,8 @@ func (w *world) serveProvider(out http.ResponseWriter, r *http.Request) {
 	if w.replaying {
 		w.runWorkers()
 	}
+	// Without this, a failure would bear the real date, and reprise would take the provider's clock for slow.
+	out.Header().Set("Date", w.now().UTC().Format(http.TimeFormat))
 	switch {
 	case w.outage == everythingFails:
 		// A proxy's page, and below a refusal: reprise repeats neither, so no real time passes.

@@ -66,6 +66,8 @@ func (p *payment) sort(q providers.Question) (own, doubtful []dossier.Effect) {
 		case owner.basis == byPairing && !hasPair && p.duringTries(refund, q) && !refund.Amount.Differs(q.Amount):
 			// The pairing did not know of this try: the dossier has no row, or its row does not date it.
 			doubtful = append(doubtful, refund)
+		case owner.name != q.Name && p.isLeftOver(refund) && !refund.Amount.Differs(q.Amount):
+			doubtful = append(doubtful, refund)
 		case owner.basis > guessed && !pairedWithIt:
 			// It is another intention's.
 		case !refund.HoldsMoney():
@@ -92,6 +94,14 @@ func (p *payment) sort(q providers.Question) (own, doubtful []dossier.Effect) {
 		return nil, slices.Concat(made, doubtful)
 	}
 	return found, nil
+}
+
+// isLeftOver reports whether a refund went through although its intention was given up. The key that replaces that
+// intention may be asking for this very refund.
+func (p *payment) isLeftOver(refund dossier.Effect) bool {
+	owner := p.owners[refund.ID]
+	gaveUp := slices.ContainsFunc(p.siblings, func(s providers.Sibling) bool { return s.GaveUp && s.Name == owner.name })
+	return refund.HoldsMoney() && (gaveUp || p.stored[refund.ID].GaveUpOn != "")
 }
 
 func (p *payment) duringTries(refund dossier.Effect, q providers.Question) bool {
