@@ -2,6 +2,7 @@ package preview
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/reprise/reprise/internal/dossier"
@@ -61,12 +62,16 @@ func boundAt(ctx context.Context, flow *Flow, cases []*Case) (*intentions.Bound,
 	bySequence := cases[0].HasSequence
 	if bySequence {
 		bound.Column = "sequence"
+		bound.First = math.MaxInt64
+		bound.Last = math.MinInt64
 	}
 	for _, c := range cases {
 		if c.Intention == nil || c.Invalid != "" || c.HasSequence != bySequence || c.Intention.HasSequence != bySequence {
 			return nil, nil
 		}
 		bound.Keys = append(bound.Keys, c.Intention.Key)
+		bound.First = min(bound.First, c.Intention.Sequence)
+		bound.Last = max(bound.Last, c.Intention.Sequence)
 	}
 	if canOrder, err := flow.Records.CanOrderBy(ctx, bound.Column); !canOrder {
 		return nil, err

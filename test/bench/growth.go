@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/reprise/reprise/internal/demo/simulator"
+	"golang.org/x/sync/errgroup"
 )
 
 // These rows run one command at two sizes, to show how its cost grows.
@@ -79,8 +81,34 @@ func (o *outage) awaitOtherSessions() error {
 const oneAggregate = `
 	ALTER TABLE idempotency_keys ADD account text NOT NULL DEFAULT 'one', ADD position bigint;
 	UPDATE idempotency_keys SET position = substr(order_ref, 5)::bigint;
+	CREATE INDEX ON idempotency_keys (psp_id);
 	CREATE INDEX ON idempotency_keys (account, status, position);
 	CREATE INDEX ON idempotency_keys (account, position) WHERE status IS NULL OR NOT status IN ('succeeded', 'failed_final')`
+
+// keepAnalysing stands in for autovacuum, which is off. Without fresh statistics, a run of minutes would keep the plans
+// that it made while the journal was empty.
+func (o *outage) keepAnalysing() (stop func() error) {
+	ticker := time.NewTicker(15 * time.Second)
+	done := make(chan struct{})
+	var analyses errgroup.Group
+	analyses.Go(func() error {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return nil
+			case <-ticker.C:
+				if err := o.exec(o.name, "ANALYZE"); err != nil {
+					return err
+				}
+			}
+		}
+	})
+	return func() error {
+		close(done)
+		return analyses.Wait()
+	}
+}
 
 func replayInAggregate(l *lab) error {
 	var runs []rate
@@ -94,7 +122,11 @@ func replayInAggregate(l *lab) error {
 		if err := o.exec(o.name, oneAggregate, "VACUUM ANALYZE"); err != nil {
 			return err
 		}
-		run, _, err := o.replay(size)
+		run, _, err := o.change(none, size, func(o *outage, provider *simulator.Simulator) (measurement, error) {
+			stop := o.keepAnalysing()
+			m, err := o.replayWithWorker(provider, size)
+			return m, errors.Join(err, stop())
+		})
 		if err != nil {
 			return err
 		}
