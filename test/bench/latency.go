@@ -1,10 +1,14 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 	"time"
 
+	"github.com/creack/pty"
 	"github.com/reprise/reprise/internal/demo/simulator"
 )
 
@@ -51,7 +55,38 @@ func slowProvider(l *lab) error {
 		return err
 	}
 	l.print(floorLine("The same: `replay`, with its defaults", m, spent))
+
+	wait, err := o.untilLocalFacts(provider, key(o.failed))
+	if err != nil {
+		return err
+	}
+	l.print(line{
+		work: "The same: the local facts of `show`", ours: seconds(wait), result: seconds(wait),
+		target: "Under a second", met: wait < time.Second,
+	})
 	return nil
+}
+
+// untilLocalFacts times "show" up to the table that it prints while it waits, which it does only on a terminal.
+func (o *outage) untilLocalFacts(provider *simulator.Simulator, key string) (time.Duration, error) {
+	command, err := o.repriseCommand(provider, "show", key)
+	if err != nil {
+		return 0, err
+	}
+	command.Env = append(os.Environ(), "TERM=xterm-256color")
+	started := time.Now()
+	terminal, err := pty.StartWithSize(command, &pty.Winsize{Rows: 24, Cols: 80})
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = terminal.Close() }()
+	var wait time.Duration
+	for lines := bufio.NewScanner(terminal); lines.Scan(); {
+		if wait == 0 && strings.Contains(lines.Text(), "LOCAL") {
+			wait = time.Since(started)
+		}
+	}
+	return wait, errors.Join(command.Wait(), expect("show printed local facts", wait > 0, true))
 }
 
 // busyProvider has taken other payments from a day before the outage until now.
