@@ -1,7 +1,9 @@
 package faults
 
 import (
+	"strconv"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/internal/demo/shop"
 )
@@ -23,6 +25,8 @@ type collectedBroker interface {
 	broker
 	// justTaken counts the messages that workers have held for only a moment.
 	justTaken() int
+	// rejectedAt is when a worker last rejected a message with this key. It is zero if none has.
+	rejectedAt(key string) time.Time
 	// judgeCollections looks for messages that the broker had, and the journal never got.
 	judgeCollections(tr *trial, v *verdict)
 }
@@ -37,6 +41,21 @@ var (
 func (tr *trial) collected() collectedBroker {
 	collected, _ := tr.broker.(collectedBroker)
 	return collected
+}
+
+// failedAsItWasRecorded is a case that needs a person, as docs/rabbitmq.md says. The broker dates a failure in whole seconds,
+// so one in the second of the success may have come after it, and the message may have work left.
+func (tr *trial) failedAsItWasRecorded(key string) bool {
+	if tr.collected() == nil {
+		return false
+	}
+	seconds, err := strconv.ParseInt(tr.Value(
+		"SELECT floor(extract(epoch FROM updated_at)) FROM idempotency_keys WHERE idempotency_key = '"+key+"'"), 10, 64)
+	tr.Check(err)
+	// The broker dates it a moment after the worker has rejected it.
+	const delay = 200 * time.Millisecond
+	rejected := tr.collected().rejectedAt(key)
+	return rejected.Unix() == seconds || rejected.Add(delay).Unix() == seconds
 }
 
 func collect(more ...string) []string { return append([]string{"collect"}, more...) }

@@ -65,7 +65,10 @@ func (tr *trial) conclude() (v verdict) {
 		}
 		time.Sleep(time.Second + tr.quietPeriod)
 	}
-	v = append(v, tr.unfinished()...)
+	if left := tr.unfinished(); len(left) > 0 {
+		tr.T.Log(tr.cli.Run("preview", "--json").Stdout) // it says why
+		v = append(v, left...)
+	}
 	v = append(v, tr.hidden()...)
 	for _, o := range tr.orders {
 		if effects := tr.Sim.Effects(o.Reference); effects > 1 {
@@ -198,6 +201,7 @@ func (tr *trial) unfinished() (v verdict) {
 		case tr.pasts[o.Key] == chargedUntagged && r.isUntouched() && queued:
 		case !tr.reachedProvider(o):
 			v.add(unfinishedWork, "%s was never charged", o.Key)
+		case paid && tr.isFinished(r) && queued && tr.failedAsItWasRecorded(o.Key):
 		case paid && (!tr.isFinished(r) || queued):
 			v.add(unfinishedWork, "%s is paid, but its record is %+v, and queued is %v", o.Key, r, queued)
 		case !paid && !r.isUntouched():

@@ -35,6 +35,8 @@ type rabbitQueue struct {
 	// seeded lists the dead letters that were there at the start, and rejected counts those that came later.
 	seeded   []shop.Message
 	rejected int
+	// lastRejected is by key.
+	lastRejected map[string]time.Time
 }
 
 type heldMessage struct {
@@ -46,7 +48,7 @@ type heldMessage struct {
 func startRabbitMQ(t *testing.T) broker {
 	b := amqptest.Start(t)
 	b.Declare(amqptest.Quorum)
-	return &rabbitQueue{broker: b, link: b.Proxy(), held: map[string]*heldMessage{}}
+	return &rabbitQueue{broker: b, link: b.Proxy(), held: map[string]*heldMessage{}, lastRejected: map[string]time.Time{}}
 }
 
 func (*rabbitQueue) Tables() []string { return nil }
@@ -105,6 +107,7 @@ func (q *rabbitQueue) Ack(_ context.Context, _ sqldb.Tx, m shop.Message) error {
 		return nil // the worker repeats a step whose commit failed
 	case held.failed:
 		q.rejected++
+		q.lastRejected[m.Key] = time.Now()
 		return held.delivery.Reject(false)
 	}
 	return held.delivery.Ack(false)
@@ -155,6 +158,12 @@ func (q *rabbitQueue) justTaken() (count int) {
 		}
 	}
 	return count
+}
+
+func (q *rabbitQueue) rejectedAt(key string) time.Time {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.lastRejected[key]
 }
 
 // deadLetters takes the lock because the worker uses the same channel, which can wait for only one reply at a time.
