@@ -15,7 +15,7 @@ import (
 
 var sweptPayments = flag.Int("sweep.payments", 3000, "how many payments TestSweep stages")
 
-// At full size: go test ./test/cases -run TestSweep -v -sweep.payments 1000000
+// At full size: go test ./test/cases -run SweepFindsWhatWasPlanted -v -sweep.payments 1000000
 func TestSweepFindsWhatWasPlantedAndNothingElse(t *testing.T) {
 	i := stage(t)
 	count := *sweptPayments
@@ -45,11 +45,7 @@ func TestSweepFindsWhatWasPlantedAndNothingElse(t *testing.T) {
 	i.Exec("ANALYZE idempotency_keys")
 
 	process := i.cli.Start("sweep", "--json", "--csv", "found.csv", "--html", "found.html")
-	peak := 0
-	for !process.Ended() {
-		peak = max(peak, peakMebibytes(process.PID()))
-		time.Sleep(10 * time.Millisecond)
-	}
+	peak := process.PeakMebibytes()
 	swept := process.Wait().Expect(5)
 	t.Logf("%d payments, %s requests, at most %d MiB", count, swept.Summary().Text("requests.stripe"), peak)
 	if got := swept.ByKey("dossier", "code"); !maps.Equal(got, want) {
@@ -64,13 +60,4 @@ func TestSweepFindsWhatWasPlantedAndNothingElse(t *testing.T) {
 		expect(i, name+" shows an orphan", strings.Contains(string(text), "LOST-3"), true)
 	}
 	i.cli.Must("sweep", "--since", "12h").Says("Compared 0 objects")
-}
-
-// peakMebibytes is the most memory that a process has held so far, on Linux. It is 0 elsewhere, and once it has ended.
-func peakMebibytes(pid int) int {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, after, _ := strings.Cut(string(status), "VmHWM:")
-	kibibytes := 0
-	_, _ = fmt.Sscan(after, &kibibytes)
-	return kibibytes / 1024
 }

@@ -3,8 +3,7 @@
 package workers
 
 import (
-	"bytes"
-	"syscall"
+	"strings"
 	"testing"
 
 	"github.com/gomodule/redigo/redis"
@@ -30,20 +29,19 @@ func BenchmarkPreviewOfDeadJobs(b *testing.B) {
 	cli := migrated(app, viaQueue)
 	app.Redis.Do("CONFIG", "SET", "slowlog-log-slower-than", 100, "slowlog-max-len", 100_000)
 	app.Redis.Do("SLOWLOG", "RESET")
-	var peakKiB int64
+	peak := 0
 	for b.Loop() {
-		preview := cli.Command("preview", "--json")
-		out, err := preview.Output()
-		if found := bytes.Count(out, []byte(`"type":"dossier"`)); err != nil || found != jobs {
-			b.Fatalf("%d dossiers: %v", found, err)
+		preview := cli.Start("preview", "--json")
+		peak = max(peak, preview.PeakMebibytes())
+		if found := strings.Count(preview.Wait().Expect(0).Stdout, `"type":"dossier"`); found != jobs {
+			b.Fatalf("%d dossiers", found)
 		}
-		peakKiB = max(peakKiB, preview.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 	}
 	var longestMicroseconds int64
 	calls, _ := redis.Values(app.Redis.Do("SLOWLOG", "GET", -1), nil)
 	for _, call := range calls {
 		longestMicroseconds = max(longestMicroseconds, call.([]any)[2].(int64))
 	}
-	b.ReportMetric(float64(peakKiB)/1024, "peak-MiB")
+	b.ReportMetric(float64(peak), "peak-MiB")
 	b.ReportMetric(float64(longestMicroseconds)/1000, "longest-call-ms")
 }
