@@ -107,5 +107,9 @@ func (v *View) placeBehind(c *Case, flow *Flow, last lastOpen) {
 
 // inSequence orders by sequence where there is one, then by age.
 func inSequence(a, b *Case) int {
-	return cmp.Or(cmp.Compare(a.Sequence, b.Sequence), a.FirstTry.Compare(b.FirstTry), a.Compare(b.ID))
+	// Every wave of an aggregate calls this for each of its dossiers, so the names are compared only when they matter.
+	if order := cmp.Or(cmp.Compare(a.Sequence, b.Sequence), a.FirstTry.Compare(b.FirstTry)); order != 0 {
+		return order
+	}
+	return a.Compare(b.ID)
 }
