@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -18,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/testkit"
 	"github.com/reprise/reprise/internal/testkit/clitest"
 	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
@@ -96,12 +96,7 @@ func (w *world) serve() (*clitest.Process, string) {
 
 // freeAddress is for a server that has to come back where it was.
 func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().String()
+	return "127.0.0.1:" + strconv.Itoa(testkit.FreePort(t))
 }
 
 // answer is a reply; its status is 0 when there was none.

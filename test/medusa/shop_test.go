@@ -5,7 +5,6 @@ package medusa
 import (
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/reprise/reprise/internal/demo/simulator"
+	"github.com/reprise/reprise/internal/testkit"
 	"github.com/reprise/reprise/internal/testkit/clitest"
 	"github.com/reprise/reprise/internal/testkit/dbtest"
 )
@@ -63,10 +63,7 @@ func copyDatabase(t *testing.T, original string) string {
 // start runs the server on a free port, until kill is called or the test ends.
 func (s *shop) start() {
 	s.t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(s.t, err)
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	check(s.t, listener.Close())
+	port := strconv.Itoa(testkit.FreePort(s.t))
 	s.url = "http://127.0.0.1:" + port
 
 	log, err := os.Create(filepath.Join(s.t.TempDir(), "medusa.log"))

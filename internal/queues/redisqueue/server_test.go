@@ -18,6 +18,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/queues"
+	"github.com/reprise/reprise/internal/testkit"
 	"github.com/reprise/reprise/internal/testkit/redistest"
 )
 
@@ -34,7 +35,7 @@ func TestServersThatCannotBeUsedAreNamed(t *testing.T) {
 	guarded := redistest.Start(t)
 	guarded.User("operator", "s3cret", redistest.ReadOnly)
 	guarded.Do("CONFIG", "SET", "requirepass", "s3cret")
-	clusterPort := strconv.Itoa(redistest.FreePort(t))
+	clusterPort := strconv.Itoa(testkit.FreePort(t))
 	for url, want := range map[string]string{
 		redistest.Start(t, "--cluster-enabled", "yes", "--cluster-port", clusterPort).URL: "Redis Cluster",
 		redistest.Start(t, "--replicaof", "127.0.0.1", strconv.Itoa(guarded.Port)).URL:    "a replica",
@@ -81,7 +82,7 @@ func writeCertificate(t *testing.T, dir string) {
 func TestTLSIsVerified(t *testing.T) {
 	dir := t.TempDir()
 	writeCertificate(t, dir)
-	port := strconv.Itoa(redistest.FreePort(t))
+	port := strconv.Itoa(testkit.FreePort(t))
 	redistest.Start(t, "--tls-port", port, "--tls-auth-clients", "no",
 		"--tls-cert-file", filepath.Join(dir, "cert.pem"), "--tls-key-file", filepath.Join(dir, "key.pem"))
 	url := "rediss://127.0.0.1:" + port

@@ -23,7 +23,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/reprise/reprise/internal/testkit/redistest"
+	"github.com/reprise/reprise/internal/testkit"
 )
 
 // version is the one that .ci/run installs. From 4.0, a quorum queue has a delivery limit by default.
@@ -82,7 +82,7 @@ func start(t testing.TB) *server {
 	if _, err := os.Stat(program); err != nil {
 		t.Skipf("RabbitMQ is not installed; .ci/run installs conda-forge's rabbitmq-server in %s", installed)
 	}
-	port := func() string { return strconv.Itoa(redistest.FreePort(t)) }
+	port := func() string { return strconv.Itoa(testkit.FreePort(t)) }
 	s := &server{address: "127.0.0.1:" + port(), tlsAddress: "127.0.0.1:" + port()}
 	s.dir, err = os.MkdirTemp("", "rabbitmq")
 	must(t, err)

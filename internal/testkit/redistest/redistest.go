@@ -3,7 +3,6 @@ package redistest
 
 import (
 	"fmt"
-	"net"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -11,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gomodule/redigo/redis"
+
+	"github.com/reprise/reprise/internal/testkit"
 )
 
 // watchdog runs the server until its standard input closes, which happens when the tests end in any way.
@@ -28,24 +29,13 @@ type Server struct {
 	pool *redis.Pool
 }
 
-// FreePort is a port of loopback on which nothing listened a moment ago.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().(*net.TCPAddr).Port
-}
-
 // Start runs a server with these further options, such as "--cluster-enabled", "yes".
 func Start(t testing.TB, options ...string) *Server {
 	t.Helper()
 	if _, err := exec.LookPath("redis-server"); err != nil {
 		t.Skip("Redis is not installed; install the package redis-server")
 	}
-	s := &Server{t: t, Port: FreePort(t)}
+	s := &Server{t: t, Port: testkit.FreePort(t)}
 	s.Address = "127.0.0.1:" + strconv.Itoa(s.Port)
 	s.URL = "redis://" + s.Address
 	s.pool = &redis.Pool{MaxIdle: 2, Dial: func() (redis.Conn, error) { return redis.Dial("tcp", s.Address) }}
