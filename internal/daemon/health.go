@@ -20,6 +20,18 @@ type check struct {
 	run  func(context.Context) error
 }
 
+// runChecks gives the result of each check, in their order. They run side by side. In turn, one that waits for a silent
+// database would use up the time of the others, and they would describe a later moment than the request's.
+func runChecks(ctx context.Context, checks []check) []error {
+	results := make([]error, len(checks))
+	var running sync.WaitGroup
+	for i, c := range checks {
+		running.Go(func() { results[i] = c.run(ctx) })
+	}
+	running.Wait()
+	return results
+}
+
 // addHealth serves /healthz and /readyz.
 func addHealth(d *Daemon) error {
 	d.checks = append(d.checks,
@@ -44,8 +56,8 @@ func addHealth(d *Daemon) error {
 		ctx, cancel := context.WithTimeout(r.Context(), checkTimeout)
 		defer cancel()
 		var failing []string
-		for _, c := range d.checks {
-			err := c.run(ctx)
+		for i, err := range runChecks(ctx, d.checks) {
+			c := d.checks[i]
 			if err == nil {
 				logged.Delete(c.name)
 				continue

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -45,9 +47,20 @@ func TestServeTellsOfASilentDatabaseAndGoesOn(t *testing.T) {
 	}
 	deliver("before")
 
-	// New connections work, so only the relay's own state can show that it is stuck.
+	// New connections work, so only the relay's own state can show that it is stuck. A probe may wait on a dead
+	// connection for as long as the relay does, so the next probe does not wait for it.
 	link.Cut()
-	clitest.Eventually(t, "the relay to be reported", func() bool { return strings.Contains(send("GET", url+"/readyz", "").body, "relay") })
+	var probes sync.WaitGroup
+	var relayReported atomic.Bool
+	clitest.Eventually(t, "the relay to be reported", func() bool {
+		probes.Go(func() {
+			if strings.Contains(send("GET", url+"/readyz", "").body, "relay") {
+				relayReported.Store(true)
+			}
+		})
+		return relayReported.Load()
+	})
+	probes.Wait()
 	deliver("after-a-cut")
 	awaitReady(http.StatusOK)
 
