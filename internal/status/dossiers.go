@@ -52,15 +52,8 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 	counts := map[Name]float64{}
 	var judged []*preview.Case
 	for _, c := range result.Cases {
-		// One that a person closed is open only while its provider cannot be asked.
-		if f.At.Sub(began(c)) > flow.Policy.ConvergeWithin && !began(c).IsZero() && !c.Ruling().Closes() {
-			counts[OverdueDossiers]++
-		}
-		if deadline := c.Answer.Deadline(); !deadline.IsZero() && deadline.Sub(f.At) < expiryNotice {
-			counts[ExpiringAuthorisations]++
-		}
-		if classify.Duplicated(&c.Dossier) {
-			counts[DoubleEffects]++
+		for _, name := range troublesOf(c, f.At) {
+			counts[name]++
 		}
 		switch {
 		case c.Unreachable() && c.Answer.Coverage == nil && r.Cached:
@@ -97,6 +90,25 @@ func (r Reader) readDossiers(ctx context.Context, view *preview.View, flow *prev
 		f.countFailures(flow, result.Cases)
 	}
 	return nil
+}
+
+// troublesOf names the indicators that an open dossier raises because somebody has to act on it.
+func troublesOf(c *preview.Case, at time.Time) []Name {
+	// One that a person closed is open only while its provider cannot be asked. They have dealt with what was known.
+	if c.Ruling().Closes() {
+		return nil
+	}
+	var troubles []Name
+	if at.Sub(began(c)) > c.Flow.Policy.ConvergeWithin && !began(c).IsZero() {
+		troubles = append(troubles, OverdueDossiers)
+	}
+	if deadline := c.Answer.Deadline(); !deadline.IsZero() && deadline.Sub(at) < expiryNotice {
+		troubles = append(troubles, ExpiringAuthorisations)
+	}
+	if classify.Duplicated(&c.Dossier) {
+		troubles = append(troubles, DoubleEffects)
+	}
+	return troubles
 }
 
 // began is the first try where a date says so, so that a dossier that is tried over and over still grows old.

@@ -155,6 +155,28 @@ func fireEachAlert(t *testing.T) map[string]string {
 	return scrapes
 }
 
+func TestAProviderOutageDoesNotRaiseACompensatedDoubleEffectAgain(t *testing.T) {
+	t.Parallel()
+	const doubleEffect = `reprise_alert_firing{alert="double-effect",flow="payments",owner="payments-team",source=""}`
+	const providerDown = `reprise_alert_firing{alert="provider-down",flow="payments",owner="payments-team",source=""}`
+	w := newWorld(t, often+"alerts: {check_every: 100ms}\n")
+	w.Charged(shoptest.Order(1), simulator.Paid)
+	w.Charged(shoptest.Order(1), simulator.Paid)
+	w.Failed(1, 1)
+	r := serve(w.daemon)
+	r.await(doubleEffect, 1)
+	w.operator.Must("arbitrate", "pay-1", "--decision", "compensated", "--external-id", "re_1", "--yes", "--reason", "test")
+	r.await(doubleEffect, 0)
+
+	// The closed dossier is still watched. It is the only one, so the alert shows that it was asked about.
+	w.Sim.SetReads(simulator.ReadFault{Status: http.StatusUnauthorized})
+	w.sql(`UPDATE reprise.look_ups SET look_up = jsonb_set(look_up::jsonb, '{next}', '"2000-01-01T00:00:00Z"')::json`)
+	r.await(providerDown, 1)
+	if samples(r.scrape())[doubleEffect] != 0 {
+		t.Error("double-effect fires for a dossier that a person has closed")
+	}
+}
+
 func TestRefusedPostIsTriedAgainAndHidesItsURL(t *testing.T) {
 	t.Parallel()
 	slack := newEndpoint(t)
