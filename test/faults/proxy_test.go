@@ -8,6 +8,8 @@ import (
 	"net"
 	"sync/atomic"
 	"testing"
+
+	"github.com/reprise/reprise/internal/testkit"
 )
 
 // proxy stands between reprise and PostgreSQL, to lose the reply to a COMMIT that went through.
@@ -19,21 +21,8 @@ type proxy struct {
 }
 
 func startProxy(t testing.TB, socket string) *proxy {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = listener.Close() })
-	p := &proxy{address: listener.Addr().String()}
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go p.serve(client, socket)
-		}
-	}()
+	p := &proxy{}
+	p.address = testkit.Listen(t, func(client net.Conn) { p.serve(client, socket) }).Addr().String()
 	return p
 }
 

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net"
 	"sync/atomic"
+
+	"github.com/reprise/reprise/internal/testkit"
 )
 
 // Proxy stands between reprise and the server, on loopback, and can fail as a network does.
@@ -40,19 +42,10 @@ func (p *Proxy) Faults() int { return int(p.faults.Load()) }
 // Proxy starts one, which ends with the test.
 func (b *Broker) Proxy() *Proxy {
 	b.t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(b.t, err)
-	p := &Proxy{URL: urlAt("amqp", Operator, listener.Addr().String()), Stop: func() { _ = listener.Close() }}
-	b.t.Cleanup(p.Stop)
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go p.serve(client, b.server.address)
-		}
-	}()
+	p := &Proxy{}
+	listener := testkit.Listen(b.t, func(client net.Conn) { p.serve(client, b.server.address) })
+	p.URL = urlAt("amqp", Operator, listener.Addr().String())
+	p.Stop = func() { _ = listener.Close() }
 	return p
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/internal/sqldb"
+	"github.com/reprise/reprise/internal/testkit"
 )
 
 // Link carries connections to a test's server over loopback TCP. It can fall silent without closing anything,
@@ -33,32 +34,18 @@ func NewLink(t testing.TB, database string) *Link {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
 	socket := filepath.Join(parsed.Query().Get("host"), ".s.PGSQL.5432")
 	options := "sslmode=disable"
 	if sqldb.DialectOf(database) == sqldb.MySQL {
 		socket = parsed.Query().Get("unix_socket")
 		options = "tls=false"
 	}
+	link := &Link{}
+	t.Cleanup(link.Reset)
+	listener := testkit.Listen(t, func(client net.Conn) { link.connect(client, socket) })
 	parsed.Host = listener.Addr().String()
 	parsed.RawQuery = options
-	link := &Link{URL: parsed.String()}
-	t.Cleanup(func() {
-		_ = listener.Close()
-		link.Reset()
-	})
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			link.connect(client, socket)
-		}
-	}()
+	link.URL = parsed.String()
 	return link
 }
 

@@ -5,6 +5,8 @@ import (
 	"io"
 	"net"
 	"sync/atomic"
+
+	"github.com/reprise/reprise/internal/testkit"
 )
 
 // Proxy stands between a client and a Server, on loopback, and can fail as a network does.
@@ -33,21 +35,9 @@ func (p *Proxy) Faults() int { return int(p.faults.Load()) }
 // Proxy starts one, which ends with the test.
 func (s *Server) Proxy() *Proxy {
 	s.t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	s.t.Cleanup(func() { _ = listener.Close() })
-	p := &Proxy{URL: "redis://" + listener.Addr().String()}
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go p.serve(client, s.Address)
-		}
-	}()
+	p := &Proxy{}
+	listener := testkit.Listen(s.t, func(client net.Conn) { p.serve(client, s.Address) })
+	p.URL = "redis://" + listener.Addr().String()
 	return p
 }
 
