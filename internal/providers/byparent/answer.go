@@ -99,9 +99,7 @@ func (p *payment) sort(q providers.Question) (own, doubtful []dossier.Effect) {
 // isLeftOver reports whether a refund went through although its intention was given up. The key that replaces that
 // intention may be asking for this very refund.
 func (p *payment) isLeftOver(refund dossier.Effect) bool {
-	owner := p.owners[refund.ID]
-	gaveUp := slices.ContainsFunc(p.siblings, func(s providers.Sibling) bool { return s.GaveUp && s.Name == owner.name })
-	return refund.HoldsMoney() && (gaveUp || p.stored[refund.ID].GaveUpOn != "")
+	return refund.HoldsMoney() && p.owners[refund.ID].gaveUp
 }
 
 func (p *payment) duringTries(refund dossier.Effect, q providers.Question) bool {

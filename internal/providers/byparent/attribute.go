@@ -40,6 +40,8 @@ type payment struct {
 type owner struct {
 	name  dossier.ID
 	basis basis
+	// gaveUp means that the application or a person has ended the intention.
+	gaveUp bool
 }
 
 // basis is the ground on which a refund belongs to an intention.
@@ -84,6 +86,21 @@ func (p *payment) attribute(keyOf map[string]string) {
 		var g group
 		g, free, claims = p.takeGroup(free, claims)
 		p.attributePairs(g)
+	}
+	p.markGivenUp()
+}
+
+// markGivenUp notes which refunds belong to an intention that was given up.
+func (p *payment) markGivenUp() {
+	givenUp := map[dossier.ID]bool{}
+	for _, sibling := range p.siblings {
+		if sibling.GaveUp {
+			givenUp[sibling.Name] = true
+		}
+	}
+	for id, owner := range p.owners {
+		owner.gaveUp = givenUp[owner.name] || p.stored[id].GaveUpOn != ""
+		p.owners[id] = owner
 	}
 }
 
