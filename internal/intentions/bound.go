@@ -2,6 +2,7 @@ package intentions
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -20,11 +21,30 @@ type Bound struct {
 }
 
 // A side is the rows on one side of a bound, the bound's own included.
-type side struct {
-	comparison string
-	// extreme is the SQL function that finds the edge among the bound's rows, and sequence is that edge, if it is a number.
-	extreme  string
-	sequence int64
+type side uint8
+
+const (
+	upToLast side = iota
+	fromFirst
+)
+
+// within gives the SQL condition for the rows on a side of a bound, and the value of its argument "@edge".
+// A row that has no place in the order is on both sides.
+func (s *source) within(bound Bound, wanted side) (condition string, edgeArg sqldb.Arg) {
+	comparison, extreme, sequence := "<=", "max", bound.Last
+	if wanted == fromFirst {
+		comparison, extreme, sequence = ">=", "min", bound.First
+	}
+	column := s.column(bound.Column)
+	compareWith := func(edge string) string {
+		return fmt.Sprintf("(%[1]s IS NULL OR %[1]s %s %s)", column, comparison, edge)
+	}
+	if bound.Column == "sequence" {
+		return compareWith("@edge"), sqldb.Text(strconv.FormatInt(sequence, 10))
+	}
+	hasKey, keys := s.among("key", "edge", bound.Keys)
+	edgeOfRows := fmt.Sprintf("(SELECT %s(%s) FROM %s WHERE %s AND %s)", extreme, column, s.from, s.where, hasKey)
+	return compareWith(edgeOfRows), keys
 }
 
 // CanOrderBy reports whether the database orders a column as reprise does. It does not order text so.
@@ -42,12 +62,12 @@ func (r *Reader) CanOrderBy(ctx context.Context, name string) (bool, error) {
 
 // UnfinishedUpTo reads the unfinished intentions of some aggregates, less those after the last row of a bound.
 func (r *Reader) UnfinishedUpTo(ctx context.Context, aggregates []string, bound Bound, visit Visit) error {
-	return r.readBounded(ctx, aggregates, Unfinished, bound, side{"<=", "max", bound.Last}, visit)
+	return r.readBounded(ctx, aggregates, Unfinished, bound, upToLast, visit)
 }
 
 // SucceededFrom reads the succeeded intentions of some aggregates, less those before the first row of a bound.
 func (r *Reader) SucceededFrom(ctx context.Context, aggregates []string, bound Bound, visit Visit) error {
-	return r.readBounded(ctx, aggregates, Succeeded, bound, side{">=", "min", bound.First}, visit)
+	return r.readBounded(ctx, aggregates, Succeeded, bound, fromFirst, visit)
 }
 
 func (r *Reader) readBounded(
@@ -60,15 +80,7 @@ func (r *Reader) readBounded(
 	if len(bound.Keys) > sqldb.ListSize {
 		return r.By(ctx, "aggregate", aggregates, among, visit)
 	}
-	column := s.column(bound.Column)
-	edge := "@edge"
-	edgeArg := sqldb.Text(strconv.FormatInt(wanted.sequence, 10))
-	if bound.Column != "sequence" {
-		var hasKey string
-		hasKey, edgeArg = s.among("key", "edge", bound.Keys)
-		edge = "(SELECT " + wanted.extreme + "(" + column + ") FROM " + s.from + " WHERE " + s.where + " AND " + hasKey + ")"
-	}
-	isWithin := "(" + column + " IS NULL OR " + column + " " + wanted.comparison + " " + edge + ")"
+	isWithin, edgeArg := s.within(bound, wanted)
 	for chunk := range slices.Chunk(aggregates, sqldb.ListSize) {
 		inAggregate, names := s.among("aggregate", "wanted", chunk)
 		condition := inAggregate + " AND " + s.condition(among) + " AND " + isWithin
