@@ -92,7 +92,7 @@ func (v *View) judgeBundles(cases []*Case) {
 			b.cases = append(b.cases, c)
 			b.alone[c] = c.Verdict
 			c.bundle = b
-			v.ordered[c.ID] = c
+			v.judged.put(c)
 		}
 		first := b.cases[0]
 		for i, verdict := range classify.Together(first.Items(), &first.Flow.Policy) {

@@ -66,7 +66,7 @@ func (v *View) judgeInOrder(ctx context.Context, cases []*Case) error {
 			neighbours := progress.neighbours(c)
 			neighbours.Blocker = c.order.blocker
 			c.judge(neighbours)
-			v.ordered[c.ID] = c
+			v.judged.put(c)
 			if c.Open && (c.Verdict.Class != dossier.Converged || c.OwesFinish()) {
 				last.add(c)
 			}
@@ -107,9 +107,5 @@ func (v *View) placeBehind(c *Case, flow *Flow, last lastOpen) {
 
 // inSequence orders by sequence where there is one, then by age.
 func inSequence(a, b *Case) int {
-	// Every wave of an aggregate calls this for each of its dossiers, so the names are compared only when they matter.
-	if order := cmp.Or(cmp.Compare(a.Sequence, b.Sequence), a.FirstTry.Compare(b.FirstTry)); order != 0 {
-		return order
-	}
-	return a.Compare(b.ID)
+	return cmp.Or(cmp.Compare(a.Sequence, b.Sequence), a.FirstTry.Compare(b.FirstTry), a.Compare(b.ID))
 }

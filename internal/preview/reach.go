@@ -44,10 +44,14 @@ func (v *View) reachOf(ctx context.Context, cases []*Case) (reach, error) {
 		}
 	}
 	last := slices.MaxFunc(ordered, inSequence)
-	for _, known := range v.ordered {
-		isTooLate := r.upTo != nil && inSequence(known, last) > 0
-		if known.Open && !isTooLate && r.aggregates[known.Aggregate] {
-			r.neighbours = append(r.neighbours, known)
+	for _, flow := range r.flows {
+		for name := range r.aggregates {
+			for known := range v.judged.openIn(flowAggregate{flow.Name, name}) {
+				if r.upTo != nil && inSequence(known, last) > 0 {
+					break
+				}
+				r.neighbours = append(r.neighbours, known)
+			}
 		}
 	}
 	return r, nil

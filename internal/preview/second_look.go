@@ -53,7 +53,7 @@ func (b *batch) addIfNeighbour(c *Case) {
 	if c.roleIfUnwanted() != neighbour {
 		return
 	}
-	known := b.view.ordered[c.ID]
+	known := b.view.judged.byID[c.ID]
 	if known != nil && known.Answer.Reached() && known.Facts().Local == c.Facts().Local {
 		b.addAnswered(c, neighbour, known)
 	} else {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/internal/audit"
-	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview/packed"
 	"github.com/reprise/reprise/internal/providers"
 )
@@ -29,8 +28,7 @@ type View struct {
 	queues   *queueCaches
 	sessions map[providers.Provider]providers.Session
 	database *databaseClock
-	// ordered keeps the last judgement of dossiers that have an aggregate, for their neighbours' sake.
-	ordered map[dossier.ID]*Case
+	judged   *judgedCases
 	// judgedWhole holds the aggregates of which a second look has judged every open dossier.
 	judgedWhole     map[flowAggregate]bool
 	warnedOfJournal bool
@@ -81,7 +79,7 @@ func (s *Sources) View(options ...Option) *View {
 		queues:   newQueueCaches(s, codec),
 		sessions: map[providers.Provider]providers.Session{},
 		database: &databaseClock{},
-		ordered:  map[dossier.ID]*Case{},
+		judged:   newJudgedCases(),
 
 		judgedWhole: map[flowAggregate]bool{},
 	}
