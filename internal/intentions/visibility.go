@@ -53,10 +53,7 @@ func (r *Reader) MayHideRows(ctx context.Context) (bool, error) {
 	if err != nil || s.dialect != sqldb.Postgres {
 		return false, err
 	}
-	// A statement locks every table that it names, also behind a view, so its own locks list them.
-	hidden, err := sqldb.Value(ctx, r.db, `SELECT bool_or(row_security_active(relation)) FROM pg_locks
-		WHERE pid = pg_backend_pid() AND locktype = 'relation'
-		AND NOT EXISTS (SELECT FROM `+s.from+` WHERE FALSE)`, nil)
+	hidden, err := sqldb.Value(ctx, r.db, sqldb.RowSecurityProbe(s.from), nil)
 	return hidden == "t", s.explain(err)
 }
 

@@ -69,6 +69,8 @@ type Description struct {
 	// FailedTable and LiveTable are the SQL tables that the Writer changes, if it knows them by name.
 	// doctor checks their engines and the role's privileges.
 	FailedTable, LiveTable string
+	// Queries are the user's own SELECTs of messages. doctor checks that row-level security hides nothing from them.
+	Queries []string
 	// Blind says how to bring the live messages into sight, when SeesLive is false.
 	Blind config.Advice
 	// Origins is set when a failed message goes back to one of several live queues.

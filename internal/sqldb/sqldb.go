@@ -130,3 +130,11 @@ func Subquery(statement, alias string) string {
 	// The newline ends a trailing comment.
 	return "(" + strings.TrimRight(statement, "; \t\r\n") + "\n) " + alias
 }
+
+// RowSecurityProbe gives a PostgreSQL statement that is true if row-level security limits what a FROM item shows.
+// A statement locks every table that it names, also behind a view, so its own locks list them.
+func RowSecurityProbe(from string) string {
+	return `SELECT bool_or(row_security_active(relation)) FROM pg_locks
+		WHERE pid = pg_backend_pid() AND locktype = 'relation'
+		AND NOT EXISTS (SELECT FROM ` + from + ` WHERE FALSE)`
+}

@@ -69,6 +69,20 @@ func TestEachQueueRecipeReachesTheRightVerdicts(t *testing.T) {
 	}
 }
 
+func TestDoctorWarnsThatGraphileHidesItsJobsFromOtherRoles(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, dbtest.Postgres(t), "graphile_worker")
+	s.addPayments("payments")
+	s.draft([]string{"timezone=UTC", "reference=metadata.order", "replay=yes", "finish=none"})
+	s.run(`ALTER TABLE graphile_worker._private_jobs ENABLE ROW LEVEL SECURITY;
+		CREATE ROLE outsider LOGIN;
+		GRANT USAGE ON SCHEMA graphile_worker TO outsider;
+		GRANT SELECT ON ALL TABLES IN SCHEMA public, graphile_worker TO outsider`)
+	lacks(t, examine(t, s.cli, 0).Stdout, "BYPASSRLS")
+	edit(s.cli, "//postgres@", "//outsider@")
+	examine(t, s.cli, 0).finds("tables", "warning", "_private_jobs", "BYPASSRLS")
+}
+
 func TestEachQueueRecipePassesTheConformanceSuite(t *testing.T) {
 	for name, staged := range stagedQueues {
 		t.Run(name, func(t *testing.T) {

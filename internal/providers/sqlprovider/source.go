@@ -157,15 +157,12 @@ func (s *source) objectOf(cells map[string]string) (dossier.Effect, error) {
 	return object, nil
 }
 
-// hiddenRows gives a gap if row-level security limits what the query sees. A statement locks every table
-// that it names, also behind a view, so its own locks list them.
+// hiddenRows gives a gap if row-level security limits what the query sees.
 func (s *source) hiddenRows(ctx context.Context) (gap string, err error) {
 	if s.db.Dialect() != sqldb.Postgres {
 		return "", nil
 	}
-	statement := `SELECT bool_or(row_security_active(relation)) FROM pg_locks
-		WHERE pid = pg_backend_pid() AND locktype = 'relation'
-		AND NOT EXISTS (SELECT FROM ` + sqldb.Subquery(s.Query, "asked") + ` WHERE FALSE)`
+	statement := sqldb.RowSecurityProbe(sqldb.Subquery(s.Query, "asked"))
 	args := sqldb.Args{"reference": sqldb.Text(s.Absence.Canary), "account": {}}
 	err = s.query(ctx, statement, args, func(row sqldb.Row) error {
 		if string(row.Values[0]) == "t" {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/config"
@@ -27,6 +28,7 @@ func (q *queue) describe() queues.Description {
 	return queues.Description{
 		Capabilities: queues.Capabilities{SeesLive: q.options.Live != "", CanTakeBack: len(q.options.TakeBack) > 0},
 		FailedTable:  q.options.Table,
+		Queries:      slices.DeleteFunc([]string{q.options.Query, q.options.Live}, func(query string) bool { return query == "" }),
 		Blind:        config.Advice{Fix: `add "live", a SELECT of the messages that wait or run`},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/dossier"
+	"github.com/reprise/reprise/internal/preview"
 	"github.com/reprise/reprise/internal/sqldb"
 	"github.com/reprise/reprise/internal/sqldb/catalog"
 )
@@ -55,12 +56,39 @@ func (f *flowDoctor) tables(ctx context.Context, c *check) error {
 			return err
 		}
 		if hidden {
-			c.add(Warning, "row-level security may hide rows of %s from this role, and a hidden row proves nothing",
-				u.table).
-				fix("give the role a policy that shows every row, or BYPASSRLS")
+			warnOfHiddenRows(c, u.table)
+		}
+	}
+	for _, b := range f.Bindings {
+		if _, read := f.messages[b]; !read {
+			continue
+		}
+		if err := checkQueriesSeeAll(ctx, c, b); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// checkQueriesSeeAll warns once if row-level security filters any of a queue's queries. A live message that is
+// hidden would pass for one that is not on its way.
+func checkQueriesSeeAll(ctx context.Context, c *check, b *preview.Binding) error {
+	for _, query := range b.Description.Queries {
+		hidden, err := catalog.QueryHidesRows(ctx, b.DB, query)
+		if err != nil {
+			return err
+		}
+		if hidden {
+			warnOfHiddenRows(c, "queue "+b.Name)
+			break
+		}
+	}
+	return nil
+}
+
+func warnOfHiddenRows(c *check, source string) {
+	c.add(Warning, "row-level security may hide rows of %s from this role, and a hidden row proves nothing", source).
+		fix("give the role a policy that shows every row, or BYPASSRLS")
 }
 
 func (f *flowDoctor) privileges(ctx context.Context, c *check) error {

@@ -67,3 +67,12 @@ func HidesRows(ctx context.Context, q sqldb.Querier, table string) (bool, error)
 	active, err := sqldb.Value(ctx, q, "SELECT row_security_active("+regclass+")", args(sqldb.Postgres, table))
 	return active == "t", err
 }
+
+// QueryHidesRows is HidesRows for every table that a SELECT reads.
+func QueryHidesRows(ctx context.Context, q sqldb.Querier, query string) (bool, error) {
+	if q.Dialect() != sqldb.Postgres {
+		return false, nil
+	}
+	active, err := sqldb.Value(ctx, q, sqldb.RowSecurityProbe(sqldb.Subquery(query, "probed")), nil)
+	return active == "t", err
+}
