@@ -68,7 +68,7 @@ func stageOrders(t *testing.T, database string, stripe *simulator.Simulator) {
 		o.paymentIntent = stripe.Seed(simulator.Object{
 			Reference: name, MetadataKey: "session_id", Amount: 5000, Status: status, Created: hoursAgo(20),
 		})
-		return o.exec(`INSERT INTO "order" (id, status) VALUES ('%s', 'pending');
+		return o.exec(`INSERT INTO "order" (id, status, email) VALUES ('%s', 'pending', replace('%[1]s', ' ', '.') || '@shop.test');
 			INSERT INTO order_payment_collection (id, order_id, payment_collection_id) VALUES ('%[1]s', '%[1]s', '%[1]s');
 			INSERT INTO payment (id, payment_collection_id, payment_session_id, amount, currency_code, provider_id, data, created_at)
 			VALUES ('pay %[1]s', '%[1]s', '%[1]s', 50.004, 'eur', 'pp_stripe_stripe', '{"id": "%s"}', now() - interval '20 hours')`,
@@ -121,6 +121,7 @@ func TestTheRecipeOnMedusasTables(t *testing.T) {
 			if got := byOrder(cli.Must("preview", "--json")); !maps.Equal(got, want) {
 				t.Errorf("got %q,\nwant %q", got, want)
 			}
+			cli.Must("show", "Capture.Killed@shop.test", "--flow", "captures").Says("pay capture killed")
 			// The route records each success, so the flows need no "writes".
 			for _, finding := range cli.Must("doctor", "--json").Lines("finding") {
 				if finding.Text("check") == "privileges" && finding.Text("level") == "warning" {

@@ -5,7 +5,7 @@ tables:
             payment_session_id]
   capture: [id, amount, raw_amount, payment_id]
   refund: [id, amount, raw_amount, payment_id]
-  order: [id, status, canceled_at]
+  order: [id, status, email, canceled_at]
   order_payment_collection: [order_id, payment_collection_id]
   order_transaction: [order_id, amount, reference, reference_id]
   currency: [code, decimal_digits]
@@ -50,7 +50,8 @@ config: |
       intentions:
         # A capture is done once the order has its transaction.
         query: |
-          SELECT p.id AS key, p.id AS payment_id, o.id AS correlation_id, p.payment_session_id AS reference,
+          SELECT p.id AS key, p.id AS payment_id, o.id AS correlation_id, o.email,
+                 p.payment_session_id AS reference,
                  p.data->>'id' AS external_id, upper(p.currency_code) AS currency,
                  round(p.amount, coalesce(currency.decimal_digits, 2)) AS amount_decimal,
                  coalesce(tries.first, p.created_at) AS created_at, coalesce(tries.last, p.created_at) AS updated_at,
@@ -76,6 +77,7 @@ config: |
             ) try
           ) tries
           WHERE {{template "ours"}}
+        details: {email: email}
         # An authorisation that nobody has tried to capture is no dossier.
         abandoned: never_tried
       errors: {indeterminate: ["^a part was asked for"]}
@@ -110,7 +112,8 @@ config: |
                     ORDER BY t.created_at LIMIT 1) AS booked_at
             FROM try GROUP BY id, payment_id, amount
           )
-          SELECT r.id AS key, p.id AS payment_id, o.id AS correlation_id, p.data->>'id' AS parent,
+          SELECT r.id AS key, p.id AS payment_id, o.id AS correlation_id, o.email,
+                 p.data->>'id' AS parent,
                  upper(p.currency_code) AS currency,
                  round(r.amount, coalesce(currency.decimal_digits, 2)) AS amount_decimal,
                  r.first AS created_at, greatest(r.last, r.booked_at) AS updated_at,
@@ -124,6 +127,7 @@ config: |
           FROM {{template "payments"}}
           JOIN request r ON r.payment_id = p.id
           WHERE {{template "ours"}}
+        details: {email: email}
       errors: {indeterminate: ["^another refund of this payment"]}
       {{off}}finish:
       {{template "call" "record-refund"}}
@@ -136,7 +140,8 @@ config: |
       intentions:
         # Medusa cancels the order even if Stripe fails. The payment then has no canceled_at.
         query: |
-          SELECT p.id AS key, p.id AS payment_id, o.id AS correlation_id, p.payment_session_id AS reference,
+          SELECT p.id AS key, p.id AS payment_id, o.id AS correlation_id, o.email,
+                 p.payment_session_id AS reference,
                  p.data->>'id' AS external_id, upper(p.currency_code) AS currency,
                  round(p.amount, coalesce(currency.decimal_digits, 2)) AS amount_decimal,
                  o.canceled_at AS created_at, o.canceled_at AS updated_at,
@@ -145,6 +150,7 @@ config: |
           WHERE {{template "ours"}}
             AND o.canceled_at IS NOT NULL
             AND NOT EXISTS (SELECT FROM capture WHERE payment_id = p.id AND deleted_at IS NULL)
+        details: {email: email}
       {{off}}finish:
       {{template "call" "record-cancellation"}}
       {{off}}replay:
