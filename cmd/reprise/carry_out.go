@@ -44,7 +44,14 @@ func (c *cli) carryOut(ctx context.Context, f *changeFlags, prepared *ops.Prepar
 	steps := 0 // with nothing to change, there is no progress to show
 	if changes, left := prepared.Count(); changes > 0 {
 		question := w.verb + " " + report.Total(term.Stakes(prepared.Changes())) + "?"
-		details := slices.Concat(term.Intents(prepared.Changes()), term.Cautions(prepared.Changes()), []string{w.note})
+		cautions := term.Cautions(prepared.Changes())
+		if f.yes {
+			// No question will show them.
+			for _, caution := range cautions {
+				c.out.Warn(caution)
+			}
+		}
+		details := slices.Concat(term.Intents(prepared.Changes()), cautions, []string{w.note})
 		if err := c.confirm(ctx, f, question, details...); err != nil {
 			return c.withGaps(prepared.Gaps(), err)
 		}

@@ -163,4 +163,5 @@ func TestAbandoningWhatCanStillGoThroughIsWarnedOf(t *testing.T) {
 	const caution = "Careful: this abandons what went through or still can (2 dossiers, 20.00 EUR)"
 	d.fromFile("--dry-run").Expect(0).Says(caution, "such as pay-2")
 	d.Terminal("arbitrate", "--from", "decisions.csv").Expect(caution, "Yes").Type("n").Expect("Nothing was changed").Exit(0)
+	want(t, "the warning under --yes", strings.Contains(d.fromFile().Expect(0).Stderr, caution), true)
 }
