@@ -83,7 +83,8 @@ func effectIDs(effects []dossier.Effect) string {
 func DossiersCSV(w io.Writer, cases []*preview.Case, details map[dossier.ID][]dossier.Detail) error {
 	names := detailNames(cases)
 	header := `flow scope key reference amount currency class code waiting open state evidence
-		external_id effects correlation_id first_try_utc last_try_utc replays messages error explanation assignee notes`
+		external_id effects correlation_id first_try_utc last_try_utc replays messages error explanation assignee notes
+		deadline_utc`
 	for _, name := range names {
 		header += " detail_" + name
 	}
@@ -99,7 +100,7 @@ func DossiersCSV(w io.Writer, cases []*preview.Case, details map[dossier.ID][]do
 			cell(d.ExternalID), cell(effectIDs(c.Answer.Effects)), cell(d.CorrelationID), timeCell(d.FirstTry),
 			timeCell(d.LastTry),
 			strconv.Itoa(d.Replays), cell(strings.Join(d.Messages, " ")), cell(d.Error), cell(d.Explanation),
-			cell(d.Assignee), cell(allNotes(c))}
+			cell(d.Assignee), cell(allNotes(c)), timeCell(d.Deadline)}
 		values := make([]string, len(names))
 		for _, detail := range details[c.ID] {
 			values[slices.Index(names, detail.Name)] = cell(detail.Value)

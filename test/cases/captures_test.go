@@ -2,6 +2,9 @@ package cases
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -115,6 +118,10 @@ func TestAnAuthorisationAboutToLapseIsShownAndGoesFirst(t *testing.T) {
 
 	expect(i, "deadline", i.cli.Must("preview", "--json").ByKey("dossier", "deadline")[urgent.Key], deadline.Format(time.RFC3339))
 	i.cli.Must("preview").Says("Authorised and not captured", deadline.Format("15:04"))
+	i.cli.Must("preview", "--csv", "dossiers.csv")
+	sheet, err := os.ReadFile(filepath.Join(i.cli.Dir, "dossiers.csv"))
+	i.Check(err)
+	expect(i, "the deadline is in the CSV", strings.Contains(string(sheet), ","+deadline.Format(time.DateTime)+","), true)
 	i.cli.Must("show", urgent.Key).Says("capture before", urgent.Payment+" (requires_capture)")
 	expect(i, "alert", alert(), "1 authorisation will lapse within a day, unless captured.")
 
