@@ -71,7 +71,7 @@ func (d *Digest) add(c *preview.Case) {
 	}
 }
 
-// Warnings says what a blind retry would risk, and why a look-up failed.
+// Warnings says what a blind retry would risk, what the configuration lacks, and why a look-up failed.
 func (d *Digest) Warnings(zone Zone) (texts []string) {
 	if d.doubled.Count > 0 {
 		texts = append(texts, "The effect has happened more than once for "+Total(d.doubled)+".")
@@ -86,6 +86,9 @@ func (d *Digest) Warnings(zone Zone) (texts []string) {
 			text += " The provider has forgotten " + Number(d.forgotten) + " of those keys."
 		}
 		texts = append(texts, text)
+	}
+	if slices.ContainsFunc(d.Sample, cannotBeClosed) {
+		texts = append(texts, `reconcile cannot record what happened already. Give the flow a "finish", or list succeeded under "writes".`)
 	}
 	if i := slices.IndexFunc(d.Sample, (*preview.Case).Unreachable); i >= 0 {
 		texts = append(texts, d.Sample[i].Verdict.Why)

@@ -3,6 +3,7 @@ package report
 import (
 	"strings"
 
+	"github.com/reprise/reprise/internal/change"
 	"github.com/reprise/reprise/internal/dossier"
 	"github.com/reprise/reprise/internal/preview"
 )
@@ -31,11 +32,13 @@ func Next(c *preview.Case) string {
 
 // NextCommands suggests what to do about a set of dossiers. selection repeats the flags that chose them.
 func NextCommands(cases []*preview.Case, selection string) []string {
-	var converged, replayable int
+	var converged, unclosable, replayable int
 	var people []*preview.Case
 	limit := suggestedLimit
 	for _, c := range cases {
 		switch {
+		case cannotBeClosed(c):
+			unclosable++
 		case c.Is(dossier.Converged):
 			converged++
 		case c.Is(dossier.Replayable):
@@ -49,6 +52,9 @@ func NextCommands(cases []*preview.Case, selection string) []string {
 	if converged > 0 {
 		commands = append(commands, "reprise reconcile"+selection)
 	}
+	if unclosable > 0 {
+		commands = append(commands, "reprise doctor")
+	}
 	if replayable > 0 {
 		commands = append(commands, "reprise replay"+selection+" --limit "+Number(min(replayable, limit))+reasonFlag)
 	}
@@ -56,6 +62,15 @@ func NextCommands(cases []*preview.Case, selection string) []string {
 		commands = append(commands, showCommand(person), "reprise explain "+string(person.Verdict.Code))
 	}
 	return commands
+}
+
+// cannotBeClosed reports whether a dossier is converged, but its flow gives reconcile no way to record that.
+func cannotBeClosed(c *preview.Case) bool {
+	if !c.Is(dossier.Converged) {
+		return false
+	}
+	_, allowed := change.Converge(c)
+	return !allowed
 }
 
 // showCommand names the flow, because a key such as a row's id can also be in another flow.

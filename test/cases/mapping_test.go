@@ -100,6 +100,20 @@ func TestAWriteThatTheQueryDoesNotShowIsUndone(t *testing.T) {
 	expect(i, "tables", i.tables(), before)
 }
 
+func TestReconcileIsSuggestedOnlyWhereItCanRecordASuccess(t *testing.T) {
+	i := stage(t)
+	i.oneOfEach()
+	i.cli.Must("preview").Says("reprise reconcile --flow payments")
+
+	i.setFlow(`
+    provider: stripe
+    intentions:
+      query: SELECT idempotency_key AS key, order_ref AS reference, created_at, status AS state FROM idempotency_keys
+    queues: [` + shop.Symfony{}.YAML() + `]`)
+	result := i.cli.Must("preview").Says("reconcile cannot record what happened already", "reprise doctor")
+	expect(i, "reconcile is suggested", strings.Contains(result.Stdout, "reprise reconcile"), false)
+}
+
 func TestStatesInTheApplicationsOwnWords(t *testing.T) {
 	i := stage(t)
 	i.Failed(1, 2)
